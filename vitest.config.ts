@@ -1,0 +1,18 @@
+import { defineConfig } from "vitest/config";
+
+const ignored = ["**/node_modules/**", "dist/**", "**/fixtures/**"];
+const slow = ["**/*.slow.test.ts", "**/generated/**/*.test.ts"];
+
+export default defineConfig({
+  test: {
+    testTimeout: 60_000,
+    hookTimeout: 120_000,
+    // Tests load the built package as users do, not through Vite's transform.
+    server: { deps: { external: [/\/dist\//] } },
+    maxWorkers: "100%",
+    projects: [
+      { extends: true, test: { name: "quick", include: ["**/*.test.ts"], exclude: [...ignored, ...slow] } },
+      { extends: true, test: { name: "slow", include: slow, exclude: ignored, testTimeout: 300_000 } },
+    ],
+  },
+});
