@@ -1,0 +1,37 @@
+/** Something that the user gave us cannot be used. Commands print its message, with no stack, and exit 2. */
+export class BadInput extends Error {
+  override readonly name = "BadInput";
+}
+
+/** Goes by name, so that it also knows an error from a second copy of this package. */
+export const isBadInput = (error: unknown): error is BadInput => error instanceof Error && error.name === "BadInput";
+
+/** The message of anything that can be thrown. */
+export function messageOf(thrown: unknown): string {
+  try {
+    return thrown instanceof Error ? String(thrown.message) : String(thrown);
+  } catch {
+    return "a value that cannot be printed";
+  }
+}
+
+const FILE_TROUBLES: Record<string, string> = {
+  ENOENT: "no such file or folder",
+  EISDIR: "is a folder, not a file",
+  ENOTDIR: "a part of the path is not a folder",
+  EEXIST: "a file is in the way",
+  EACCES: "permission denied",
+  EROFS: "the file system is read-only",
+  ENOSPC: "the disk is full",
+};
+
+/** Runs file calls on a user's path, and turns what the system refuses into `BadInput` that names the path. */
+export function onFile<T>(path: string, calls: () => T): T {
+  try {
+    return calls();
+  } catch (error) {
+    const { code, syscall } = error as NodeJS.ErrnoException;
+    if (code === undefined || syscall === undefined) throw error;
+    throw new BadInput(`${path}: ${FILE_TROUBLES[code] ?? messageOf(error)}`, { cause: error });
+  }
+}

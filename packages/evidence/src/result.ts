@@ -1,0 +1,35 @@
+import { evidenceDigest } from "./digest.js";
+import type { Receipt } from "./receipt/receipt.js";
+import { type Verdict, worst } from "./verdict.js";
+
+/** What a command made of one scenario or history: the receipt that it wrote, and what only it knows. */
+export interface Result {
+  receipt: Receipt;
+  /** Where the receipt is. */
+  path: string;
+  searchMs: number;
+  sourceChanged: boolean;
+  /** For `replay` and `judge`: how many runs the parent kept, of how many it had made. */
+  used?: { kept: number; of: number };
+}
+
+/** The evidence digest of a receipt's first run. */
+export const leadDigest = ({ runs }: Pick<Receipt, "runs">): string | undefined => runs[0] && evidenceDigest(runs[0]);
+
+/**
+ * The verdict that decides an exit code. Under `expectFail` it is PASS only while that claim fails and no other
+ * does: a known bug must not hide a new one, and a bug that is gone must lose its mark.
+ */
+export function gate({ verdict, claims, expectFail }: Pick<Receipt, "verdict" | "claims" | "expectFail">): Verdict {
+  if (expectFail === undefined) return verdict;
+  const expected = claims.find(({ name }) => name === expectFail)?.verdict ?? "INCONCLUSIVE";
+  if (expected === "PASS" || claims.some((claim) => claim.verdict === "FAIL" && claim.name !== expectFail))
+    return "FAIL";
+  return expected === "FAIL" ? "PASS" : "INCONCLUSIVE";
+}
+
+export const EXIT = { PASS: 0, FAIL: 1, BAD_INPUT: 2, INCONCLUSIVE: 3 } as const;
+
+/** The exit code for a command's results. */
+export const exitCodeOf = (results: readonly Result[]): number =>
+  EXIT[worst(results.map(({ receipt }) => gate(receipt)))];

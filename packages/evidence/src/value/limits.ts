@@ -1,0 +1,10 @@
+export const LIMITS = {
+  /** Bytes in one recorded value. Text counts one for each UTF-16 unit, and any other part 8. */
+  valueBytes: 64 * 2 ** 20,
+  /** Levels of nesting in one recorded value. */
+  valueDepth: 1000,
+  /** Scheduler steps in one run. */
+  steps: 1_000_000,
+  /** Bytes in one frame of a receipt. */
+  frameBytes: 512 * 2 ** 20,
+} as const;

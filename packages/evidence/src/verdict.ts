@@ -1,0 +1,30 @@
+export type Verdict = "PASS" | "FAIL" | "INCONCLUSIVE";
+
+/** FAIL outranks INCONCLUSIVE, which outranks PASS. No verdicts at all is no evidence. */
+export function worst(verdicts: Iterable<Verdict>): Verdict {
+  const seen = new Set(verdicts);
+  if (seen.has("FAIL")) return "FAIL";
+  return seen.has("INCONCLUSIVE") || seen.size === 0 ? "INCONCLUSIVE" : "PASS";
+}
+
+/** What a claim says of one run. */
+export interface Judgement {
+  verdict: Verdict;
+  /** A fixed word, such as `counterexample` or `no-evidence`. */
+  reason: string;
+  /** The same for people. */
+  message: string;
+  /** The ids of the events that it rests on. */
+  cites: number[];
+  /** Plain data that backs the verdict, such as the order that `linearizable` found. */
+  detail?: unknown;
+}
+
+/** What a claim says of all the runs. */
+export interface ClaimResult extends Judgement {
+  name: string;
+  /** The position, among the receipt's runs, of the run whose events `cites` names. */
+  run?: number;
+  /** How many runs passed the claim on evidence. */
+  evidence: number;
+}
