@@ -1,0 +1,48 @@
+import { createRequire } from "node:module";
+import type { Ajv, Options, ValidateFunction } from "ajv";
+import { type Action, BadInput, type Call, messageOf, type Observation } from "#evidence";
+import { type Claim, fail, idsOf, noEvidence, pass } from "./claim.js";
+import { Reading } from "./reading.js";
+import { needSelector, type Selector } from "./selectors.js";
+
+const require = createRequire(import.meta.url);
+
+/** Each observation's value, or each action's output, fits a JSON Schema, with no coercion. */
+export function conforms<E extends Observation | Action | Call>(events: Selector<E>, schema: object | boolean): Claim {
+  needSelector(events, "conforms");
+  const validate = compile(schema);
+  const fits = (event: E): boolean => validate(event.kind === "observation" ? event.value : event.output);
+  return {
+    predicate: "conforms",
+    judge(run) {
+      const reading = new Reading(run);
+      const selected = reading.select(events).filter(mayHaveValue);
+      const misfit = selected.find((event) => reading.test(fits, event) === false);
+      if (misfit) {
+        const { instancePath, message } = validate.errors![0]!;
+        return fail("counterexample", `${instancePath || "the value"} ${message}`, [misfit.id]);
+      }
+      const held = pass(`every match of ${events.label} fits the schema`, idsOf(selected));
+      return reading.doubt ?? (selected.length === 0 ? noEvidence(events.label) : held);
+    },
+  };
+}
+
+/** An action that threw has no output to check. One whose outcome is unknown may have had one. */
+const mayHaveValue = (event: Observation | Action | Call): boolean =>
+  event.kind === "observation" || event.outcome === "ok" || event.outcome === "unknown";
+
+function compile(schema: object | boolean): ValidateFunction {
+  const { $schema = "", $async } = Object(schema) as { $schema?: string; $async?: boolean };
+  const dialect = $schema.includes("draft-07") ? "ajv" : $schema.includes("2019-09") ? "2019" : "2020";
+  try {
+    if ($async) throw new Error("an $async schema gives no answer at once");
+    const { default: Validator } = require(`ajv/dist/${dialect}.js`) as { default: new (options: Options) => Ajv };
+    // `strictSchema` stays on: a misspelt keyword would otherwise accept everything.
+    const ajv = new Validator({ strictTypes: false, strictTuples: false, ownProperties: true });
+    (require("ajv-formats") as (ajv: Ajv) => void)(ajv);
+    return ajv.compile(schema);
+  } catch (error) {
+    throw new BadInput(`conforms(): the schema is not valid: ${messageOf(error)}`);
+  }
+}

@@ -1,0 +1,141 @@
+/** Folds the judgements of many runs into verdicts, and keeps just the runs that those verdicts rest on. */
+import { type ClaimResult, type Run, type Verdict, worst } from "#evidence";
+import { type Claims, doubt, type RunJudgement } from "./claim.js";
+import { COMPLETES } from "./completes.js";
+import { judgeRun } from "./judge.js";
+
+interface Witness {
+  judgement: RunJudgement;
+  run: Run;
+}
+
+interface Standing {
+  name: string;
+  passes: number;
+  failure?: Witness;
+  pass?: Witness;
+  /** The first run for each reason. */
+  doubts: Witness[];
+}
+
+/** Plain data, so that it can cross processes. Earlier runs win ties, so add and merge in the search's order. */
+export interface Tally {
+  runs: number;
+  claims: Standing[];
+  /** Each control, with the first run that declared it and the first that reached it. */
+  controls: { name: string; declared: Run; reached?: Run }[];
+  /** The first few runs, or all of them. */
+  sample: Run[];
+  keepAll: boolean;
+}
+
+export interface Conclusion {
+  verdict: Verdict;
+  claims: ClaimResult[];
+  /** The kept runs. The first is the failure, if there is one, and else the first run. */
+  runs: Run[];
+}
+
+const SAMPLE_RUNS = 3;
+
+export function newTally(names: readonly string[], keepAll = false): Tally {
+  return { runs: 0, claims: names.map((name) => ({ name, passes: 0, doubts: [] })), controls: [], sample: [], keepAll };
+}
+
+/** Counts a run, given its judgements in the order of the tally's claims. */
+export function addRun(tally: Tally, run: Run, judgements: readonly RunJudgement[]): void {
+  tally.runs++;
+  sample(tally, run);
+  for (const [name, reached] of run.controls) addControl(tally, name, run, reached ? run : undefined);
+  tally.claims.forEach((standing, at) => {
+    const judgement = judgements[at]!;
+    if (judgement.verdict === "PASS") {
+      standing.passes++;
+      standing.pass ??= { judgement, run };
+    } else if (judgement.verdict === "FAIL") standing.failure ??= { judgement, run };
+    else addDoubt(standing, { judgement, run });
+  });
+}
+
+/** Adds a tally of later runs of the same claims. */
+export function mergeTally(tally: Tally, later: Tally): void {
+  tally.runs += later.runs;
+  for (const run of later.sample) sample(tally, run);
+  for (const { name, declared, reached } of later.controls) addControl(tally, name, declared, reached);
+  tally.claims.forEach((standing, at) => {
+    const { passes, failure, pass, doubts } = later.claims[at]!;
+    standing.passes += passes;
+    standing.failure ??= failure;
+    standing.pass ??= pass;
+    for (const witness of doubts) addDoubt(standing, witness);
+  });
+}
+
+/** The run that failed a claim, with the first claim that it failed. */
+export function failureOf(tally: Tally): { claim: string; run: Run } | undefined {
+  const standing = tally.claims.find(({ failure }) => failure);
+  return standing && { claim: standing.name, run: standing.failure!.run };
+}
+
+/** Puts a better account of the failure, such as a shrunk one, in the place of `old`. The counts stay. */
+export function replaceFailure(tally: Tally, old: Run, run: Run, judgements: readonly RunJudgement[]): void {
+  tally.sample = [run, ...tally.sample.filter((each) => each !== old)];
+  for (const [name, reached] of run.controls) addControl(tally, name, run, reached ? run : undefined);
+  tally.claims.forEach((standing, at) => {
+    const witness = { judgement: judgements[at]!, run };
+    if (witness.judgement.verdict === "FAIL") standing.failure = witness;
+    else if (witness.judgement.verdict === "INCONCLUSIVE") addDoubt(standing, witness);
+    else {
+      if (!standing.pass || standing.pass.run === old) standing.pass = witness;
+      standing.passes ||= 1;
+    }
+  });
+}
+
+/** The verdicts. Judging the kept runs alone gives the same ones. */
+export function conclude(tally: Tally): Conclusion {
+  const failures = tally.claims.flatMap(({ failure }) => (failure ? [failure.run] : []));
+  const lead = tally.sample.find((run) => failures.includes(run)) ?? failures[0];
+  const witnesses = tally.claims.flatMap(({ pass, doubts }) => [pass, ...doubts].map((witness) => witness?.run));
+  const reaching = tally.controls.map(({ declared, reached }) => reached ?? declared);
+  const runs = [...new Set([lead, ...tally.sample, ...failures, ...witnesses, ...reaching])].filter((run) => !!run);
+
+  const claims = tally.claims.map((standing): ClaimResult => {
+    const witness = decide(standing, tally);
+    const { neutral: _neutral, ...judgement } = witness?.judgement ?? doubt("no-evidence", "no run was made");
+    return { name: standing.name, ...judgement, run: witness && runs.indexOf(witness.run), evidence: standing.passes };
+  });
+  return { verdict: worst(claims.map(({ verdict }) => verdict)), claims, runs };
+}
+
+/** Judges runs that are all at hand. It keeps them all. */
+export function judgeRuns(claims: Claims, runs: readonly Run[]): Conclusion {
+  const tally = newTally(Object.keys(claims), true);
+  for (const run of runs) addRun(tally, run, judgeRun(claims, run));
+  return conclude(tally);
+}
+
+function decide({ name, failure, pass, doubts }: Standing, { controls }: Tally): Witness | undefined {
+  const firm = failure ?? doubts.find(({ judgement }) => !judgement.neutral);
+  if (firm) return firm;
+  const missed = name === COMPLETES ? controls.find(({ reached }) => !reached) : undefined;
+  if (!missed) return pass ?? doubts.find(({ judgement }) => judgement.reason !== "no-evidence") ?? doubts[0];
+  const message = `no actor's call reached the control "${missed.name}": the code under test went around it`;
+  return { judgement: doubt("not-reached", message), run: missed.declared };
+}
+
+function sample(tally: Tally, run: Run): void {
+  if (tally.keepAll || tally.sample.length < SAMPLE_RUNS) tally.sample.push(run);
+}
+
+function addDoubt({ doubts }: Standing, witness: Witness): void {
+  const { reason, neutral } = witness.judgement;
+  if (!doubts.some(({ judgement }) => judgement.reason === reason && judgement.neutral === neutral))
+    doubts.push(witness);
+}
+
+function addControl({ controls }: Tally, name: string, declared: Run, reached: Run | undefined): void {
+  const known = controls.find((control) => control.name === name);
+  if (known) known.reached ??= reached;
+  else controls.push({ name, declared, reached });
+}
