@@ -1,0 +1,6 @@
+/** Scenarios and claims. */
+export type { Action, Call, Event, Fault, Incident, Observation, Outcome, Receipt, Run, Verdict } from "#evidence";
+export { readReceipt } from "#evidence";
+export type { Claim, Claims, Finding, Selector } from "#oracle";
+export { actions, calls, events, faults, observations, selector } from "#oracle";
+export { always, claim, conforms, eventually, leadsTo, never, precedes, sometimes } from "#oracle";

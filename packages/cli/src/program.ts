@@ -1,0 +1,49 @@
+import { readdirSync } from "node:fs";
+import { Command, CommanderError } from "commander";
+import { EXIT, isBadInput } from "#evidence";
+import { printable } from "#report";
+import { version } from "./version.js";
+
+/** What each file in `commands/` exports by default: it describes its command, and sets `process.exitCode`. */
+export type DefineCommand = (command: Command) => void;
+
+const FOLDER = new URL("./commands/", import.meta.url);
+
+/** Runs the command that the arguments name. Only that command's code is loaded. */
+export async function main(args: string[]): Promise<void> {
+  const program = new Command("inquest")
+    .description("Schedules actors against your system, keeps receipts, and judges them.")
+    .version(version)
+    .showHelpAfterError("Add --help to see the usage.")
+    .configureOutput({ outputError: (text, write) => write(printable(text)) })
+    .addHelpText("after", "\nExit codes: 0 PASS, 1 FAIL, 2 bad input or a damaged receipt, 3 INCONCLUSIVE.")
+    .exitOverride();
+  const names = readdirSync(FOLDER).flatMap((file) => /^([a-z]+)\.js$/.exec(file)?.[1] ?? []);
+  for (const name of names.includes(args[0]!) ? [args[0]!] : names) {
+    const module = (await import(new URL(`${name}.js`, FOLDER).href)) as { default: DefineCommand };
+    module.default(program.command(name));
+  }
+
+  // A reader that has gone, as with `| head`, changes no verdict.
+  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") throw error;
+  });
+  try {
+    await program.parseAsync(args, { from: "user" });
+  } catch (error) {
+    process.exitCode = exitCodeFor(error);
+  }
+}
+
+function exitCodeFor(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT.BAD_INPUT;
+  if (isBadInput(error)) {
+    console.error(`error: ${printable(error.message)}`);
+    return EXIT.BAD_INPUT;
+  }
+  // Node's own exit code for an uncaught error, 1, would read as FAIL.
+  console.error(
+    `Inquest itself failed, so there is no verdict:\n${printable(String((error as Error).stack ?? error))}`,
+  );
+  return EXIT.INCONCLUSIVE;
+}

@@ -1,0 +1,70 @@
+/** For tests: scratch projects that depend on the built package, and its commands as real processes. */
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import { onTestFinished } from "vitest";
+
+export const ROOT = resolve(import.meta.dirname, "..");
+export const CLI = join(ROOT, "dist/packages/cli/src/main.js");
+
+/** A folder with these files, removed when the test ends. */
+export function scratch(files: Record<string, string | Uint8Array> = {}): string {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), "inquest-test-")));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  for (const [path, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), content);
+  }
+  return folder;
+}
+
+/** A scratch project in which `inquest`, fast-check and vitest are installed. */
+export function project(files: Record<string, string | Uint8Array> = {}): string {
+  const folder = scratch({ "package.json": '{ "type": "module" }', ...files });
+  mkdirSync(join(folder, "node_modules"), { recursive: true });
+  symlinkSync(ROOT, join(folder, "node_modules/inquest"));
+  for (const name of ["fast-check", "vitest"]) {
+    symlinkSync(join(ROOT, "node_modules", name), join(folder, "node_modules", name));
+  }
+  return folder;
+}
+
+export interface Ended {
+  code: number | null;
+  stdout: string;
+  stderr: string;
+  /** Standard output, parsed. */
+  readonly json: unknown;
+}
+
+export interface Launch {
+  cwd?: string;
+  env?: NodeJS.ProcessEnv;
+  /** Written to standard input, which is then closed. */
+  input?: string | Uint8Array;
+}
+
+/** Starts a program. Await the result for its end; `child` is the process meanwhile. */
+export function launch(
+  program: string,
+  args: string[],
+  { cwd = ROOT, env, input = "" }: Launch = {},
+): Promise<Ended> & { child: ChildProcessWithoutNullStreams } {
+  const child = spawn(program, args, { cwd, env: { ...process.env, NO_COLOR: "1", GITHUB_ACTIONS: "", ...env } });
+  const output = { stdout: "", stderr: "" };
+  for (const name of ["stdout", "stderr"] as const) {
+    child[name].setEncoding("utf8").on("data", (text: string) => (output[name] += text));
+  }
+  child.stdin.on("error", () => undefined).end(input);
+  const ended = new Promise<Ended>((done, fail) => {
+    child.on("error", fail).on("close", (code) => {
+      done(Object.defineProperty({ code, ...output }, "json", { get: () => JSON.parse(output.stdout) }) as Ended);
+    });
+  });
+  return Object.assign(ended, { child });
+}
+
+/** Runs the built `inquest` command. */
+export const inquest = (args: string[], options?: Launch): ReturnType<typeof launch> =>
+  launch(process.execPath, [CLI, ...args], options);
