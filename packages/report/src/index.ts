@@ -1,1 +1,10 @@
-export { printable } from "./printable.js";
+export type { Reported } from "./facts.js";
+export { renderJson } from "./json.js";
+export { renderJunit } from "./junit.js";
+export { present, type Presentation, type ReportFiles, writeReports } from "./present.js";
+export { oneLine, printable, shellWord } from "./printable.js";
+export { explainClaim } from "./terminal/claim.js";
+export { type Progress, progress } from "./terminal/progress.js";
+export { renderText } from "./terminal/results.js";
+export { type Paint, paintFor } from "./terminal/style.js";
+export { jsonText, jsonValue } from "./value/json.js";

@@ -1,0 +1,55 @@
+import { readdirSync, realpathSync, type Stats, statSync } from "node:fs";
+import { join } from "node:path";
+import { BadInput, onFile } from "#evidence";
+
+export interface Wanted {
+  /** Completes "holds no …", such as `*.receipt file`. */
+  what: string;
+  matches(fileName: string): boolean;
+}
+
+export const RECEIPT_FILES: Wanted = { what: "*.receipt file", matches: (name) => /\.receipt$/i.test(name) };
+
+/**
+ * The files that paths name, each once, in the order given. A file is taken whatever its name. A folder gives the
+ * wanted files below it, sorted, outside `node_modules`, `dist` and dot folders.
+ */
+export function findFiles(paths: readonly string[], wanted: Wanted): string[] {
+  const files = new Map<string, string>();
+  for (const path of paths) {
+    const found = onFile(path, () => statSync(path)).isDirectory() ? filesBelow(path, wanted, new Set()) : [path];
+    if (found.length === 0) throw new BadInput(`${path}: this folder holds no ${wanted.what}`);
+    for (const file of found) {
+      const identity = onFile(file, () => realpathSync(file));
+      if (!files.has(identity)) files.set(identity, file);
+    }
+  }
+  return [...files.values()];
+}
+
+function filesBelow(folder: string, wanted: Wanted, visited: Set<string>): string[] {
+  const identity = onFile(folder, () => realpathSync(folder));
+  if (visited.has(identity)) return [];
+  visited.add(identity);
+  const entries = onFile(folder, () => readdirSync(folder, { withFileTypes: true }));
+  return entries
+    .sort((a, b) => (a.name < b.name ? -1 : 1))
+    .flatMap((entry) => {
+      const { name } = entry;
+      const path = join(folder, name);
+      const target = entry.isSymbolicLink() ? follow(path) : entry;
+      if (!target?.isDirectory()) return target?.isFile() && wanted.matches(name) ? path : [];
+      return name === "node_modules" || name === "dist" || name.startsWith(".")
+        ? []
+        : filesBelow(path, wanted, visited);
+    });
+}
+
+/** A link that leads nowhere, such as an editor's lock, is not a file. */
+function follow(link: string): Stats | undefined {
+  try {
+    return statSync(link);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,1 @@
+export { findFiles, RECEIPT_FILES, type Wanted } from "./find-files.js";

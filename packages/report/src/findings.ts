@@ -1,0 +1,36 @@
+import type { Verdict } from "#evidence";
+import { commandFor, isExpected, type Reported, runOfClaim, unmetExpectation } from "./facts.js";
+import { explainClaim } from "./terminal/claim.js";
+
+/** A claim's verdict as a CI system takes it. */
+export interface Finding {
+  name: string;
+  verdict: Verdict;
+  /** It is the failure that `expectFail` names. */
+  expected: boolean;
+  reason: string;
+  message: string;
+  /** The whole story; empty for a PASS. */
+  explanation: string;
+  /** Where the last cited step with a known source is, or else the scenario. */
+  file?: string;
+  line?: number;
+}
+
+/** One finding for each claim, and one more if `expectFail` names a claim that did not fail. */
+export function findingsOf(result: Reported): Finding[] {
+  const { receipt } = result;
+  const findings = receipt.claims.map((claim): Finding => {
+    const { name, verdict, reason, message, cites } = claim;
+    const events = runOfClaim(receipt, claim)?.events ?? [];
+    const source = events[cites.findLast((id) => events[id]?.source) ?? -1]?.source ?? "";
+    const [, file = receipt.file, line] = /^(.+?):(\d+)(?::\d+)?$/.exec(source) ?? [];
+    const explanation = verdict === "PASS" ? "" : `${explainClaim(receipt, name)}\n\n  ${commandFor(result)}`;
+    const expected = isExpected(claim, receipt);
+    return { name, verdict, expected, reason, message, explanation, file, line: line ? Number(line) : undefined };
+  });
+  const unmet = unmetExpectation(receipt);
+  if (!unmet) return findings;
+  const rest = { expected: false, reason: "expected-to-fail", explanation: unmet.message, file: receipt.file };
+  return [...findings, { name: "expectFail", ...unmet, ...rest }];
+}

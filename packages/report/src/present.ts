@@ -1,0 +1,52 @@
+/** Where reports leave the process: standard output, files and GitHub Actions. */
+import { appendFileSync, mkdirSync, statSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { BadInput, exitCodeOf, looksLikeReceipt, onFile, type Result } from "#evidence";
+import type { Reported } from "./facts.js";
+import { annotations, inert, stepSummary } from "./github.js";
+import { renderJson } from "./json.js";
+import { renderJunit } from "./junit.js";
+import { renderText } from "./terminal/results.js";
+import { paintFor } from "./terminal/style.js";
+
+export interface ReportFiles {
+  /** Where to write the HTML report. */
+  html?: string;
+  /** Where to write JUnit XML. */
+  junit?: string;
+}
+
+export interface Presentation extends ReportFiles {
+  /** Print one JSON value in the place of text. */
+  json?: boolean;
+}
+
+/** Gives results as `inquest run` does: prints them, writes the files asked for, and sets `process.exitCode`. */
+export function present(results: readonly Result[], options: Presentation = {}): void {
+  const { GITHUB_ACTIONS, GITHUB_WORKSPACE, GITHUB_STEP_SUMMARY: summary } = process.env;
+  const onGitHub = GITHUB_ACTIONS === "true";
+  const text = options.json ? renderJson(results) : renderText(results, paintFor(process.stdout));
+  process.stdout.write(onGitHub && !options.json ? inert(text) : text);
+  process.exitCode = exitCodeOf(results);
+  if (onGitHub) {
+    // The runner reads commands from both streams.
+    (options.json ? process.stderr : process.stdout).write(annotations(results, GITHUB_WORKSPACE || "."));
+    if (summary) onFile(summary, () => appendFileSync(summary, stepSummary(results)));
+  }
+  writeReports(results, options);
+}
+
+/** Writes the HTML and JUnit files that are asked for. */
+export function writeReports(results: readonly Reported[], { junit }: ReportFiles): void {
+  if (junit !== undefined) writeReport(junit, renderJunit(results));
+}
+
+function writeReport(path: string, text: string): void {
+  onFile(path, () => {
+    if (statSync(path, { throwIfNoEntry: false })?.isFile() && looksLikeReceipt(path)) {
+      throw new BadInput(`${path}: is a receipt, and a report will not be written over it`);
+    }
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, text);
+  });
+}

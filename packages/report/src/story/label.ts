@@ -1,0 +1,46 @@
+/** The few words that stand for an event, in the terminal and on a timeline. */
+import { type Action, type Call, type Event, type HttpRequest, type HttpResponse } from "#evidence";
+import { clip, oneLine } from "../printable.js";
+import { briefText } from "../value/text.js";
+
+export type Operation = Action | Call;
+
+export const isOperation = (event: Event): event is Operation => event.kind === "action" || event.kind === "call";
+
+/** The request of an HTTP exchange. A receipt is not trusted to have the shape that `via` promises. */
+export function requestOf(event: Operation): HttpRequest | undefined {
+  const request = event.kind === "action" && event.via === "http" ? (event.input as HttpRequest | null) : undefined;
+  return typeof request?.method === "string" && typeof request.url === "string" ? request : undefined;
+}
+
+export function responseOf(event: Operation): HttpResponse | undefined {
+  const response = event.output as HttpResponse | null;
+  return requestOf(event) && typeof response?.status === "number" ? response : undefined;
+}
+
+/** What happened, or what was asked for: `store.get("joint")`. Each value gets `room` characters. */
+export function labelOf(event: Event, room: number): string {
+  const name = oneLine(clip(event.name, 2 * room));
+  if (event.kind === "observation") return `${name} = ${briefText(event.value, room)}`;
+  if (event.kind === "incident") return `${name}: ${oneLine(clip(event.message, 2 * room))}`;
+  if (event.kind === "fault") {
+    const value = event.value === undefined ? "" : ` ${briefText(event.value, room)}`;
+    return `fault: ${name}${value}${event.target ? ` on ${oneLine(clip(event.target, room))}` : ""}`;
+  }
+  const request = requestOf(event);
+  if (request) return oneLine(`${request.method} ${clip(request.url.replace(/^\w+:\/\/[^/]*(?=\/)/, ""), room)}`);
+  if (event.input === undefined) return `${name}()`;
+  const input = briefText(event.input, room);
+  return `${name}(${event.kind === "call" && Array.isArray(event.input) ? input.replace(/^\[|\]$/g, "") : input})`;
+}
+
+/** How an operation ended: `→ 100`. */
+export function outcomeOf(event: Operation, room: number): string {
+  if (event.outcome === "ok") {
+    const response = responseOf(event);
+    if (response) return `→ ${response.status}`;
+    return `→ ${event.output === undefined ? "ok" : briefText(event.output, room)}`;
+  }
+  const word = event.outcome === "unknown" && event.end === undefined ? "unknown, no reply" : event.outcome;
+  return `→ ${word}${event.error === undefined ? "" : ` (${briefText(event.error, room)})`}`;
+}

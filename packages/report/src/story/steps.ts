@@ -1,0 +1,82 @@
+/**
+ * A run as a sequence. An operation has three places in the run's order: made, took effect, answered. Making a
+ * scheduled call changes nothing, so it is told where it took effect. Its answer is a step of its own only if
+ * something came between.
+ */
+import type { Event, Run } from "#evidence";
+import { isOperation, type Operation } from "./label.js";
+
+export interface Step {
+  event: Event;
+  place: number;
+  time: number;
+  /**
+   * `whole` is all of an event. `begins` and `ends` are the halves of an operation whose outcome came at its end.
+   * `lands` and `replies` are those of a call whose outcome was settled as it took effect.
+   */
+  part: "whole" | "begins" | "ends" | "lands" | "replies";
+  /** Whether its actor was inside an action. */
+  nested: boolean;
+}
+
+/** The place at which an event enters the story. */
+export const placeOf = (event: Event): number => (isOperation(event) ? event.effect : undefined) ?? event.start;
+
+export const isSecondHalf = ({ part }: Step): boolean => part === "ends" || part === "replies";
+
+/** The steps of these events of a run, in order. */
+export function stepsOf(run: Run, events: readonly Event[]): Step[] {
+  const blocked = blockedCalls(run);
+  const halves = events.flatMap((event): Step[] => {
+    const step: Step = { event, place: placeOf(event), time: event.time, part: "whole", nested: false };
+    if (!isOperation(event) || event.end === undefined) return [step];
+    const settled =
+      event.kind === "call" && event.effect !== undefined && event.outcome === "ok" && !blocked.has(event);
+    return [
+      { ...step, part: settled ? "lands" : "begins" },
+      { ...step, part: settled ? "replies" : "ends", place: event.end, time: event.endTime ?? event.time },
+    ];
+  });
+  // Equal places are concurrent, so what begins at a place is told before what ends there.
+  halves.sort((a, b) => a.place - b.place || Number(isSecondHalf(a)) - Number(isSecondHalf(b)));
+  return nest(joinHalves(halves));
+}
+
+function joinHalves(halves: Step[]): Step[] {
+  const steps: Step[] = [];
+  halves.forEach((step, at) => {
+    const [last, next] = [steps.at(-1), halves[at + 1]];
+    // The actor's own next step, straight after, already says that the reply came.
+    const implied = step.part === "replies" && next?.event.actor === step.event.actor && next.place === step.place + 1;
+    if (isSecondHalf(step) && last?.event === step.event) last.part = "whole";
+    else if (!implied) steps.push(step);
+  });
+  return steps;
+}
+
+function nest(steps: Step[]): Step[] {
+  const open = new Map<string, number>();
+  for (const step of steps) {
+    const { actor, kind } = step.event;
+    const depth = (open.get(actor) ?? 0) - Number(kind === "action" && step.part === "ends");
+    step.nested = depth > 0;
+    open.set(actor, depth + Number(kind === "action" && step.part === "begins"));
+  }
+  return steps;
+}
+
+/** The real calls that stopped to wait, as for a lock. Their outcome was not settled where they began. */
+function blockedCalls({ schedule, events }: Run): Set<Operation> {
+  const keys = new Set(
+    schedule.flatMap(({ point, actor, name, nth }) => (point === "blocked" ? `${actor}\0${name}\0${nth}` : [])),
+  );
+  const made = new Map<string, number>();
+  const blocked = new Set<Operation>();
+  for (const event of keys.size > 0 ? events : []) {
+    if (event.kind !== "call") continue;
+    const key = `${event.actor}\0${event.name}`;
+    made.set(key, (made.get(key) ?? 0) + 1);
+    if (keys.has(`${key}\0${made.get(key)}`)) blocked.add(event);
+  }
+  return blocked;
+}
