@@ -4,3 +4,5 @@ export { readReceipt } from "#evidence";
 export type { Claim, Claims, Finding, Selector } from "#oracle";
 export { actions, calls, events, faults, observations, selector } from "#oracle";
 export { always, claim, conforms, eventually, leadsTo, never, precedes, sometimes } from "#oracle";
+export type { Linearization, Model } from "#oracle";
+export { linearizable, models } from "#oracle";

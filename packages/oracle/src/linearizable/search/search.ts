@@ -1,0 +1,263 @@
+/**
+ * The search of Wing and Gong (1993), with the memo and the just-in-time placement of Lowe (2017): depth first, trying
+ * first the operation that is due. It departs from them in what it need not try:
+ *
+ * - An `EAGER` operation is placed as soon as it is legal.
+ * - Of equal open operations, only the one with the earliest deadline is tried.
+ * - An overwrite excuses every open `BLIND` operation, which could have gone just before it unseen. From then on those
+ *   are optional, so the search never goes through their subsets.
+ * - A node is dropped if a known one is the same but for having more optional operations left.
+ * - Operations with no deadline are a last resort, tried where the search got furthest.
+ */
+import type { History } from "../history.js";
+import { BLIND, EAGER, type Machine, NONE, OVERWRITES, PASSIVE, type Placement, UNSEEN } from "../machine.js";
+import { heapPop, heapPush } from "./heap.js";
+import { CURSOR, ENTRIES, IDLE, Nodes, OWED, PATH, PLACE, SIZE, STATE, TAB } from "./nodes.js";
+import { Spares } from "./spares.js";
+import { HIDDEN, Trail } from "./trail.js";
+
+/** How many dead ends to back out of before taking a spare operation: one taken needlessly may be missed later. */
+const PATIENCE = 48;
+const MAX_FRONTIER = 10;
+/** More than any node's offset, so that a place and a node fit in one number. */
+const NODE_RANGE = 2 ** 30;
+
+/** One partition's search, which can be paused. */
+export class Search {
+  /** The furthest place reached. The history is linearizable if that is its end. */
+  furthest = -1;
+  /** Nodes at that place, each with another state. The first has the least left to place. */
+  #frontier: number[] = [];
+  #moves = 0;
+  #deadEnds = 0;
+  readonly #stack: number[] = [];
+  /** A heap of the nodes that have yet to try spare operations, furthest first. */
+  readonly #postponed: number[] = [];
+  readonly #spares: Spares;
+  readonly #nodes: Nodes;
+  readonly #trail: Trail;
+  /** For each place, how many of the arrivals have opened by then. */
+  readonly #opened: number[] = [];
+
+  /** A `lenient` search lets a spare operation take effect many times. Only its failure means anything. */
+  constructor(
+    private readonly history: History,
+    private readonly machine: Machine,
+    private readonly lenient = false,
+  ) {
+    const { bounded, opens, arrivals } = history;
+    for (let place = 0, count = 0; place <= bounded; place++) {
+      while (count < bounded && opens[arrivals[count]!]! <= place) count++;
+      this.#opened.push(count);
+    }
+    this.#spares = new Spares(history, machine);
+    this.#nodes = new Nodes(bounded + 2, this.#spares);
+    this.#trail = new Trail(bounded + 2);
+    this.#settle(-1, machine.init, 0, NONE, 0, 0, 0);
+  }
+
+  /** The work done so far: about one for each operation looked at. */
+  get steps(): number {
+    return this.#moves + this.#nodes.compared + this.#spares.walked;
+  }
+
+  get bytes(): number {
+    return (
+      this.#nodes.bytes + this.#trail.bytes + this.#spares.bytes + 8 * (this.#stack.length + this.#postponed.length)
+    );
+  }
+
+  get hasSpares(): boolean {
+    return this.#spares.pools.length > 0;
+  }
+
+  /** Goes on for about this many steps. It returns true once there is nothing more to do. */
+  run(steps: number): boolean {
+    const stack = this.#stack;
+    const postponed = this.#postponed;
+    for (const limit = this.steps + steps; this.furthest < this.history.bounded;) {
+      if (stack.length === 0 && postponed.length === 0) break;
+      if (this.steps >= limit) return false;
+      if (postponed.length > 0 && (stack.length === 0 || this.#deadEnds >= PATIENCE)) this.#trySpares();
+      else this.#tryNextMove(stack[stack.length - 1]!);
+    }
+    return true;
+  }
+
+  /** Legal orders that reach the furthest place, each leaving another state. */
+  orders(): Placement[][] {
+    return this.#frontier.map((node) => {
+      const path = this.#trail.read(this.#nodes.cells[node + PATH]!, this.machine);
+      return this.machine.complete?.(path, this.furthest) ?? path;
+    });
+  }
+
+  /** Makes moves from the node on top of the stack until one leads somewhere new, or none is left. */
+  #tryNextMove(node: number): void {
+    const { traits, kinds } = this.machine;
+    const cells = this.#nodes.cells;
+    const first = node + ENTRIES;
+    const size = cells[node + SIZE]!;
+    const depth = this.#stack.length;
+    let cursor = cells[node + CURSOR]!;
+    const isDoomed = this.machine.hopeless !== undefined && this.#isDoomed(node);
+    for (; cursor < size && !isDoomed && this.#stack.length === depth; cursor++) {
+      this.#moves++;
+      if (cursor < 0) {
+        // Passing over the due operation. After an idle move that is pointless: the move can as well come afterwards.
+        if (!(cells[first]! & OWED) && !cells[node + IDLE]) this.#follow(node, 0, NONE, 0, cells[node + STATE]!, NONE);
+        continue;
+      }
+      const entry = cells[first + cursor]!;
+      const op = entry >> 1;
+      if (traits[op]! & (EAGER | PASSIVE)) continue;
+      let twin = first;
+      while (kinds[cells[twin]! >> 1] !== kinds[op] || (cells[twin]! & OWED) < (entry & OWED)) twin++;
+      if (twin === first + cursor) this.#place(node, cursor, op, NONE);
+    }
+    this.#nodes.cells[node + CURSOR] = cursor;
+    if (this.#stack.length > depth) return;
+
+    this.#stack.pop();
+    this.#deadEnds++;
+    const place = cells[node + PLACE]!;
+    if (!isDoomed && this.hasSpares && this.history.opens[this.#spares.pools[0]![0]!]! <= place) {
+      heapPush(this.#postponed, (this.history.bounded - place) * NODE_RANGE + node);
+    }
+  }
+
+  /** Whether a node can get no further than others have. Looking past that would misname the first failure. */
+  #isDoomed(node: number): boolean {
+    const cells = this.#nodes.cells;
+    for (let at = node + ENTRIES, end = at + cells[node + SIZE]!; at < end && cells[at]! >> 1 <= this.furthest; at++) {
+      if (cells[at]! & OWED && this.machine.hopeless!(cells[node + STATE]!, cells[at]! >> 1)) return true;
+    }
+    return false;
+  }
+
+  #trySpares(): void {
+    this.#deadEnds = 0;
+    const node = heapPop(this.#postponed) % NODE_RANGE;
+    const { opens } = this.history;
+    const { pools } = this.#spares;
+    const place = this.#nodes.cells[node + PLACE]!;
+    const tab = this.#nodes.cells[node + TAB]!;
+    for (let pool = 0; pool < pools.length && opens[pools[pool]![0]!]! <= place; pool++) {
+      this.#moves++;
+      const op = this.#spares.next(tab, pool);
+      if (op !== NONE && opens[op]! <= place) this.#place(node, NONE, op, pool);
+    }
+  }
+
+  /** Tries an operation: the node's entry at `index`, or else one from a pool. */
+  #place(node: number, index: number, op: number, pool: number): void {
+    const { machine } = this;
+    const cells = this.#nodes.cells;
+    const traits = machine.traits[op]!;
+    // It would wipe out the idle move, and the node before that move tries it too.
+    if (traits & OVERWRITES && cells[node + IDLE]) return;
+    for (let choice = 0; choice === 0 || machine.forks; choice++) {
+      const state = machine.step(cells[node + STATE]!, op, cells[node + PLACE]!, choice);
+      // What nobody sees can wait until it is due.
+      if (state === NONE || (state >= UNSEEN && traits & BLIND && index !== 0)) return;
+      this.#follow(node, index, op, choice, state, pool);
+    }
+  }
+
+  /** Drafts the node that a move leads to. With no `op`, the move passes over the due operation. */
+  #follow(node: number, index: number, op: number, choice: number, state: number, pool: number): void {
+    const { traits } = this.machine;
+    const size = this.#nodes.cells[node + SIZE]!;
+    const draft = this.#nodes.top + ENTRIES;
+    const cells = this.#nodes.reserve(draft + size);
+    const place = cells[node + PLACE]!;
+    const excuses = op !== NONE && (traits[op]! & OVERWRITES) !== 0;
+    let end = draft;
+    for (let at = 0; at < size; at++) {
+      const entry = cells[node + ENTRIES + at]!;
+      if (at !== index) cells[end++] = excuses && traits[entry >> 1]! & BLIND ? entry & ~OWED : entry;
+    }
+
+    const mark = this.#trail.size;
+    let path = cells[node + PATH]!;
+    if (op !== NONE) path = this.#trail.extend(path, op, place, choice);
+    else if (traits[place]! & BLIND && this.history.actions[place]!.outcome === "ok") {
+      path = this.#trail.extend(path, place, place, HIDDEN);
+    }
+    const tab = pool === NONE || this.lenient ? cells[node + TAB]! : this.#spares.take(cells[node + TAB]!, pool);
+    const canWait = index !== 0 && (index === NONE || traits[op]! & BLIND || !(cells[node + ENTRIES + index]! & OWED));
+    this.#settle(place, state, tab, path, end - draft, canWait ? 1 : 0, mark);
+  }
+
+  /** Takes the draft on to the next real choice, and keeps it if it is new. */
+  #settle(place: number, state: number, tab: number, path: number, size: number, idle: number, mark: number): void {
+    const { machine } = this;
+    const { traits } = machine;
+    const { actions, arrivals, bounded } = this.history;
+    const node = this.#nodes.top;
+    const first = node + ENTRIES;
+    let cells = this.#nodes.reserve(first + size);
+    let end = first + size;
+    for (let changed = true; changed;) {
+      while (place < bounded && (end === first || cells[first]! >> 1 !== place)) {
+        const from = place < 0 ? 0 : this.#opened[place]!;
+        const to = this.#opened[++place]!;
+        if (end + to - from > cells.length) cells = this.#nodes.reserve(end + to - from);
+        for (let arrival = from; arrival < to; arrival++) {
+          const op = arrivals[arrival]!;
+          const isOwed = actions[op]!.outcome === "ok" && !(traits[op]! & PASSIVE);
+          if (!isOwed && traits[op]! & EAGER) continue;
+          let at = end++;
+          for (; at > first && cells[at - 1]! >> 1 > op; at--) cells[at] = cells[at - 1]!;
+          cells[at] = isOwed ? 2 * op + OWED : 2 * op;
+        }
+      }
+      const before = state;
+      let kept = first;
+      for (let at = first; at < end; at++) {
+        const op = cells[at]! >> 1;
+        const next = traits[op]! & EAGER ? machine.step(state, op, place, 0) : NONE;
+        if (next === NONE) cells[kept++] = cells[at]!;
+        else {
+          path = this.#trail.extend(path, op, place, 0);
+          state = next;
+          idle = 0;
+        }
+      }
+      this.#moves += end - first;
+      end = kept;
+      changed = place < bounded && (state !== before || end === first || cells[first]! >> 1 !== place);
+    }
+
+    cells[node + PLACE] = place;
+    cells[node + STATE] = state;
+    cells[node + TAB] = tab;
+    cells[node + PATH] = path;
+    cells[node + CURSOR] = -1;
+    cells[node + IDLE] = idle;
+    cells[node + SIZE] = end - first;
+    if (!this.#nodes.keepDraft()) this.#trail.size = mark;
+    else {
+      this.#stack.push(node);
+      if (place >= this.furthest) this.#reach(node, place);
+    }
+  }
+
+  #reach(node: number, place: number): void {
+    if (place > this.furthest) {
+      this.furthest = place;
+      this.#frontier = [node];
+      this.#deadEnds = 0;
+      return;
+    }
+    if (place === this.history.bounded) return;
+    const cells = this.#nodes.cells;
+    const frontier = this.#frontier;
+    let at = 0;
+    while (at < frontier.length && cells[frontier[at]! + STATE] !== cells[node + STATE]) at++;
+    if (cells[node + SIZE]! < cells[frontier[0]! + SIZE]!) {
+      frontier[Math.min(at, MAX_FRONTIER - 1)] = frontier[0]!;
+      frontier[0] = node;
+    } else if (at === frontier.length && at < MAX_FRONTIER) frontier.push(node);
+  }
+}
