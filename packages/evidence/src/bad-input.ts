@@ -23,6 +23,8 @@ const FILE_TROUBLES: Record<string, string> = {
   EACCES: "permission denied",
   EROFS: "the file system is read-only",
   ENOSPC: "the disk is full",
+  EDQUOT: "the disk quota is used up",
+  EFBIG: "the file is larger than the system allows",
 };
 
 /** Runs file calls on a user's path, and turns what the system refuses into `BadInput` that names the path. */

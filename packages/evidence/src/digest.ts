@@ -1,11 +1,13 @@
 import { createHash } from "node:crypto";
 import type { Event, Run } from "./events.js";
 import type { RawHeaders } from "./http.js";
-import { replaceBytes, rewriteEvent } from "./rewrite.js";
+import { rewriteEvent } from "./rewrite.js";
+import { Substitutions } from "./substitutions.js";
 import { encode } from "./value/codec.js";
 import type { SnapshotOptions } from "./value/snapshot.js";
 
-const AMBIENT_ERROR_FIELDS = new Set(["stack", "port", "pid"]);
+/** undici gives the two ports of a broken connection in `socket`. */
+const AMBIENT_ERROR_FIELDS = new Set(["stack", "port", "pid", "socket"]);
 const AMBIENT_HEADERS = new Set(["date"]);
 
 /** SHA-256, in hex. */
@@ -28,13 +30,11 @@ export function firstDifference(a: Run, b: Run): number | undefined {
 }
 
 function essenceOf(run: Run): (event: Event) => Buffer {
-  const labels = run.ambient
-    .map(([label, text]) => [text, `⟦${label}⟧`] as const)
-    .sort(([a], [b]) => b.length - a.length);
+  const labels = new Substitutions();
+  for (const [label, text] of run.ambient) labels.add(text, `⟦${label}⟧`);
   const options: SnapshotOptions = {
+    ...(run.ambient.length > 0 ? labels : undefined),
     errorField: (key, value) => (AMBIENT_ERROR_FIELDS.has(key) ? undefined : value),
-    text: (text) => labels.reduce((result, [from, to]) => result.replaceAll(from, () => to), text),
-    bytes: (bytes) => labels.reduce((all, [from, to]) => replaceBytes(all, Buffer.from(from), Buffer.from(to)), bytes),
   };
   return (event) => {
     const fields = new Map<string, unknown>(Object.entries(rewriteEvent(event, options)));
@@ -49,5 +49,5 @@ function essenceOf(run: Run): (event: Event) => Buffer {
 function dropAmbientHeaders(message: unknown): void {
   const http = message as { headers?: RawHeaders } | undefined;
   if (Array.isArray(http?.headers))
-    http.headers = http.headers.filter(([name]) => !AMBIENT_HEADERS.has(name.toLowerCase()));
+    http.headers = http.headers.filter((pair) => !AMBIENT_HEADERS.has(String(pair?.[0]).toLowerCase()));
 }

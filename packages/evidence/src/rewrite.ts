@@ -15,36 +15,29 @@ export function rewriteEvent<E extends Event>(event: E, options: SnapshotOptions
   return copy as E;
 }
 
-/** Replaces each `from` in the bytes. Returns the same buffer if there is none. */
-export function replaceBytes(bytes: Buffer, from: Buffer, to: Buffer): Buffer {
-  const parts: Buffer[] = [];
-  let done = 0;
-  for (let at = bytes.indexOf(from); at >= 0; at = bytes.indexOf(from, done)) {
-    parts.push(bytes.subarray(done, at), to);
-    done = at + from.length;
-  }
-  return done === 0 ? bytes : Buffer.concat([...parts, bytes.subarray(done)]);
-}
-
 /** Makes a run independent of its project's folder: stacks become relative, and any other mention is ambient. */
 export function relocate(run: Run, root: string, rootUrl: string): Run {
   if (root.length < 2) return run;
-  let mentioned = false;
+  // In a URL the folder `my app` is spelt `my%20app`.
+  const spellings = [...new Set([root, rootUrl.replace(/^file:\/\//, "")])];
+  const mentioned = new Set<string>();
+  const notice = <T extends string | Buffer>(content: T): T => {
+    for (const spelling of spellings) if (content.includes(spelling)) mentioned.add(spelling);
+    return content;
+  };
   const options: SnapshotOptions = {
     errorField: (key, value) =>
       key === "stack" && typeof value === "string"
         ? value.replaceAll(`${rootUrl}/`, "").replaceAll(`${root}/`, "")
         : value,
-    text(text) {
-      mentioned ||= text.includes(root);
-      return text;
-    },
-    bytes(bytes) {
-      mentioned ||= bytes.includes(root);
-      return bytes;
-    },
+    text: notice,
+    bytes: notice,
   };
   const events = run.events.map((event) => rewriteEvent(event, options));
-  const isNew = mentioned && !run.ambient.some(([, text]) => text === root);
-  return { ...run, events, ambient: isNew ? [...run.ambient, ["project", root]] : run.ambient };
+  for (const [, text] of run.ambient) mentioned.delete(text);
+  return {
+    ...run,
+    events,
+    ambient: [...run.ambient, ...[...mentioned].map((text): [string, string] => ["project", text])],
+  };
 }

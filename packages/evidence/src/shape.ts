@@ -14,6 +14,7 @@ export function shapeCheck(schema: SchemaObject): (value: unknown) => string | u
       strict: false,
       meta: false,
       validateSchema: false,
+      code: { optimize: false },
     });
     validate ??= ajv.compile(schema);
     if (validate(value)) return undefined;

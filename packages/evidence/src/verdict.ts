@@ -4,7 +4,7 @@ export type Verdict = "PASS" | "FAIL" | "INCONCLUSIVE";
 export function worst(verdicts: Iterable<Verdict>): Verdict {
   const seen = new Set(verdicts);
   if (seen.has("FAIL")) return "FAIL";
-  return seen.has("INCONCLUSIVE") || seen.size === 0 ? "INCONCLUSIVE" : "PASS";
+  return seen.size === 1 && seen.has("PASS") ? "PASS" : "INCONCLUSIVE";
 }
 
 /** What a claim says of one run. */

@@ -1,8 +1,9 @@
 /** The container: frames under a SHA-256 chain. docs/receipts.md specifies it. */
 import { createHash } from "node:crypto";
-import { closeSync, fstatSync, fsyncSync, openSync, readSync, writeFileSync } from "node:fs";
+import { closeSync, fsyncSync, openSync, writeFileSync } from "node:fs";
 import { BadInput, onFile } from "../bad-input.js";
 import { LIMITS } from "../value/limits.js";
+import { reading } from "./cursor.js";
 
 export const FORMAT_VERSION = 1;
 export const FRAME = { header: 0x48, run: 0x52, events: 0x45, runEnd: 0x44, summary: 0x53 } as const;
@@ -11,40 +12,55 @@ const MAGIC = Buffer.from("INQUEST");
 const PREAMBLE = Buffer.concat([MAGIC, Buffer.of(FORMAT_VERSION)]);
 const HEAD_BYTES = 5;
 const LINK_BYTES = 32;
-const READ_BYTES = 2 ** 20;
 
 /** Appends frames to a new file. Each frame is one write, so a crash leaves whole frames and at most one torn. */
 export class FrameWriter {
-  readonly #fd: number;
+  #fd: number | undefined;
   #link = createHash("sha256").update(PREAMBLE).digest();
+  /** The preamble goes out with the first frame. */
+  #before = PREAMBLE;
+  #failure: unknown;
 
   constructor(readonly path: string) {
     this.#fd = onFile(path, () => openSync(path, "wx"));
-    this.#write(PREAMBLE);
   }
 
   append(type: number, payload: Uint8Array): void {
-    if (payload.length > LIMITS.frameBytes) {
-      throw new BadInput(`${this.path}: a frame of ${payload.length} bytes is past the limit of ${LIMITS.frameBytes}`);
-    }
-    const head = Buffer.of(type, 0, 0, 0, 0);
-    head.writeUInt32BE(payload.length, 1);
-    this.#link = createHash("sha256").update(this.#link).update(head).update(payload).digest();
-    this.#write(Buffer.concat([head, payload, this.#link]));
+    this.#writing((fd) => {
+      if (payload.length > LIMITS.frameBytes) {
+        throw new BadInput(
+          `${this.path}: a frame of ${payload.length} bytes is past the limit of ${LIMITS.frameBytes}`,
+        );
+      }
+      const head = Buffer.of(type, 0, 0, 0, 0);
+      head.writeUInt32BE(payload.length, 1);
+      this.#link = createHash("sha256").update(this.#link).update(head).update(payload).digest();
+      writeFileSync(fd, Buffer.concat([this.#before, head, payload, this.#link]));
+      this.#before = Buffer.alloc(0);
+    });
   }
 
   /** Makes what was written durable, and returns the end of the chain. */
   sync(): string {
-    onFile(this.path, () => fsyncSync(this.#fd));
+    this.#writing(fsyncSync);
     return this.#link.toString("hex");
   }
 
   close(): void {
-    closeSync(this.#fd);
+    if (this.#fd !== undefined) closeSync(this.#fd);
+    this.#fd = undefined;
   }
 
-  #write(bytes: Buffer): void {
-    onFile(this.path, () => writeFileSync(this.#fd, bytes));
+  /** A failure is final. Were the disk to have room again, later frames would seal a file with a hole in it. */
+  #writing(write: (fd: number) => void): void {
+    const fd = this.#fd;
+    if (this.#failure) throw this.#failure;
+    if (fd === undefined) throw new Error(`${this.path} is closed`);
+    try {
+      onFile(this.path, () => write(fd));
+    } catch (error) {
+      throw (this.#failure = error);
+    }
   }
 }
 
@@ -57,18 +73,17 @@ export interface Scan {
 
 /** Whether a file starts as a receipt does. */
 export function looksLikeReceipt(path: string): boolean {
-  return reading(path, (read, size) => size >= MAGIC.length && read(0, MAGIC.length).equals(MAGIC));
+  return reading(path, (cursor) => cursor.take(MAGIC.length).equals(MAGIC));
 }
 
-/** Checks the chain in constant memory, and hands over each intact frame whose type is wanted. */
+/** Checks the chain in constant memory, and hands over each intact frame, with its payload if its type is wanted. */
 export function scanFrames(
   path: string,
   wanted: ReadonlySet<number>,
-  take: (type: number, payload: Buffer, offset: number) => void,
+  take: (type: number, payload: Buffer | undefined, offset: number) => void,
 ): Scan {
-  return reading(path, (read, size) => {
-    checkPreamble(path, read(0, Math.min(size, PREAMBLE.length)));
-    const piece = Buffer.allocUnsafe(Math.min(size, READ_BYTES));
+  return reading(path, (cursor, size) => {
+    checkPreamble(path, cursor.take(PREAMBLE.length));
     let link = createHash("sha256").update(PREAMBLE).digest();
     let offset = PREAMBLE.length;
     const stop = (kind: "cut-short" | "corrupt", message: string): Scan => ({
@@ -77,25 +92,23 @@ export function scanFrames(
     });
 
     for (let type = 0; type !== FRAME.summary;) {
-      if (offset + HEAD_BYTES > size) return stop("cut-short", "the file ends before its summary");
-      const head = read(offset, HEAD_BYTES);
+      const head = cursor.take(HEAD_BYTES);
+      if (head.length < HEAD_BYTES) return stop("cut-short", "the file ends before its summary");
       const length = head.readUInt32BE(1);
-      const body = offset + HEAD_BYTES;
+      const end = offset + HEAD_BYTES + length + LINK_BYTES;
       type = head[0]!;
       if (length > LIMITS.frameBytes) return stop("corrupt", `a frame is past the limit of ${LIMITS.frameBytes} bytes`);
-      if (body + length + LINK_BYTES > size) return stop("cut-short", "the file ends inside a frame");
+      if (end > size) return stop("cut-short", "the file ends inside a frame");
 
       const hash = createHash("sha256").update(link).update(head);
-      const payload = wanted.has(type) ? read(body, length) : undefined;
+      const payload = wanted.has(type) ? cursor.take(length) : undefined;
       if (payload) hash.update(payload);
-      for (let done = 0; !payload && done < length; done += piece.length) {
-        hash.update(read(body + done, Math.min(piece.length, length - done), piece));
-      }
+      else cursor.pass(length, (piece) => hash.update(piece));
       const next = hash.digest();
-      if (!next.equals(read(body + length, LINK_BYTES))) return stop("corrupt", "a frame does not match its checksum");
-      if (payload) take(type, payload, offset);
+      if (!next.equals(cursor.take(LINK_BYTES))) return stop("corrupt", "a frame does not match its checksum");
+      take(type, payload, offset);
       link = next;
-      offset = body + length + LINK_BYTES;
+      offset = end;
     }
     return offset === size ? { digest: link.toString("hex") } : stop("corrupt", "bytes follow the summary");
   });
@@ -111,19 +124,4 @@ function checkPreamble(path: string, preamble: Buffer): void {
       `${path}: receipt format ${version}, and this Inquest reads format ${FORMAT_VERSION}. It is newer, or damaged.`,
     );
   }
-}
-
-type Read = (offset: number, length: number, into?: Buffer) => Buffer;
-
-function reading<T>(path: string, use: (read: Read, size: number) => T): T {
-  return onFile(path, () => {
-    const fd = openSync(path, "r");
-    const read: Read = (offset, length, into = Buffer.allocUnsafe(length)) =>
-      into.subarray(0, readSync(fd, into, 0, length, offset));
-    try {
-      return use(read, fstatSync(fd).size);
-    } finally {
-      closeSync(fd);
-    }
-  });
 }

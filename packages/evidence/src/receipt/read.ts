@@ -1,10 +1,18 @@
 import { BadInput, messageOf } from "../bad-input.js";
 import { type Event, type Run, runOf } from "../events.js";
-import { decode } from "../value/codec.js";
+import { decode, decodeEach } from "../value/codec.js";
 import { FRAME, type Scan, scanFrames } from "./frames.js";
-import type { Receipt, ReceiptHeader, ReceiptSummary } from "./receipt.js";
+import type { Receipt, ReceiptHeader, ReceiptSummary, RunStart } from "./receipt.js";
 import { FRAME_CHECKS } from "./schemas.js";
-import type { RunStart } from "./write.js";
+
+/** The types of frame that may follow each type. */
+const SUCCESSORS = new Map<number | undefined, number[]>([
+  [undefined, [FRAME.header]],
+  [FRAME.header, [FRAME.run, FRAME.summary]],
+  [FRAME.run, [FRAME.events, FRAME.runEnd]],
+  [FRAME.events, [FRAME.events, FRAME.runEnd]],
+  [FRAME.runEnd, [FRAME.run, FRAME.summary]],
+]);
 
 /** The intact part of a file. It is a whole receipt only if it has no `damage`. */
 export interface Salvage extends Scan {
@@ -41,12 +49,11 @@ function whole(path: string, { header, summary, runs, digest, damage }: Salvage)
 function readFrames(path: string, types: number[]): Salvage {
   const parts: Omit<Salvage, keyof Scan> = { runs: [] };
   let open: Run | undefined;
+  let previous: number | undefined;
 
   function take(type: number, content: unknown): void {
     const wrong = FRAME_CHECKS.get(type)!(content);
     if (wrong) throw new Error(wrong);
-    const belongsInRun = type === FRAME.events || type === FRAME.runEnd;
-    if ((type === FRAME.header) !== !parts.header || belongsInRun !== !!open) throw new Error("it is out of order");
 
     if (type === FRAME.header) parts.header = content as ReceiptHeader;
     else if (type === FRAME.summary) parts.summary = content as ReceiptSummary;
@@ -63,11 +70,14 @@ function readFrames(path: string, types: number[]): Salvage {
 
   const scan = scanFrames(path, new Set(types), (type, payload, offset) => {
     try {
-      take(type, decode(payload));
+      if (!SUCCESSORS.get(previous)!.includes(type)) throw new Error("its type is unknown or out of order");
+      previous = type;
+      if (payload) take(type, type === FRAME.events ? decodeEach(payload) : decode(payload));
     } catch (error) {
       throw new BadInput(`${path}: the frame at byte ${offset} is not valid: ${messageOf(error)}`);
     }
   });
+  if (open) open.endTime = runOf(open.events).endTime;
   return { ...parts, ...scan };
 }
 

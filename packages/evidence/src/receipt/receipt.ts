@@ -41,6 +41,10 @@ export interface ReceiptHeader {
   settings?: Record<string, unknown>;
 }
 
+/** What is known of a run before its events, and what only after them. */
+export type RunStart = Pick<Run, "origin" | "clock" | "input">;
+export type RunEnd = Omit<Run, keyof RunStart | "events">;
+
 export interface Counts {
   /** Runs judged, up to and including the first failure. */
   runs: number;

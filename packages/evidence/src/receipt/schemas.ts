@@ -19,7 +19,9 @@ const record = (required: Fields, optional: Fields = {}): SchemaObject => ({
   properties: { ...required, ...optional },
 });
 const kinds = (names: string[], fields: Fields): SchemaObject => ({
-  anyOf: [{ not: { properties: { kind: { enum: names } } } }, record(fields)],
+  if: { properties: { kind: { enum: names } } },
+  // oxlint-disable-next-line no-thenable -- the keyword of JSON Schema
+  then: record(fields),
 });
 
 const header = record(

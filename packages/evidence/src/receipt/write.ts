@@ -1,17 +1,16 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { onFile } from "../bad-input.js";
-import type { Event, Run } from "../events.js";
+import { BadInput, onFile } from "../bad-input.js";
+import type { Event } from "../events.js";
 import { encode } from "../value/codec.js";
+import { LIMITS } from "../value/limits.js";
 import { FRAME, FrameWriter } from "./frames.js";
-import type { ReceiptContent, ReceiptHeader, ReceiptSummary } from "./receipt.js";
+import { verifyReceipt } from "./read.js";
+import type { ReceiptContent, ReceiptHeader, ReceiptSummary, RunEnd, RunStart } from "./receipt.js";
 
-export type RunStart = Pick<Run, "origin" | "clock" | "input">;
-export type RunEnd = Omit<Run, keyof RunStart | "events">;
-
-const BATCH_EVENTS = 1024;
-const BATCH_BYTES = 4 * 2 ** 20;
+/** A frame of events ends once it has this many bytes. */
+const BATCH_BYTES = 2 ** 18;
 
 /** A name as part of a file name. */
 export function slug(name: string): string {
@@ -28,7 +27,12 @@ export class ReceiptWriter {
     onFile(folder, () => mkdirSync(folder, { recursive: true }));
     this.#stem = join(folder, slug(header.name));
     this.#frames = new FrameWriter(`${this.#stem}-${randomBytes(6).toString("hex")}.partial.receipt`);
-    this.#frames.append(FRAME.header, encode(header));
+    try {
+      this.#frames.append(FRAME.header, encode(header));
+    } catch (error) {
+      this.discard();
+      throw error;
+    }
   }
 
   get path(): string {
@@ -41,10 +45,24 @@ export class ReceiptWriter {
 
   /** An event that repeats an id replaces the earlier one: an action can be written as it starts and as it ends. */
   events(events: readonly Event[]): void {
-    for (let from = 0; from < events.length; from += BATCH_EVENTS) this.#batch(events.slice(from, from + BATCH_EVENTS));
+    let batch: Buffer[] = [];
+    let size = 0;
+    events.forEach((event, at) => {
+      const bytes = Buffer.from(encode(event));
+      batch.push(bytes);
+      size += bytes.length;
+      if (size < BATCH_BYTES && at < events.length - 1) return;
+      this.#frames.append(FRAME.events, Buffer.concat(batch));
+      [batch, size] = [[], 0];
+    });
   }
 
   endRun(end: RunEnd): void {
+    if (end.schedule.length > LIMITS.steps) {
+      throw new BadInput(
+        `${this.path}: a schedule of ${end.schedule.length} steps is past the limit of ${LIMITS.steps}`,
+      );
+    }
     this.#frames.append(FRAME.runEnd, encode(end));
   }
 
@@ -52,22 +70,28 @@ export class ReceiptWriter {
   seal(summary: ReceiptSummary): { path: string; digest: string } {
     this.#frames.append(FRAME.summary, encode(summary));
     const digest = this.#frames.sync();
-    const path = `${this.#stem}-${digest.slice(0, 12)}.receipt`;
-    if (!existsSync(path)) onFile(path, () => renameSync(this.path, path));
-    this.discard();
+    this.#frames.close();
+    // A file that already has the name may be damaged: it is neither trusted nor overwritten.
+    const name = `${this.#stem}-${digest.slice(0, 12)}`;
+    let path = `${name}.receipt`;
+    for (let copy = 2; existsSync(path) && !isReceipt(path, digest); copy++) path = `${name}-${copy}.receipt`;
+    if (existsSync(path)) this.discard();
+    else onFile(path, () => renameSync(this.path, path));
     return { path, digest };
   }
 
+  /** Removes the partial file. It does nothing after `seal`. */
   discard(): void {
     this.#frames.close();
     rmSync(this.path, { force: true });
   }
+}
 
-  #batch(events: readonly Event[]): void {
-    const payload = encode(events);
-    if (payload.length <= BATCH_BYTES || events.length === 1) return this.#frames.append(FRAME.events, payload);
-    const size = Math.ceil(events.length / Math.ceil((2 * payload.length) / BATCH_BYTES));
-    for (let from = 0; from < events.length; from += size) this.#batch(events.slice(from, from + size));
+function isReceipt(path: string, digest: string): boolean {
+  try {
+    return verifyReceipt(path).digest === digest;
+  } catch {
+    return false;
   }
 }
 

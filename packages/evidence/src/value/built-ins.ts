@@ -1,5 +1,8 @@
 /** The built-in classes that a recorded value can hold, shared by the copier and the codec. */
 
+/** Taken at load: virtual time replaces the global. */
+export const RealDate = Date;
+
 const ERRORS = { EvalError, RangeError, ReferenceError, SyntaxError, TypeError, URIError };
 
 export function errorClassOf(error: Error): string {
@@ -60,9 +63,14 @@ export function setField(object: object, key: string, value: unknown, enumerable
   else Object.defineProperty(object, key, { value, enumerable, writable: true, configurable: true });
 }
 
-/** Whether an array has every index and no other field. */
-export const isDense = (array: unknown[]): boolean =>
-  array.length === 0 ? Object.keys(array).length === 0 : hasOnlyIndices(Object.keys(array), array.length);
+/** How many items an array has before its first hole, counting no further than `limit`. */
+export function unbrokenLength(array: unknown[], limit = Infinity): number {
+  const end = Math.min(array.length, limit);
+  let at = 0;
+  while (at < end && (array[at] !== undefined || at in array)) at++;
+  return at;
+}
 
-const hasOnlyIndices = (keys: string[], length: number): boolean =>
-  keys.length === length && keys[length - 1] === String(length - 1);
+/** Whether an array has every index and no other field. `Object.keys` would make a string of each index. */
+export const isDense = (array: unknown[]): boolean =>
+  unbrokenLength(array) === array.length && Object.values(array).length === array.length;

@@ -13,6 +13,7 @@ import {
   errorClassOf,
   isBinaryClass,
   isDense,
+  RealDate,
   setField,
 } from "./built-ins.js";
 import { Gap, isGap } from "./gap.js";
@@ -40,14 +41,33 @@ const TAG = {
 
 /** Room for the receipt's own structure around a value that is nested to the limit. */
 const MAX_DEPTH = LIMITS.valueDepth + 32;
-const packr = new Packr({ useRecords: false, int64AsType: "number" });
+const TOO_DEEP = `a value is nested more than ${LIMITS.valueDepth} deep`;
+const packr = new Packr({ useRecords: false, int64AsType: "number", structuredClone: false });
 const UNDEFINED = [TAG.undefined];
 
 /** The bytes of a snapshot, or of plain data that holds snapshots. They are valid until the next call. */
 export const encode = (value: unknown): Buffer => packr.pack(toTree(value, new Map()));
 
 /** The value that `encode` was given. Throws on bytes that it did not write. */
-export const decode = (bytes: Uint8Array): unknown => fromTree(packr.unpack(bytes), [], 0);
+export const decode = (bytes: Uint8Array): unknown =>
+  fromTree(
+    unpacking(() => packr.unpack(bytes)),
+    [],
+    0,
+  );
+
+/** The values of several encodings that lie end to end. */
+export const decodeEach = (bytes: Uint8Array): unknown[] =>
+  unpacking(() => packr.unpackMultiple(bytes) as unknown[]).map((tree) => fromTree(tree, [], 0));
+
+/** msgpackr has no limit on nesting but the stack. */
+function unpacking<T>(unpack: () => T): T {
+  try {
+    return unpack();
+  } catch (error) {
+    throw error instanceof RangeError && error.message.includes("call stack") ? new Error(TOO_DEEP) : error;
+  }
+}
 
 function toTree(value: unknown, seen: Map<object, number>): unknown {
   switch (typeof value) {
@@ -139,7 +159,7 @@ function fillFields(object: object, tree: unknown[], from: number, seen: unknown
 function fromTree(tree: unknown, seen: unknown[], depth: number): unknown {
   if (tree === null || typeof tree === "string" || typeof tree === "number" || typeof tree === "boolean") return tree;
   check(Array.isArray(tree), "a tagged list");
-  if (depth > MAX_DEPTH) throw new Error(`a value is nested more than ${LIMITS.valueDepth} deep`);
+  if (depth > MAX_DEPTH) throw new Error(TOO_DEEP);
   const first: unknown = tree[1];
   switch (tree[0]) {
     case TAG.undefined:
@@ -154,6 +174,7 @@ function fromTree(tree: unknown, seen: unknown[], depth: number): unknown {
       return array;
     }
     case TAG.sparseArray:
+      check(typeof first === "number", "a length");
       return fillFields(keep(seen, Object.assign([], { length: first })), tree, 2, seen, depth);
     case TAG.reference:
       check(typeof first === "number" && first in seen, "a reference to an earlier object");
@@ -166,10 +187,11 @@ function fromTree(tree: unknown, seen: unknown[], depth: number): unknown {
       return BigInt(textFrom(first));
     case TAG.date:
       check(typeof first === "number", "a time");
-      return keep(seen, new Date(first));
+      return keep(seen, new RealDate(first));
     case TAG.regExp:
       return keep(seen, new RegExp(textFrom(first), textFrom(tree[2])));
     case TAG.map: {
+      check(tree.length % 2 === 1, "a value for each key");
       const map = keep(seen, new Map<unknown, unknown>());
       for (let at = 1; at < tree.length; at += 2) {
         map.set(fromTree(tree[at], seen, depth + 1), fromTree(tree[at + 1], seen, depth + 1));

@@ -10,9 +10,12 @@ import {
   errorClassOf,
   isBinaryClass,
   isDense,
+  RealDate,
   setField,
+  unbrokenLength,
 } from "./built-ins.js";
 import { Gap, isGap } from "./gap.js";
+import { inheritedBy } from "./inherited.js";
 import { LIMITS } from "./limits.js";
 
 export interface SnapshotOptions {
@@ -31,11 +34,14 @@ export interface SnapshotOptions {
 const NO_OPTIONS: SnapshotOptions = {};
 const TOO_LARGE = Symbol("too large");
 const PART_BYTES = 8;
+/** Up to this many objects, searching a list is quicker than making a map. */
+const FEW_OBJECTS = 16;
 
 /** A deep copy that can be stored. Whatever cannot be stored becomes a `Gap` in its place. It never throws. */
 export function snapshot(value: unknown, options: SnapshotOptions = NO_OPTIONS): unknown {
-  if (value === undefined || typeof value === "number" || typeof value === "boolean") return value;
+  if (value === undefined || value === null || typeof value === "number" || typeof value === "boolean") return value;
   const maxBytes = options.maxBytes ?? LIMITS.valueBytes;
+  if (typeof value === "string" && value.length <= maxBytes && !options.text) return value;
   const copier = new Copier(options, maxBytes + PART_BYTES);
   try {
     return copier.copy(value, 0);
@@ -44,11 +50,17 @@ export function snapshot(value: unknown, options: SnapshotOptions = NO_OPTIONS):
   }
 }
 
+/** The first few objects and their copies, latest first. */
+interface Copied {
+  original: object;
+  copy: unknown;
+  count: number;
+  earlier: Copied | undefined;
+}
+
 class Copier {
-  #seen: Map<object, unknown> | undefined;
-  /** Most values are one flat object, and need no map. */
-  #first: object | undefined;
-  #firstCopy: unknown;
+  #few: Copied | undefined;
+  #rest: Map<object, unknown> | undefined;
 
   constructor(
     private readonly options: SnapshotOptions,
@@ -68,15 +80,15 @@ class Copier {
     }
     if (typeof value === "function" || typeof value === "symbol") return this.gap(`a ${typeof value}`);
     if (typeof value !== "object" || value === null) return value;
-    if (value === this.#first) return this.#firstCopy;
-    const seen = this.#seen?.get(value);
+    const seen = this.#copyOf(value);
     if (seen !== undefined) return seen;
     if (depth >= LIMITS.valueDepth) return this.gap(`nested more than ${LIMITS.valueDepth} deep`);
 
+    if (Array.isArray(value)) return this.#array(value, depth);
     const prototype: unknown = Object.getPrototypeOf(value);
     if (prototype === Object.prototype) return this.#fields(value, this.#keep(value, {}), depth);
     if (prototype === null) return this.#fields(value, this.#keep(value, Object.create(null) as object), depth);
-    return Array.isArray(value) ? this.#array(value, depth) : this.#instance(value, depth);
+    return this.#instance(value, depth);
   }
 
   #spend(bytes: number): void {
@@ -88,9 +100,15 @@ class Copier {
   }
 
   #keep<T>(original: object, copy: T): T {
-    if (this.#first) (this.#seen ??= new Map()).set(original, copy);
-    else [this.#first, this.#firstCopy] = [original, copy];
+    const count = (this.#few?.count ?? 0) + 1;
+    if (count <= FEW_OBJECTS) this.#few = { original, copy, count, earlier: this.#few };
+    else (this.#rest ??= new Map()).set(original, copy);
     return copy;
+  }
+
+  #copyOf(original: object): unknown {
+    for (let at = this.#few; at; at = at.earlier) if (at.original === original) return at.copy;
+    return this.#rest?.get(original);
   }
 
   #read(object: object, key: string): unknown {
@@ -110,18 +128,19 @@ class Copier {
   }
 
   #array(array: unknown[], depth: number): object {
-    const copy = this.#keep<unknown[]>(array, []);
-    if (!isDense(array)) {
-      copy.length = array.length;
-      return this.#fields(array, copy, depth);
-    }
-    for (const item of array) copy.push(this.copy(item, depth + 1));
+    const { length } = array;
+    // Listing the fields of a vast array would take far longer than refusing it.
+    if (length * PART_BYTES > this.room && unbrokenLength(array, this.room) * PART_BYTES > this.room) throw TOO_LARGE;
+    if (!isDense(array)) return this.#fields(array, this.#keep(array, Object.assign([], { length })), depth);
+    // oxlint-disable-next-line no-new-array -- growing by `push` reserves 17 places for a list of one
+    const copy = this.#keep(array, new Array<unknown>(length));
+    for (let at = 0; at < length; at++) copy[at] = this.copy(array[at], depth + 1);
     return copy;
   }
 
   #instance(value: object, depth: number): unknown {
     if (isGap(value)) return this.gap(value.reason);
-    if (types.isDate(value)) return this.#keep(value, new Date(value.getTime()));
+    if (types.isDate(value)) return this.#keep(value, new RealDate(value.getTime()));
     if (ArrayBuffer.isView(value) || types.isAnyArrayBuffer(value)) return this.#binary(value);
     if (types.isNativeError(value) || value instanceof Error) return this.#error(value, depth);
     if (types.isRegExp(value)) return this.#keep(value, new RegExp(this.#text(value.source), value.flags));
@@ -145,12 +164,19 @@ class Copier {
     return this.#classInstance(value, depth);
   }
 
-  /** Keeps the own fields. A getter becomes a gap: read as `undefined`, `never(x => x.total < 0)` would pass. */
+  /**
+   * Keeps the fields, inherited defaults included. A getter becomes a gap: read as `undefined`,
+   * `never(x => x.total < 0)` would pass.
+   */
   #classInstance(value: object, depth: number): object {
     this.options.inexact?.();
     const copy = this.#fields(value, this.#keep(value, {}), depth);
-    for (const key of inheritedGetters(value)) {
+    const { getters, defaults } = inheritedBy(value);
+    for (const key of getters) {
       if (!Object.hasOwn(copy, key)) setField(copy, key, this.gap(`a getter of ${value.constructor?.name}`));
+    }
+    for (const key of defaults) {
+      if (!Object.hasOwn(copy, key)) setField(copy, key, this.copy(this.#read(value, key), depth + 1));
     }
     return copy;
   }
@@ -168,7 +194,7 @@ class Copier {
 
   #error(error: Error, depth: number): Error {
     const copy = this.#keep(error, blankError(errorClassOf(error)));
-    const keys = new Set(["name", "message", ...Object.getOwnPropertyNames(error), ...inheritedGetters(error)]);
+    const keys = new Set(["name", "message", ...Object.getOwnPropertyNames(error), ...inheritedBy(error).getters]);
     for (const key of keys) {
       const read = this.#read(error, key);
       const field = this.options.errorField ? this.options.errorField(key, read) : read;
@@ -177,12 +203,4 @@ class Copier {
     }
     return copy;
   }
-}
-
-function inheritedGetters(value: object): string[] {
-  const keys: string[] = [];
-  for (let at = Object.getPrototypeOf(value); at && Object.getPrototypeOf(at); at = Object.getPrototypeOf(at)) {
-    for (const [key, { get }] of Object.entries(Object.getOwnPropertyDescriptors(at))) if (get) keys.push(key);
-  }
-  return keys;
 }
