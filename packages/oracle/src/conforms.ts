@@ -34,7 +34,7 @@ const mayHaveValue = (event: Observation | Action | Call): boolean =>
 
 function compile(schema: object | boolean): ValidateFunction {
   const { $schema = "", $async } = Object(schema) as { $schema?: string; $async?: boolean };
-  const dialect = $schema.includes("draft-07") ? "ajv" : $schema.includes("2019-09") ? "2019" : "2020";
+  const dialect = /draft-07/.test($schema) ? "ajv" : /2019-09/.test($schema) ? "2019" : "2020";
   try {
     if ($async) throw new Error("an $async schema gives no answer at once");
     const { default: Validator } = require(`ajv/dist/${dialect}.js`) as { default: new (options: Options) => Ajv };

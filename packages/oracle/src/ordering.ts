@@ -1,7 +1,8 @@
 /** Claims that relate two selections. "Earlier" and "later" compare the places at which events start. */
-import { BadInput, encode, type Event, snapshot } from "#evidence";
+import { BadInput, type Event } from "#evidence";
 import { type Claim, doubt, fail, noEvidence, pass, type RunJudgement } from "./claim.js";
 import { cutShort, missingEvents } from "./completes.js";
+import { keyText } from "./key.js";
 import { Reading, UNREADABLE } from "./reading.js";
 import { needFunction, needSelector, type Selector } from "./selectors.js";
 
@@ -12,25 +13,32 @@ export interface Pairing<A, B> {
 
 type KeyOf = ((event: Event) => unknown) | undefined;
 
+/** How far a run's record can show that something did not happen. */
+interface RecordState {
+  endTime: number;
+  cutShort: RunJudgement | undefined;
+  missing: RunJudgement | undefined;
+}
+
 /** Each `a` has a later `b`, at most `within` milliseconds after it. */
 export function leadsTo<A extends Event, B extends Event>(
   a: Selector<A>,
   b: Selector<B>,
   { key, within }: Pairing<A, B> & { within?: number } = {},
 ): Claim {
-  if (within !== undefined && !(within >= 0)) throw new BadInput("leadsTo(): `within` must be 0 or more milliseconds");
-  return paired("leadsTo", a, b, key, (reading, cause, effects) => {
-    const { run } = reading;
+  if (within !== undefined && !(typeof within === "number" && within >= 0))
+    throw new BadInput("leadsTo(): `within` must be 0 or more milliseconds");
+  return paired("leadsTo", a, b, key, (record, cause, effects) => {
     const effect = effects[firstAfter(effects, cause.start)];
     if (effect && effect.time - cause.time <= (within ?? Infinity)) return effect;
     if (effect) {
       const late = `${b.label} came ${effect.time - cause.time} ms after ${a.label}, not within ${within} ms`;
-      return missingEvents(run) ?? fail("too-late", late, [cause.id, effect.id]);
+      return record.missing ?? fail("too-late", late, [cause.id, effect.id]);
     }
-    if (within !== undefined && run.endTime - cause.time <= within) {
+    if (within !== undefined && record.endTime - cause.time <= within) {
       return doubt("still-pending", `the run ended before the ${within} ms after ${a.label} had passed`, [cause.id]);
     }
-    return cutShort(run) ?? fail("never-happened", `a match of ${a.label} has no later ${b.label}`, [cause.id]);
+    return record.cutShort ?? fail("never-happened", `a match of ${a.label} has no later ${b.label}`, [cause.id]);
   });
 }
 
@@ -41,9 +49,9 @@ export function precedes<A extends Event, B extends Event>(
   { key }: Pairing<A, B> = {},
 ): Claim {
   const swapped = Array.isArray(key) ? key.toReversed() : key;
-  return paired("precedes", b, a, swapped, ({ run }, effect, [cause]) => {
+  return paired("precedes", b, a, swapped, (record, effect, [cause]) => {
     if (cause && cause.start < effect.start) return cause;
-    return missingEvents(run) ?? fail("counterexample", `a match of ${b.label} has no earlier ${a.label}`, [effect.id]);
+    return record.missing ?? fail("counterexample", `a match of ${b.label} has no earlier ${a.label}`, [effect.id]);
   });
 }
 
@@ -53,12 +61,13 @@ function paired<S extends Event, C extends Event>(
   subjects: Selector<S>,
   candidates: Selector<C>,
   key: unknown,
-  find: (reading: Reading, subject: Event, candidates: Event[]) => Event | RunJudgement,
+  find: (record: RecordState, subject: Event, candidates: Event[]) => Event | RunJudgement,
 ): Claim {
   needSelector(subjects, predicate);
   needSelector(candidates, predicate);
   const [subjectKey, candidateKey] = (Array.isArray(key) ? key : [key, key]) as KeyOf[];
-  if (key !== undefined) for (const each of [subjectKey, candidateKey]) needFunction(each, `${predicate}: key`);
+  if (key !== undefined) for (const each of [subjectKey, candidateKey]) needFunction(each, `the key of ${predicate}`);
+  const held = `each match of ${subjects.label} has its ${candidates.label}`;
   return {
     predicate,
     judge(run) {
@@ -69,32 +78,45 @@ function paired<S extends Event, C extends Event>(
         if (byKey.get(found)?.push(event) === undefined) byKey.set(found, [event]);
       }
 
+      const record = { endTime: run.endTime, cutShort: cutShort(run), missing: missingEvents(run) };
       const reading = new Reading(run);
       const selected = reading.select(subjects);
       const cites = new Set<number>();
       for (const subject of selected) {
         const found = keyOf(reading, subjectKey, subject);
         if (found === UNREADABLE) continue;
-        const partner = find(reading, subject, byKey.get(found) ?? []);
-        if (!("verdict" in partner)) cites.add(subject.id).add(partner.id);
-        // A candidate that could not be read may be the partner.
-        else if (partner.verdict === "FAIL" && !others.doubt) return partner;
-        else reading.doubt ??= others.doubt ?? partner;
+        const group = byKey.get(found) ?? [];
+        const partner = find(record, subject, group);
+        if (!("verdict" in partner)) {
+          cites.add(subject.id).add(partner.id);
+          continue;
+        }
+        // A candidate that could not be read, or that has no order with the subject, may be the partner.
+        const judgement = others.doubt ?? unordered(subject, group) ?? partner;
+        if (judgement.verdict === "FAIL") return judgement;
+        reading.doubt ??= judgement;
       }
-      const held = pass(`each match of ${subjects.label} has its ${candidates.label}`, [...cites]);
-      return reading.doubt ?? others.doubt ?? (selected.length === 0 ? noEvidence(subjects.label) : held);
+      return (
+        reading.doubt ?? others.doubt ?? (selected.length === 0 ? noEvidence(subjects.label) : pass(held, [...cites]))
+      );
     },
   };
 }
 
-/** Keys compare by value. `undefined` is refused: a misspelt field would pair everything with everything. */
 function keyOf(reading: Reading, key: KeyOf, event: Event): unknown {
   if (!key) return undefined;
   return reading.attempt([event.id], () => {
     const found = key(reading.guard(event));
-    if (found === undefined) throw new Error("its key is undefined");
-    return found instanceof Promise ? found : encode(snapshot(found)).toString("latin1");
+    return found instanceof Promise ? found : keyText(found);
   });
+}
+
+/** An imported history can give two events one place. Then either may have come first. */
+function unordered(subject: Event, candidates: Event[]): RunJudgement | undefined {
+  const after = firstAfter(candidates, subject.start);
+  const peer = candidates[candidates[after - 1] === subject ? after - 2 : after - 1];
+  if (peer?.start !== subject.start) return undefined;
+  return doubt("unordered", "two events began at the same place, so their order is not known", [subject.id, peer.id]);
 }
 
 function firstAfter(events: Event[], place: number): number {

@@ -22,7 +22,8 @@ export class Reading {
 
   /** A copy of an event that is safe to hand to a user's function inside `attempt`. */
   guard<E extends Event>(event: E): E {
-    return guard(event, this.run.secrets > 0, this.#trap);
+    // The count of secrets is written at a run's end, so a run that has none may hold placeholders all the same.
+    return guard(event, this.run.secrets > 0 || !this.run.complete, this.#trap);
   }
 
   /** The selected events, as recorded. An event whose filter gave no answer is left out, and leaves a doubt. */
@@ -37,7 +38,7 @@ export class Reading {
     this.#sprung = false;
     try {
       const result = call();
-      if (!types.isPromise(result)) return this.#sprung ? UNREADABLE : result;
+      if (typeof result !== "object" || !types.isPromise(result)) return this.#sprung ? UNREADABLE : result;
       result.catch(() => undefined);
       return this.reject("returned a promise: a test must not be async", cites);
     } catch (error) {

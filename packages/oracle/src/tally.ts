@@ -24,6 +24,8 @@ export interface Tally {
   claims: Standing[];
   /** Each control, with the first run that declared it and the first that reached it. */
   controls: { name: string; declared: Run; reached?: Run }[];
+  /** The earliest run that failed any claim. */
+  failed?: Run;
   /** The first few runs, or all of them. */
   sample: Run[];
   keepAll: boolean;
@@ -52,14 +54,17 @@ export function addRun(tally: Tally, run: Run, judgements: readonly RunJudgement
     if (judgement.verdict === "PASS") {
       standing.passes++;
       standing.pass ??= { judgement, run };
-    } else if (judgement.verdict === "FAIL") standing.failure ??= { judgement, run };
-    else addDoubt(standing, { judgement, run });
+    } else if (judgement.verdict === "FAIL") {
+      standing.failure ??= { judgement, run };
+      tally.failed ??= run;
+    } else addDoubt(standing, { judgement, run });
   });
 }
 
 /** Adds a tally of later runs of the same claims. */
 export function mergeTally(tally: Tally, later: Tally): void {
   tally.runs += later.runs;
+  if (later.failed) tally.failed ??= later.failed;
   for (const run of later.sample) sample(tally, run);
   for (const { name, declared, reached } of later.controls) addControl(tally, name, declared, reached);
   tally.claims.forEach((standing, at) => {
@@ -71,14 +76,15 @@ export function mergeTally(tally: Tally, later: Tally): void {
   });
 }
 
-/** The run that failed a claim, with the first claim that it failed. */
+/** The earliest run that failed a claim, with the first claim that it failed. */
 export function failureOf(tally: Tally): { claim: string; run: Run } | undefined {
-  const standing = tally.claims.find(({ failure }) => failure);
+  const standing = tally.claims.find(({ failure }) => failure && failure.run === tally.failed);
   return standing && { claim: standing.name, run: standing.failure!.run };
 }
 
 /** Puts a better account of the failure, such as a shrunk one, in the place of `old`. The counts stay. */
 export function replaceFailure(tally: Tally, old: Run, run: Run, judgements: readonly RunJudgement[]): void {
+  if (judgements.some(({ verdict }) => verdict === "FAIL")) tally.failed = run;
   tally.sample = [run, ...tally.sample.filter((each) => each !== old)];
   for (const [name, reached] of run.controls) addControl(tally, name, run, reached ? run : undefined);
   tally.claims.forEach((standing, at) => {
@@ -95,10 +101,11 @@ export function replaceFailure(tally: Tally, old: Run, run: Run, judgements: rea
 /** The verdicts. Judging the kept runs alone gives the same ones. */
 export function conclude(tally: Tally): Conclusion {
   const failures = tally.claims.flatMap(({ failure }) => (failure ? [failure.run] : []));
-  const lead = tally.sample.find((run) => failures.includes(run)) ?? failures[0];
   const witnesses = tally.claims.flatMap(({ pass, doubts }) => [pass, ...doubts].map((witness) => witness?.run));
   const reaching = tally.controls.map(({ declared, reached }) => reached ?? declared);
-  const runs = [...new Set([lead, ...tally.sample, ...failures, ...witnesses, ...reaching])].filter((run) => !!run);
+  const runs = [...new Set([tally.failed, ...tally.sample, ...failures, ...witnesses, ...reaching])].filter(
+    (run) => !!run,
+  );
 
   const claims = tally.claims.map((standing): ClaimResult => {
     const witness = decide(standing, tally);
@@ -130,7 +137,7 @@ function sample(tally: Tally, run: Run): void {
 
 function addDoubt({ doubts }: Standing, witness: Witness): void {
   const { reason, neutral } = witness.judgement;
-  if (!doubts.some(({ judgement }) => judgement.reason === reason && judgement.neutral === neutral))
+  if (!doubts.some(({ judgement }) => judgement.reason === reason && !judgement.neutral === !neutral))
     doubts.push(witness);
 }
 
