@@ -111,7 +111,8 @@ export interface Origin {
 /** Everything recorded of one run or one imported history. */
 export interface Run {
   origin: Origin;
-  clock: "virtual" | "real";
+  /** `none` is a history with no times: its events have an order, and their `time` says nothing. */
+  clock: "virtual" | "real" | "none";
   input: unknown;
   schedule: Choice[];
   events: Event[];

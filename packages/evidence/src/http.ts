@@ -13,8 +13,10 @@ export interface HttpRequest {
 export interface HttpResponse {
   status: number;
   headers: RawHeaders;
-  /** The bytes as they were sent, so still compressed if `Content-Encoding` says so. */
+  /** The bytes as they were sent, so still compressed if `Content-Encoding` says so, unless `decoded`. */
   body: Uint8Array;
+  /** Set when the `Content-Encoding` has already been undone, as it has in a HAR file. */
+  decoded?: boolean;
 }
 
 /** One request and its response: an action whose `via` is `http`. */

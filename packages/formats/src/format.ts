@@ -5,6 +5,8 @@ import type { Source } from "./source/source.js";
 export interface ReadOptions {
   /** How events name the file in their `source`. By default, its path as given. */
   label?: string;
+  /** Whether each value of a Jepsen history is `[key value]`. By default the operations show it. */
+  independentKeys?: boolean;
 }
 
 /** What a format makes of a file. */

@@ -1,9 +1,12 @@
-import { BadInput } from "#evidence";
 import { type Contents, type Format, gapAt, type ReadOptions } from "./format.js";
-import { Source } from "./source/source.js";
+import { har } from "./har/har.js";
+import { jepsenLog } from "./jepsen/log.js";
+import { jepsenEdn, jepsenJson } from "./jepsen/records.js";
+import { countLines, Source } from "./source/source.js";
+import { firstRecordOf } from "./syntax/records.js";
 
 /** The first that recognises a file reads it. */
-const FORMATS: Format[] = [];
+const FORMATS: Format[] = [har, jepsenEdn, jepsenJson, jepsenLog];
 
 /** Another tool's record, read as one run. */
 export interface History extends Contents {
@@ -17,8 +20,8 @@ export interface History extends Contents {
 export function readHistory(path: string, options: ReadOptions = {}): History {
   const source = new Source(path, options.label);
   try {
-    const format = FORMATS.find((each) => each.recognises(source.head));
-    if (!format) throw new BadInput(`${path}: not a history in a known format`);
+    const format = formatOf(source);
+    if (!format) throw unrecognised(source);
     const { run, notes } = format.read(source, options);
     const digest = source.finish();
     if (source.cutShort && run.complete) {
@@ -30,4 +33,22 @@ export function readHistory(path: string, options: ReadOptions = {}): History {
   } finally {
     source.close();
   }
+}
+
+/** Whether a file starts as a history does. */
+export function looksLikeHistory(path: string): boolean {
+  const source = new Source(path);
+  source.close();
+  return formatOf(source) !== undefined;
+}
+
+const formatOf = ({ head }: Source): Format | undefined => FORMATS.find((format) => format.recognises(head));
+
+function unrecognised(source: Source): Error {
+  const { head } = source;
+  const rest = firstRecordOf(head);
+  if (rest === "") return source.bad(1, "the file has no operations");
+  const known = FORMATS.map(({ name }) => name).join(", ");
+  const cause = `not a receipt, nor a history in a known format (${known}). An operation has a process, a type and an f`;
+  return source.bad(1 + countLines(head, 0, head.length - rest.length), cause);
 }

@@ -1,2 +1,2 @@
 export type { ReadOptions } from "./format.js";
-export { type History, readHistory } from "./history.js";
+export { type History, looksLikeHistory, readHistory } from "./history.js";

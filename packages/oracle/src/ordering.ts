@@ -1,5 +1,5 @@
 /** Claims that relate two selections. "Earlier" and "later" compare the places at which events start. */
-import { BadInput, type Event } from "#evidence";
+import { BadInput, type Event, type Run } from "#evidence";
 import { type Claim, doubt, fail, noEvidence, pass, type RunJudgement } from "./claim.js";
 import { cutShort, missingEvents } from "./completes.js";
 import { keyText } from "./key.js";
@@ -15,6 +15,7 @@ type KeyOf = ((event: Event) => unknown) | undefined;
 
 /** How far a run's record can show that something did not happen. */
 interface RecordState {
+  clock: Run["clock"];
   endTime: number;
   cutShort: RunJudgement | undefined;
   missing: RunJudgement | undefined;
@@ -29,6 +30,9 @@ export function leadsTo<A extends Event, B extends Event>(
   if (within !== undefined && !(typeof within === "number" && within >= 0))
     throw new BadInput("leadsTo(): `within` must be 0 or more milliseconds");
   return paired("leadsTo", a, b, key, (record, cause, effects) => {
+    if (within !== undefined && record.clock === "none") {
+      return doubt("no-clock", `the history has no times, so ${within} ms cannot be measured`, [cause.id]);
+    }
     const effect = effects[firstAfter(effects, cause.start)];
     if (effect && effect.time - cause.time <= (within ?? Infinity)) return effect;
     if (effect) {
@@ -78,7 +82,7 @@ function paired<S extends Event, C extends Event>(
         if (byKey.get(found)?.push(event) === undefined) byKey.set(found, [event]);
       }
 
-      const record = { endTime: run.endTime, cutShort: cutShort(run), missing: missingEvents(run) };
+      const record = { clock: run.clock, endTime: run.endTime, cutShort: cutShort(run), missing: missingEvents(run) };
       const reading = new Reading(run);
       const selected = reading.select(subjects);
       const cites = new Set<number>();

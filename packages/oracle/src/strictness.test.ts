@@ -43,6 +43,7 @@ test("something that never happened is FAIL only once its deadline has passed", 
   expect(verdictOf(soon, run([seen("x")], { endTime: 11 }))).toBe("FAIL never-happened");
   expect(verdictOf(soon, run([seen("x"), seen("y", 0, { time: 10 })]))).toBe("PASS");
   expect(verdictOf(soon, run([seen("x"), seen("y", 0, { time: 11 })]))).toBe("FAIL too-late");
+  expect(verdictOf(soon, run([seen("x"), seen("y")], { clock: "none" }))).toBe("INCONCLUSIVE no-clock");
 });
 
 test("a selector that matches nothing is INCONCLUSIVE, for never too", () => {

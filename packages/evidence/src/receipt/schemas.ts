@@ -63,7 +63,7 @@ const event = {
 
 const runStart = record({
   origin: record({ seed: number, index: count, shrinks: list(count) }),
-  clock: { enum: ["virtual", "real"] },
+  clock: { enum: ["virtual", "real", "none"] },
 });
 
 const choice = record(

@@ -1,0 +1,48 @@
+import type { Entry } from "./entry.js";
+
+/** Gives each entry its place and time, and learns on the way what the file's order can be trusted for. */
+export class Clock {
+  /** The place of the latest entry. */
+  place = -1;
+  /** Its time, in milliseconds since the first. */
+  time = 0;
+
+  #origin: number | bigint | undefined;
+  #timed = false;
+  #allTimed = true;
+  #wentBack = false;
+  #indexed = true;
+  #index = -Infinity;
+
+  /** `stampsOrder` is false where a time says only when a line was printed. */
+  constructor(readonly stampsOrder: boolean) {}
+
+  /** Whether every client's entry had a time. */
+  get complete(): boolean {
+    return this.#allTimed && this.#origin !== undefined;
+  }
+
+  /** Whether the entries are out of time's order, as when clients' logs are joined, and no `index` vouches for them. */
+  get unsorted(): boolean {
+    return this.stampsOrder && this.complete && this.#wentBack && !this.#indexed;
+  }
+
+  /** Moves to a client's entry. It shares the place of the one before if their times are equal. */
+  advance({ time, index }: Entry): void {
+    const now = time === undefined ? this.time : this.since(time);
+    if (!this.stampsOrder || !this.#timed || time === undefined || now !== this.time) this.place++;
+    this.#wentBack ||= this.#timed && now < this.time;
+    this.#allTimed &&= time !== undefined;
+    this.#timed = time !== undefined;
+    this.time = now;
+    this.#indexed &&= typeof index === "number" && index > this.#index;
+    if (this.#indexed) this.#index = index as number;
+  }
+
+  /** Subtracts before it divides: nanoseconds since 1970 do not fit in a double. */
+  since(time: number | bigint): number {
+    const origin = (this.#origin ??= time);
+    const exact = typeof time === "bigint" && typeof origin === "bigint";
+    return (exact ? Number(time - origin) : Number(time) - Number(origin)) / 1e6;
+  }
+}
