@@ -2,7 +2,7 @@ export { BadInput, isBadInput, messageOf, onFile } from "./bad-input.js";
 export { evidenceDigest, firstDifference, sha256 } from "./digest.js";
 export * from "./events.js";
 export * from "./http.js";
-export { FORMAT_VERSION, looksLikeReceipt } from "./receipt/frames.js";
+export { claimedDigest, FORMAT_VERSION, looksLikeReceipt } from "./receipt/frames.js";
 export * from "./receipt/lineage.js";
 export * from "./receipt/read.js";
 export * from "./receipt/receipt.js";

@@ -1,11 +1,25 @@
 /** The sentences that every kind of report says about a receipt. They hold recorded text: escape them. */
-import { type ClaimResult, gate, type Receipt, type Result, type Run, type Verdict } from "#evidence";
+import {
+  type ClaimResult,
+  gate,
+  type Receipt,
+  type ReceiptHeader,
+  type Result,
+  type Run,
+  type Verdict,
+} from "#evidence";
 import { counted, figure } from "./html/page/numbers.js";
 import { shellWord } from "./printable.js";
 import { briefText } from "./value/text.js";
 
 /** A receipt and its place. One that was only read lacks what a command knows. */
 export type Reported = Pick<Result, "receipt" | "path"> & Partial<Result>;
+
+/** `bank.scenario.ts, seed 7`. */
+export const originOf = ({ file, kind, seed }: ReceiptHeader): string =>
+  [file, kind === "scenario" && `seed ${seed}`].filter(Boolean).join(", ");
+
+export const inputTitle = ({ origin }: Run): string => (origin.shrinks.length > 0 ? "Smallest input" : "Input");
 
 /** How much was looked at. */
 export function extentOf({ kind, counts, runs }: Receipt): string {
@@ -85,4 +99,11 @@ export function totalsOf(receipts: readonly Receipt[]): string {
     return count > 0 ? `${figure(count)} ${verdict}${remark}` : [];
   });
   return parts.join(", ") || "nothing was judged";
+}
+
+/** `Kept run 1 of 3: 7 events`. */
+export function titleOfRun(runs: readonly Run[], at: number): string {
+  const { events, complete } = runs[at]!;
+  const size = `${counted(events.length, "event")}${complete ? "" : ", incomplete"}`;
+  return `Kept run ${figure(at + 1)} of ${figure(runs.length)}: ${size}`;
 }

@@ -1,4 +1,5 @@
 export type { Reported } from "./facts.js";
+export { renderHtml } from "./html/document.js";
 export { renderJson } from "./json.js";
 export { renderJunit } from "./junit.js";
 export { present, type Presentation, type ReportFiles, writeReports } from "./present.js";
@@ -8,3 +9,6 @@ export { type Progress, progress } from "./terminal/progress.js";
 export { renderText } from "./terminal/results.js";
 export { type Paint, paintFor } from "./terminal/style.js";
 export { jsonText, jsonValue } from "./value/json.js";
+export { batched } from "./pieces.js";
+export { openReceipt, type Selection, showJson, showText } from "./show.js";
+export { verificationJson, verificationText, verifyFiles } from "./verify.js";

@@ -1,11 +1,11 @@
-import { type ClaimResult, exitCodeOf, leadDigest, type Result, worst } from "#evidence";
+import { type ClaimResult, leadDigest, type Result, worst } from "#evidence";
 import { notesOf, type Reported } from "./facts.js";
 import { jsonText, jsonValue } from "./value/json.js";
 
 /** Results as `--json` prints them. */
 export function renderJson(results: readonly Result[]): string {
   const verdict = worst(results.map(({ receipt }) => receipt.verdict));
-  return jsonText({ verdict, exitCode: exitCodeOf(results), results: results.map(resultJson) });
+  return jsonText({ verdict, results: results.map(resultJson) });
 }
 
 export function resultJson(result: Reported): object {

@@ -4,8 +4,10 @@ import { dirname } from "node:path";
 import { BadInput, exitCodeOf, looksLikeReceipt, onFile, type Result } from "#evidence";
 import type { Reported } from "./facts.js";
 import { annotations, inert, stepSummary } from "./github.js";
+import { htmlPieces } from "./html/document.js";
 import { renderJson } from "./json.js";
 import { renderJunit } from "./junit.js";
+import { batched } from "./pieces.js";
 import { renderText } from "./terminal/results.js";
 import { paintFor } from "./terminal/style.js";
 
@@ -37,16 +39,18 @@ export function present(results: readonly Result[], options: Presentation = {}):
 }
 
 /** Writes the HTML and JUnit files that are asked for. */
-export function writeReports(results: readonly Reported[], { junit }: ReportFiles): void {
-  if (junit !== undefined) writeReport(junit, renderJunit(results));
+export function writeReports(results: readonly Reported[], { html, junit }: ReportFiles): void {
+  if (junit !== undefined) writeReport(junit, [renderJunit(results)]);
+  if (html !== undefined) writeReport(html, htmlPieces(results));
 }
 
-function writeReport(path: string, text: string): void {
+function writeReport(path: string, pieces: string[]): void {
   onFile(path, () => {
     if (statSync(path, { throwIfNoEntry: false })?.isFile() && looksLikeReceipt(path)) {
       throw new BadInput(`${path}: is a receipt, and a report will not be written over it`);
     }
     mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, text);
+    writeFileSync(path, "");
+    for (const text of batched(pieces)) appendFileSync(path, text);
   });
 }

@@ -1,5 +1,5 @@
-/** Controls other than newline and tab, and the marks that reorder text. */
-const UNSAFE = /[^\P{Cc}\n\t]|[\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/gu;
+/** Controls other than newline and tab, the marks that reorder text, and halves of a surrogate pair. */
+const UNSAFE = /[^\P{Cc}\n\t]|[\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\p{Cs}]/gu;
 
 /** Text that a terminal shows and does not obey. */
 export const printable = (text: string): string =>

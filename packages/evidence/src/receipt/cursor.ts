@@ -23,6 +23,12 @@ export class Cursor {
     return done === length ? bytes : bytes.subarray(0, done);
   }
 
+  /** The bytes at any offset. The cursor stays where it is. */
+  peek(offset: number, length: number): Buffer {
+    const bytes = Buffer.alloc(length);
+    return bytes.subarray(0, readSync(this.fd, bytes, 0, length, offset));
+  }
+
   /** Shows the next bytes piece by piece. A piece is valid only during its call. */
   pass(length: number, see: (piece: Uint8Array) => void): void {
     const window = this.#window;

@@ -76,6 +76,11 @@ export function looksLikeReceipt(path: string): boolean {
   return reading(path, (cursor) => cursor.take(MAGIC.length).equals(MAGIC));
 }
 
+/** The digest that a file ends with. It finds a receipt cheaply, and proves nothing until the chain is checked. */
+export function claimedDigest(path: string): string {
+  return reading(path, (cursor, size) => cursor.peek(Math.max(size - LINK_BYTES, 0), LINK_BYTES).toString("hex"));
+}
+
 /** Checks the chain in constant memory, and hands over each intact frame, with its payload if its type is wanted. */
 export function scanFrames(
   path: string,

@@ -1,35 +1,44 @@
-import type { Event, Run } from "#evidence";
+import type { ClaimResult, Event, Run } from "#evidence";
+import { firstWhere } from "../html/page/bisect.js";
+import { ORDER_TAIL, orderOf } from "./order.js";
 import { placeOf, type Step } from "./steps.js";
 
-const NEARBY_FAULTS = 3;
-/** In a run much longer than the excerpt, far neighbours are noise. */
+/** In a run this many times longer than the excerpt, the far neighbours of scattered events are noise. */
 const LONG_RUN = 5;
 const NEAR = 2;
 
 /**
- * At most `limit` events that tell a verdict's story, in the run's order: those it cites, the faults that came last
- * before them, and then their neighbours, earlier ones first. With nothing cited, it is the run's end.
+ * The ids of at most `limit` events that tell these claims' story, most telling first: those cited, the end of a
+ * longest valid order, the last faults before them, and their neighbours. With nothing cited, it is the run's end.
  */
-export function excerptOf({ events }: Run, cites: readonly number[], limit: number): Event[] {
-  if (events.length <= limit) return events;
-  const cited = [...new Set(cites)].filter((id) => id < events.length);
-  if (cited.length === 0) return events.slice(events.length - limit);
+export function tellingEvents(run: Run, claims: readonly ClaimResult[], limit: number): number[] {
+  const { events } = run;
+  const cited = [...new Set(claims.flatMap(({ cites }) => cites))].filter((id) => id < events.length);
+  if (cited.length === 0) return events.slice(-limit).map(({ id }) => id);
   const half = Math.ceil(limit / 2);
   const anchors = cited.length <= limit ? cited : [...cited.slice(0, limit - half), ...cited.slice(-half)];
-
   const chosen = new Set(anchors);
   const add = (id: number): unknown => chosen.size < limit && events[id] && chosen.add(id);
-  for (let id = Math.max(...anchors), faults = 0; id >= 0 && faults < NEARBY_FAULTS; id--) {
-    if (events[id]!.kind !== "fault") continue;
-    add(id);
-    faults++;
+
+  for (const claim of claims) {
+    if (claim.verdict === "FAIL") orderOf(claim, run)?.order.slice(-ORDER_TAIL).reverse().forEach(add);
   }
+  let fault = Math.max(...anchors) + 1;
   const reach = events.length > LONG_RUN * limit && anchors.length > 1 ? NEAR : limit;
   for (let distance = 1; distance <= reach; distance++) {
+    if (distance <= NEAR) add((fault = events.findLastIndex(({ id, kind }) => id < fault && kind === "fault")));
     for (const id of anchors) add(id - distance);
-    if (distance === 1) for (const id of anchors) add(id + 1);
+    if (distance <= NEAR) for (const id of anchors) add(id + distance);
   }
-  return [...chosen].sort((a, b) => a - b).map((id) => events[id]!);
+  return [...chosen];
+}
+
+/** The whole of a short run, and else its most telling events, in the order they were recorded. */
+export function excerptOf(run: Run, claims: readonly ClaimResult[], limit: number): Event[] {
+  if (run.events.length <= limit) return run.events;
+  return tellingEvents(run, claims, limit)
+    .sort((a, b) => a - b)
+    .map((id) => run.events[id]!);
 }
 
 /** How many of a run's events were left out before each step, and after the last. */
@@ -39,13 +48,7 @@ export function omissionsOf({ events }: Run, steps: readonly Step[]): number[] {
   for (const event of told.size < events.length ? events : []) {
     if (told.has(event)) continue;
     const place = placeOf(event);
-    let [low, high] = [0, steps.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if (steps[middle]!.place <= place) low = middle + 1;
-      else high = middle;
-    }
-    omitted[low]!++;
+    omitted[firstWhere(steps.length, (at) => steps[at]!.place > place)]!++;
   }
   return omitted;
 }

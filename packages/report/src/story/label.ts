@@ -18,6 +18,14 @@ export function responseOf(event: Operation): HttpResponse | undefined {
   return requestOf(event) && typeof response?.status === "number" ? response : undefined;
 }
 
+/** The input that the built-in models take. `write(3)` is easier to scan than `{ f: "write", value: 3 }`. */
+function isModelInput(input: unknown): input is { f: string; key?: unknown; value?: unknown } {
+  const { f } = (input ?? {}) as { f?: unknown };
+  return (
+    typeof f === "string" && /^[\w-]{1,40}$/.test(f) && Object.keys(input!).every((key) => /^(f|key|value)$/.test(key))
+  );
+}
+
 /** What happened, or what was asked for: `store.get("joint")`. Each value gets `room` characters. */
 export function labelOf(event: Event, room: number): string {
   const name = oneLine(clip(event.name, 2 * room));
@@ -30,6 +38,11 @@ export function labelOf(event: Event, room: number): string {
   const request = requestOf(event);
   if (request) return oneLine(`${request.method} ${clip(request.url.replace(/^\w+:\/\/[^/]*(?=\/)/, ""), room)}`);
   if (event.input === undefined) return `${name}()`;
+  if (event.kind === "action" && isModelInput(event.input)) {
+    const { f, key, value } = event.input;
+    const operands = [key, value ?? undefined].flatMap((each) => (each === undefined ? [] : briefText(each, room)));
+    return `${f === event.name ? "" : `${name} `}${f}(${operands.join(", ")})`;
+  }
   const input = briefText(event.input, room);
   return `${name}(${event.kind === "call" && Array.isArray(event.input) ? input.replace(/^\[|\]$/g, "") : input})`;
 }

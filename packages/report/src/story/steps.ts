@@ -39,6 +39,10 @@ export function stepsOf(run: Run, events: readonly Event[]): Step[] {
   });
   // Equal places are concurrent, so what begins at a place is told before what ends there.
   halves.sort((a, b) => a.place - b.place || Number(isSecondHalf(a)) - Number(isSecondHalf(b)));
+  // A call is recorded with the time at which it was made, and the clock may have moved before it took effect.
+  halves.forEach((step, at) => {
+    if (step.place !== step.event.start) step.time = Math.max(step.time, halves[at - 1]?.time ?? 0);
+  });
   return nest(joinHalves(halves));
 }
 

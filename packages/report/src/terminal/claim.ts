@@ -1,9 +1,9 @@
 import type { ClaimResult, Receipt, Run } from "#evidence";
-import { runOfClaim } from "../facts.js";
+import { inputTitle, runOfClaim } from "../facts.js";
 import { counted } from "../html/page/numbers.js";
 import { clip, oneLine, printable } from "../printable.js";
-import { labelOf } from "../story/label.js";
-import { orderOf } from "../story/order.js";
+import { excerptOf } from "../story/excerpt.js";
+import { ORDER_TAIL, orderOf } from "../story/order.js";
 import { briefText, wholeText } from "../value/text.js";
 import { type Paint, plain } from "./style.js";
 import { timelineLines } from "./timeline.js";
@@ -12,8 +12,6 @@ import { timelineLines } from "./timeline.js";
 export const STORY_EVENTS = 30;
 const INPUT_LENGTH = 4000;
 const MESSAGE_LENGTH = 4000;
-const ORDER_TAIL = 5;
-const STATES = 5;
 
 export const indented = (lines: string[]): string[] => lines.map((line) => line && `  ${line}`);
 
@@ -31,31 +29,30 @@ export function messageLines({ verdict, reason, message }: ClaimResult): string[
   return (verdict === "INCONCLUSIVE" ? `${oneLine(reason)}: ${text}` : text).split("\n");
 }
 
-export function inputLines({ input, origin }: Run, paint: Paint): string[] {
+export function inputLines(run: Run, paint: Paint): string[] {
+  const { input } = run;
   if (input === undefined) return [];
   const brief = briefText(input, INPUT_LENGTH);
   const text = brief.length > INPUT_LENGTH ? `${brief} (--json and --html give all of it)` : wholeText(input);
-  return `${paint("strong", origin.shrinks.length > 0 ? "Smallest input:" : "Input:")} ${text}`.split("\n");
+  return `${paint("strong", `${inputTitle(run)}:`)} ${text}`.split("\n");
 }
 
 /** The steps that a claim's verdict rests on. */
 export function storyLines(claim: ClaimResult, run: Run, limit: number, paint: Paint): string[] {
   if (run.events.length === 0) return ["No event was recorded."];
   const legend = claim.cites.length > 0 ? paint("faint", " (▶ cited)") : "";
-  const steps = timelineLines(run, claim.cites, limit, paint);
+  const steps = timelineLines(run, excerptOf(run, [claim], limit), claim.cites, paint);
   return [paint("strong", "Steps") + legend, ...steps, ...orderLines(claim, run)];
 }
 
 export function orderLines(claim: ClaimResult, run: Run): string[] {
   const found = orderOf(claim, run);
   if (found?.stuck === undefined) return [];
-  const { order, stuck, states, key } = found;
+  const { order, stuck, key } = found;
   const tail = order.slice(-ORDER_TAIL).map((id) => `#${id}`);
   const ending = order.length === 0 ? "" : `: ${order.length > ORDER_TAIL ? "… " : ""}${tail.join(", ")}`;
-  const more = states.length > STATES ? ` or ${counted(states.length - STATES, "other")}` : "";
+  const whose = key === undefined ? "" : ` for key ${key}`;
   return [
-    `The longest valid order${key === undefined ? "" : ` for key ${key}`} has ${counted(order.length, "operation")}${ending}.`,
-    ...(states.length > 0 ? [`It leaves the state ${states.slice(0, STATES).join(" or ")}${more}.`] : []),
-    `#${stuck} ${labelOf(run.events[stuck]!, 60)} cannot come next.`,
+    `The longest valid order${whose} has ${counted(order.length, "operation")}${ending}. #${stuck} cannot come next.`,
   ];
 }

@@ -1,10 +1,11 @@
-import type { ClaimResult, Receipt, Run, Verdict } from "#evidence";
+import type { ClaimResult, Receipt, ReceiptHeader, Run, Verdict } from "#evidence";
 import {
   commandFor,
   evidenceOf,
   extentOf,
   isExpected,
   notesOf,
+  originOf,
   type Reported,
   runOfClaim,
   totalsOf,
@@ -29,15 +30,16 @@ export function renderText(results: readonly Reported[], paint: Paint = plain): 
       `${paint("faint", "Receipt:")} ${oneLine(path)}`,
       ...(receipt.verdict === "PASS" ? [] : [`${paint("faint", again)} ${commandFor(result)}`]),
     ];
-    return [headline(receipt, paint), ...indented(body), ""].join("\n");
+    return [headline(receipt, receipt.verdict, paint), ...indented(body), ""].join("\n");
   });
   const totals = `${counted(results.length, "result")}: ${totalsOf(results.map(({ receipt }) => receipt))}\n`;
   return [...blocks, ...(results.length === 1 ? [] : [paint("strong", totals.trimEnd()) + "\n"])].join("\n");
 }
 
-export function headline({ verdict, name, file, kind, seed }: Receipt, paint: Paint): string {
-  const facts = [file, kind === "scenario" && `seed ${seed}`].filter(Boolean).join(", ");
-  return `${paint(verdict, verdict)} ${paint("strong", oneLine(name))}  ${paint("faint", oneLine(facts))}`.trimEnd();
+/** A damaged file has no verdict. */
+export function headline(header: ReceiptHeader, verdict: Verdict | undefined, paint: Paint): string {
+  const title = `${paint(verdict ?? "FAIL", verdict ?? "NOT WHOLE")} ${paint("strong", oneLine(header.name))}`;
+  return `${title}  ${paint("faint", oneLine(originOf(header)))}`.trimEnd();
 }
 
 /** How much was looked at, each claim's verdict, and what qualifies them. */

@@ -1,7 +1,7 @@
-import type { Run } from "#evidence";
+import type { Event, Run } from "#evidence";
 import { counted, duration } from "../html/page/numbers.js";
 import { clip, oneLine } from "../printable.js";
-import { excerptOf, omissionsOf } from "../story/excerpt.js";
+import { omissionsOf } from "../story/excerpt.js";
 import { isOperation, labelOf, outcomeOf } from "../story/label.js";
 import { isSecondHalf, type Step, stepsOf } from "../story/steps.js";
 import type { Paint, Tone } from "./style.js";
@@ -12,18 +12,18 @@ const ACTOR_WIDTH = 32;
 /** Sources line up after steps no longer than this. */
 const TEXT_WIDTH = 64;
 
-/** A run's steps, one a line, with the cited ones marked. Past `limit` events it says what it left out. */
-export function timelineLines(run: Run, cites: readonly number[], limit: number, paint: Paint): string[] {
+/** These events of a run, one step a line, with the cited ones marked. It says what it left out. */
+export function timelineLines(run: Run, events: readonly Event[], cites: readonly number[], paint: Paint): string[] {
   const cited = new Set(cites);
-  const steps = stepsOf(run, excerptOf(run, cites, limit));
+  const steps = stepsOf(run, events);
   const omitted = omissionsOf(run, steps);
-  const timed = steps.some(({ time }) => time !== 0);
+  const timed = run.clock !== "none" && steps.some(({ time }) => time !== 0);
   const rows = steps.map((step, at) => ({
     step,
     id: `#${step.event.id}`,
     time: timed && step.time !== steps[at - 1]?.time ? duration(step.time) : "",
     actor: oneLine(clip(step.event.actor, ACTOR_WIDTH)),
-    text: (step.nested ? "  " : "") + textOf(step, cited.has(step.event.id) ? CITED_ROOM : ROOM),
+    text: (step.nested ? "  " : "") + textOf(step, cited.has(step.event.id) ? CITED_ROOM : ROOM) + waitOf(step, run),
   }));
   const widthOf = (column: "id" | "time" | "actor" | "text"): number =>
     rows.reduce((most, row) => (row[column].length > TEXT_WIDTH ? most : Math.max(most, row[column].length)), 0);
@@ -57,6 +57,12 @@ function textOf({ event, part }: Step, room: number): string {
   if (part === "begins") return `${label} …`;
   if (part === "replies") return `… ${oneLine(clip(event.name, room))} replies`;
   return `${part === "ends" ? `… ${labelOf(event, ROOM / 2)}` : label} ${outcomeOf(event, room)}`;
+}
+
+/** Virtual time that passed within one line is part of the story. Real time that did is noise. */
+function waitOf({ event, part }: Step, { clock }: Run): string {
+  const waited = clock === "virtual" && part === "whole" && isOperation(event) ? (event.endTime ?? 0) - event.time : 0;
+  return waited > 0 ? ` after ${duration(waited)}` : "";
 }
 
 function toneOf({ event, part }: Step): Tone | undefined {

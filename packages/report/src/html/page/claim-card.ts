@@ -1,0 +1,48 @@
+import { type Child, type Element, h } from "./dom.js";
+import { captionOf } from "./layout.js";
+import type { PageClaim } from "./model.js";
+import { counted } from "./numbers.js";
+import type { Stage } from "./stage.js";
+import type { LoadedRun } from "./unpack.js";
+import { icon } from "./verdicts.js";
+
+const CHIPS = 3;
+
+/** What a claim says, with buttons for the input and the events that it rests on. */
+export function claimCard(claim: PageClaim | undefined, loaded?: LoadedRun, stage?: Stage): Element {
+  const input = loaded?.run.input;
+  const chip = (id: number): Child => {
+    const mark = loaded?.marks[id];
+    const text = mark && `#${id} ${mark.actor}: ${captionOf(mark)}`;
+    return text && h("button.chip", { click: () => stage?.choose(id), title: text }, text);
+  };
+  const cites = claim?.cites ?? [];
+  const facts: Child[] = [
+    input && h("span.key", {}, input.title),
+    input && h("button.chip.input", { click: () => stage?.showInput(), title: "Show all of it" }, input.brief),
+    cites.length > 0 && h("span.key", {}, "Cites"),
+    ...cites.slice(0, CHIPS).map(chip),
+    cites.length > CHIPS && h("span.key", {}, `and ${counted(cites.length - CHIPS, "more", "more")}`),
+  ];
+  const row = facts.some(Boolean) && h(".chips", {}, ...facts);
+  if (!claim) return h("section.claim", {}, h("p.hint", {}, "Choose a claim to see the events that it cites."), row);
+
+  const { verdict, name, reason, message, evidence, expected, order } = claim;
+  const standing = [verdict, expected && "expected", verdict === "PASS" ? evidence : reason]
+    .filter(Boolean)
+    .join(" · ");
+  return h(
+    `section.claim.${verdict}`,
+    {},
+    h(".title", {}, icon(verdict), h("h2", { title: name }, name), h("span.standing", {}, standing)),
+    h("p.message", {}, message),
+    order?.stuck !== undefined &&
+      h(
+        "p.order",
+        {},
+        `The longest valid order${order.key === undefined ? "" : ` for key ${order.key}`} has `,
+        `${counted(order.order.length, "operation")}. #${order.stuck} cannot come next.`,
+      ),
+    row,
+  );
+}
