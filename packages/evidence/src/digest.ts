@@ -4,7 +4,7 @@ import type { RawHeaders } from "./http.js";
 import { rewriteEvent } from "./rewrite.js";
 import { Substitutions } from "./substitutions.js";
 import { encode } from "./value/codec.js";
-import type { SnapshotOptions } from "./value/snapshot.js";
+import { snapshot, type SnapshotOptions } from "./value/snapshot.js";
 
 /** undici gives the two ports of a broken connection in `socket`. */
 const AMBIENT_ERROR_FIELDS = new Set(["stack", "port", "pid", "socket"]);
@@ -36,13 +36,30 @@ function essenceOf(run: Run): (event: Event) => Buffer {
     ...(run.ambient.length > 0 ? labels : undefined),
     errorField: (key, value) => (AMBIENT_ERROR_FIELDS.has(key) ? undefined : value),
   };
-  return (event) => {
-    const fields = new Map<string, unknown>(Object.entries(rewriteEvent(event, options)));
-    for (const key of run.clock === "real" ? ["time", "endTime"] : []) fields.delete(key);
-    fields.delete("source");
-    fields.delete("ambient");
-    if (fields.get("via") === "http") for (const key of ["input", "output"]) dropAmbientHeaders(fields.get(key));
-    return encode([...fields].filter(([, value]) => value !== undefined).sort(([a], [b]) => (a < b ? -1 : 1)));
+  const unbounded = { ...options, maxBytes: Infinity };
+  const left = new Set(["source", "ambient", ...(run.clock === "virtual" ? [] : ["time", "endTime"])]);
+  let [names, kept]: [string[], string[]] = [[], []];
+
+  /** A long history has millions of events of one shape, so the order of their fields is worked out once. */
+  function fieldsOf(event: Event): string[] {
+    const own = Object.keys(event);
+    if (own.length !== names.length || own.some((name, at) => name !== names[at])) {
+      [names, kept] = [own, own.filter((name) => !left.has(name)).sort()];
+    }
+    return kept;
+  }
+
+  return (recorded) => {
+    const event = run.ambient.length > 0 ? rewriteEvent(recorded, options) : recorded;
+    const fields: [string, unknown][] = [];
+    for (const name of fieldsOf(event)) {
+      const held = (event as unknown as Record<string, unknown>)[name];
+      if (held === undefined) continue;
+      const value = typeof held === "object" && event === recorded ? snapshot(held, unbounded) : held;
+      if ((name === "input" || name === "output") && "via" in event && event.via === "http") dropAmbientHeaders(value);
+      fields.push([name, value]);
+    }
+    return encode(fields);
   };
 }
 

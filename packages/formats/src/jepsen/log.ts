@@ -115,7 +115,16 @@ class Log {
       const value = cursor.attempt(ednValue);
       const rest = cursor.text.slice(cursor.at);
       if (value !== CUT && /^(?:$|\s)/.test(rest) && !LOGGER.test(rest) && !TRACE.test(rest)) {
-        return { value, error: rest === "" ? undefined : cursor.keep(rest.trim().replace(/^:(?=\S+$)/, "")) };
+        return {
+          value,
+          error:
+            rest === ""
+              ? undefined
+              : cursor
+                  .slice(cursor.at, text.length)
+                  .trim()
+                  .replace(/^:(?=\S+$)/, ""),
+        };
       }
       if (value !== CUT) cause = BROKEN;
     } catch (error) {

@@ -22,7 +22,8 @@ export interface Line {
 /** Counts the line endings in a part of normalised text. */
 export function countLines(text: string, from = 0, to = text.length): number {
   let count = 0;
-  for (let at = from; at < to; at++) if (text.charCodeAt(at) === 0x0a) count++;
+  const part = text.slice(from, to);
+  for (let at = part.indexOf("\n"); at >= 0; at = part.indexOf("\n", at + 1)) count++;
   return count;
 }
 
@@ -36,6 +37,7 @@ export class Source {
   /** Whether the bytes stop inside a gzip member or a character. Known once the text has been read. */
   cutShort = false;
 
+  readonly #prefix: string;
   readonly #hash = createHash("sha256");
   readonly #decoder = new Decoder();
   readonly #rest: Generator<string, void>;
@@ -45,8 +47,9 @@ export class Source {
   /** `label` is how events name the file. Errors name it by its path. */
   constructor(
     readonly path: string,
-    readonly label = path,
+    label = path,
   ) {
+    this.#prefix = `${label}:`;
     this.#rest = this.#normalised();
     let head = "";
     for (let piece; head.length < HEAD_LENGTH && (piece = this.#rest.next().value) !== undefined;) head += piece;
@@ -65,7 +68,7 @@ export class Source {
 
   /** `file:line`, for an event's `source`. */
   place(line: number): string {
-    return `${this.label}:${line}`;
+    return this.#prefix + line;
   }
 
   /** An error that names the file and the line. */
@@ -117,7 +120,7 @@ export class Source {
     const clean = (raw: string): string => {
       const text = (afterReturn && raw.startsWith("\n") ? raw.slice(1) : raw).replace(/\r\n?/g, "\n");
       if (raw !== "") afterReturn = raw.endsWith("\r");
-      for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) this.#line++;
+      this.#line += countLines(text);
       return text;
     };
     try {

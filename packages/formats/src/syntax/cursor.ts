@@ -6,7 +6,12 @@ export const CUT = Symbol("cut short");
 
 /** Room is left for the event around a value. */
 const MAX_DEPTH = LIMITS.valueDepth - 8;
-const MAX_WORDS = 4096;
+/** Fewer digits than this always fit in a double. */
+const SAFE_DIGITS = 16;
+const SHARING_SLICE = 13;
+
+/** The latest short string for each hash. */
+const words = Array.from({ length: 2 ** 13 }, () => "");
 
 /** Text that breaks the rules of its notation, at a position in the cursor's text. */
 export class Malformed extends Error {
@@ -28,7 +33,6 @@ export class Cursor {
   final: boolean;
 
   readonly #pieces: Iterator<string, void> | undefined;
-  readonly #words = new Map<string, string>();
   #line = 1;
   #counted = 0;
 
@@ -88,7 +92,23 @@ export class Cursor {
     }
     if (at === text.length && !this.final) throw CUT;
     this.at = at;
-    return text.slice(from, at);
+    return this.slice(from, at);
+  }
+
+  /** Takes the next token if it is a small whole number in plain digits, as most are. */
+  digits(ends: Uint8Array): number | undefined {
+    const { text, at: from } = this;
+    const to = Math.min(text.length, from + SAFE_DIGITS);
+    for (let at = from, value = 0; at < to; at++) {
+      const code = text.charCodeAt(at);
+      if (code >= 0x30 && code <= 0x39 && (value > 0 || at === from)) value = value * 10 + code - 0x30;
+      else if (at === from || code >= 0x80 || ends[code] === 0) return undefined;
+      else {
+        this.at = at;
+        return value;
+      }
+    }
+    return undefined;
   }
 
   /** Takes a quoted string, and returns what stands between the quotes. */
@@ -100,18 +120,22 @@ export class Cursor {
       while (text.charCodeAt(at - 1 - slashes) === 0x5c) slashes++;
       if (slashes % 2 === 1) continue;
       this.at = at + 1;
-      return text.slice(from, at);
+      return this.slice(from, at);
     }
     throw CUT;
   }
 
-  /** A string that is safe to keep: a long slice would hold the whole window in memory. Common ones are shared. */
-  keep(slice: string): string {
-    const known = slice.length < 32 ? this.#words.get(slice) : undefined;
-    if (known !== undefined) return known;
-    const copy = slice.length < 13 ? slice : ` ${slice}`.slice(1);
-    if (slice.length < 32 && this.#words.size < MAX_WORDS) this.#words.set(copy, copy);
-    return copy;
+  /** A part of the window that is safe to keep. A word that keeps coming, such as `invoke`, is one shared string. */
+  slice(from: number, to: number): string {
+    const { text } = this;
+    // V8's long slice points into its parent, and would hold the whole window in memory. This makes a copy.
+    if (to - from >= SHARING_SLICE) return ` ${text.slice(from, to)}`.slice(1);
+    let hash = 0;
+    for (let at = from; at < to; at++) hash = (hash * 31 + text.charCodeAt(at)) & (words.length - 1);
+    const word = words[hash]!;
+    let same = word.length === to - from;
+    for (let at = from; same && at < to; at++) same = word.charCodeAt(at - from) === text.charCodeAt(at);
+    return same ? word : (words[hash] = text.slice(from, to));
   }
 
   /** Stops a parser that has gone too deep. */

@@ -45,7 +45,7 @@ function value(cursor: Cursor, depth: number): unknown {
   switch (cursor.code()) {
     case 0x3a: // :
       cursor.at++;
-      return cursor.keep(cursor.token(ENDS) || cursor.failToken(":"));
+      return cursor.token(ENDS) || cursor.failToken(":");
     case 0x22: // "
       return string(cursor);
     case 0x5b: // [
@@ -53,7 +53,7 @@ function value(cursor: Cursor, depth: number): unknown {
     case 0x28: // (
       return items(cursor, 0x29, depth);
     case 0x7b: // {
-      return map(cursor, depth, "");
+      return depth === 0 ? record(cursor) : map(cursor, depth, "");
     case 0x23: // #
       return dispatch(cursor, depth);
     case 0x5c: // \
@@ -63,7 +63,7 @@ function value(cursor: Cursor, depth: number): unknown {
       value(cursor, depth + 1);
       return value(cursor, depth + 1);
     default:
-      return atom(cursor);
+      return cursor.digits(ENDS) ?? atom(cursor);
   }
 }
 
@@ -76,17 +76,16 @@ function atom(cursor: Cursor): unknown {
   if (DECIMAL.test(token)) return Number.parseFloat(token);
   const ratio = RATIO.exec(token);
   if (ratio) return Number(ratio[1]) / Number(ratio[2]);
-  return SYMBOL.test(token) ? cursor.keep(token) : cursor.failToken(token);
+  return SYMBOL.test(token) ? token : cursor.failToken(token);
 }
 
 function string(cursor: Cursor): string {
   const from = cursor.at;
   const raw = cursor.quoted();
-  if (!raw.includes("\\")) return cursor.keep(raw);
-  const text = raw.replace(/\\(u[\da-fA-F]{4}|[^])/g, (whole, name: string, at: number) =>
+  if (!raw.includes("\\")) return raw;
+  return raw.replace(/\\(u[\da-fA-F]{4}|[^])/g, (whole, name: string, at: number) =>
     name.length > 1 ? codeUnit(name) : (ESCAPES[name] ?? cursor.fail(`unknown escape ${whole}`, from + at)),
   );
-  return cursor.keep(text);
 }
 
 const codeUnit = (name: string): string => String.fromCharCode(Number.parseInt(name.slice(1), 16));
@@ -114,6 +113,20 @@ function items(cursor: Cursor, closer: number, depth: number): unknown[] {
   return all.slice();
 }
 
+/** A map at the top of a file, whose keys name an operation's fields. */
+function record(cursor: Cursor): object {
+  const fields: Record<string, unknown> = {};
+  for (cursor.at++; !closes(cursor, 0x7d, 0);) {
+    const from = cursor.at;
+    const key = value(cursor, 1);
+    if (typeof key !== "string") cursor.fail("expected a key, such as :type", from);
+    if (Object.hasOwn(fields, key)) cursor.fail(`the key :${key} is there twice`, from);
+    if (closes(cursor, 0x7d, 0)) cursor.fail(`the key :${key} has no value`, from);
+    setField(fields, key, value(cursor, 1));
+  }
+  return fields;
+}
+
 /** An object, or a `Map` where an object would lose a key: one that is a collection, or both `1` and `"1"`. */
 function map(cursor: Cursor, depth: number, namespace: string): object {
   const object: Record<string, unknown> = {};
@@ -124,13 +137,11 @@ function map(cursor: Cursor, depth: number, namespace: string): object {
     const qualify = namespace !== "" && cursor.code() === 0x3a;
     let key = value(cursor, depth + 1);
     if (qualify && !String(key).includes("/")) key = `${namespace}/${String(key)}`;
-    if (depth === 0 && typeof key !== "string") cursor.fail("expected a key, such as :type", from);
     if (closes(cursor, 0x7d, depth)) cursor.fail("a key in a map has no value", from);
     const item = value(cursor, depth + 1);
     pairs.push(key, item);
     const name = typeof key === "object" ? undefined : String(key);
     if (name !== undefined && !Object.hasOwn(object, name)) setField(object, name, item);
-    else if (depth === 0) cursor.fail(`the key :${name} is there twice`, from);
     else plain = false;
   }
   if (plain) return object;
@@ -142,16 +153,17 @@ function map(cursor: Cursor, depth: number, namespace: string): object {
 function dispatch(cursor: Cursor, depth: number): unknown {
   const next = cursor.code(++cursor.at);
   if (next === 0x7b) return new Set(items(cursor, 0x7d, depth + 1));
-  if (next === 0x22) return cursor.keep(cursor.quoted());
+  if (next === 0x22) return cursor.quoted();
   if (next === 0x3c) return unreadable(cursor);
   const tag = cursor.token(ENDS);
   if (SYMBOLIC.has(tag)) return SYMBOLIC.get(tag);
-  if (tag.startsWith("'")) return cursor.keep(tag.slice(1));
+  if (tag.startsWith("'")) return tag.slice(1);
   if (!/^:?\p{L}/u.test(tag)) cursor.failToken(`#${tag}`);
   skip(cursor, depth + 1);
-  // A record's fields are at the depth of its tag.
-  if (cursor.code() === 0x7b) return map(cursor, depth, tag.startsWith(":") ? tag.slice(1) : "");
-  return depth === 0 ? cursor.fail(`expected a map after #${tag}`) : value(cursor, depth + 1);
+  const isMap = cursor.code() === 0x7b;
+  if (!isMap && (depth === 0 || tag.startsWith(":"))) cursor.fail(`expected a map after #${tag}`);
+  if (tag.startsWith(":")) return map(cursor, depth, tag.slice(1));
+  return depth === 0 ? record(cursor) : value(cursor, depth + 1);
 }
 
 /** `#<SocketException java.net.SocketException: reset>`, as Clojure printed objects before 1.7. */
@@ -161,6 +173,6 @@ function unreadable(cursor: Cursor): string {
     const code = cursor.code(cursor.at++);
     if (code === 0x0a) cursor.fail("#< is not closed on its line", from);
     if (code === 0x3c) open++;
-    if (code === 0x3e && --open === 0) return cursor.keep(cursor.text.slice(from, cursor.at - 1));
+    if (code === 0x3e && --open === 0) return cursor.slice(from, cursor.at - 1);
   }
 }

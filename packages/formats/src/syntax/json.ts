@@ -59,6 +59,10 @@ function value(cursor: Cursor, depth: number): unknown {
     while (more(cursor, 0x5d, items.length === 0)) items.push(value(cursor, depth + 1));
     return items.slice();
   }
+  return cursor.digits(ENDS) ?? atom(cursor);
+}
+
+function atom(cursor: Cursor): unknown {
   const token = cursor.token(ENDS);
   if (INTEGER.test(token)) return wholeNumber(token);
   if (CONSTANTS.has(token)) return CONSTANTS.get(token);
@@ -80,7 +84,7 @@ function object(cursor: Cursor, depth: number): object {
 function string(cursor: Cursor): string {
   const from = cursor.at;
   const raw = cursor.quoted();
-  if (!NEEDS_PARSING.test(raw)) return cursor.keep(raw);
+  if (!NEEDS_PARSING.test(raw)) return raw;
   try {
     return JSON.parse(cursor.text.slice(from, cursor.at)) as string;
   } catch {
