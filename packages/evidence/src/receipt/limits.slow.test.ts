@@ -3,8 +3,8 @@ import { scratch } from "../../../../testing/project.js";
 import { contentOf, observed } from "../fixtures/sample.js";
 import { LIMITS, readReceipt, runOf, verifyReceipt, writeReceipt } from "../index.js";
 
-test("a schedule at the step limit can be loaded again", () => {
-  const schedule = Array.from({ length: LIMITS.steps }, (_, at) => ({
+test("a schedule that ran into the step limit can be loaded again", () => {
+  const schedule = Array.from({ length: LIMITS.steps + 1000 }, (_, at) => ({
     actor: "a",
     point: "call",
     name: "f",

@@ -77,7 +77,7 @@ const choice = record(
 );
 
 const runEnd = record({
-  schedule: { ...list(choice), maxItems: LIMITS.steps },
+  schedule: { ...list(choice), maxItems: LIMITS.choices },
   complete: flag,
   endTime: number,
   controls: list(pair(text, flag)),

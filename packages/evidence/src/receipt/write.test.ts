@@ -81,7 +81,7 @@ test("discarding twice, or after sealing, does no harm", () => {
   expect(verifyReceipt(path).digest).toBe(digest);
 });
 
-test("a schedule past the step limit is refused when written, not when read", () => {
-  const runs = [runOf([], { schedule: Object.assign([], { length: LIMITS.steps + 1 }) })];
-  expect(() => writeReceipt(scratch(), contentOf([], { runs }))).toThrow(`past the limit of ${LIMITS.steps}`);
+test("a schedule too long to be read again is refused as it is written", () => {
+  const runs = [runOf([], { schedule: Object.assign([], { length: LIMITS.choices + 1 }) })];
+  expect(() => writeReceipt(scratch(), contentOf([], { runs }))).toThrow(`past the limit of ${LIMITS.choices}`);
 });

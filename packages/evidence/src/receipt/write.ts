@@ -58,9 +58,9 @@ export class ReceiptWriter {
   }
 
   endRun(end: RunEnd): void {
-    if (end.schedule.length > LIMITS.steps) {
+    if (end.schedule.length > LIMITS.choices) {
       throw new BadInput(
-        `${this.path}: a schedule of ${end.schedule.length} steps is past the limit of ${LIMITS.steps}`,
+        `${this.path}: a schedule of ${end.schedule.length} choices is past the limit of ${LIMITS.choices}`,
       );
     }
     this.#frames.append(FRAME.runEnd, encode(end));

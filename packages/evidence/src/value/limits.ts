@@ -5,6 +5,8 @@ export const LIMITS = {
   valueDepth: 1000,
   /** Scheduler steps in one run. */
   steps: 1_000_000,
+  /** Choices in a stored schedule. A run that is stopped at the step limit makes more as it winds down. */
+  choices: 2_000_000,
   /** Bytes in one frame of a receipt. */
   frameBytes: 512 * 2 ** 20,
 } as const;
