@@ -1,4 +1,5 @@
 import type { Action } from "#evidence";
+import { firstWhere } from "./bisect.js";
 
 /**
  * One partition's operations, with time reduced to what the search needs. Operations are numbered by deadline, and
@@ -12,11 +13,20 @@ export interface History {
   opens: number[];
   /** The bounded operations in the order they began. */
   arrivals: number[];
+  /** For each place, how many of the arrivals have opened by then. */
+  opened: number[];
 }
 
 /** The last moment at which an action can take effect. One that is `unknown` can do so after its caller gave up. */
 export const deadlineOf = ({ outcome, end }: Action): number =>
   outcome === "unknown" || end === undefined ? Infinity : end;
+
+/** Of these operations, in ascending order, the first that has not opened by a place; or `Infinity`. */
+export function firstUnopened({ opens }: History, ops: readonly number[], place: number): number {
+  let at = firstWhere(0, ops.length, (middle) => ops[middle]! > place);
+  while (at < ops.length && opens[ops[at]!]! <= place) at++;
+  return ops[at] ?? Infinity;
+}
 
 /** Intervals are closed: an action that starts at 5 is concurrent with one that ends at 5. */
 export function historyOf(unsorted: readonly Action[]): History {
@@ -44,5 +54,10 @@ export function historyOf(unsorted: readonly Action[]): History {
     opens[op] = place;
     if (op < bounded) arrivals.push(op);
   }
-  return { actions, bounded, opens, arrivals };
+  const opened: number[] = [];
+  for (let place = 0, count = 0; place <= bounded; place++) {
+    while (count < bounded && opens[arrivals[count]!]! <= place) count++;
+    opened.push(count);
+  }
+  return { actions, bounded, opens, arrivals, opened };
 }

@@ -3,7 +3,9 @@ import { type Claim, doubt, fail, idsOf, noEvidence, pass, type RunJudgement } f
 import { Reading } from "../reading.js";
 import { needSelector, type Selector } from "../selectors.js";
 import { deadlineOf } from "./history.js";
-import { attempt, interpretBuiltIn, interpretCustom, readTrusted } from "./interpreter.js";
+import { interpretBuiltIn, readTrusted } from "./interpret-built-in.js";
+import { interpretCustom } from "./interpret-custom.js";
+import { attempt } from "./interpretation.js";
 import { type Model, Undecidable } from "./model.js";
 import { byKey, definitionOf, unknownOperation } from "./models.js";
 import { PartitionCheck } from "./partition.js";

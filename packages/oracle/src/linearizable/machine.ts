@@ -11,8 +11,12 @@ export interface Machine {
   readonly forks?: boolean;
   /** Whether there are few states, even if each operation could take effect many times. */
   readonly finite?: boolean;
-  /** Whether an operation is illegal in this state and in all that can follow. */
-  hopeless?(state: number, op: number): boolean;
+  /** Whether an operation is illegal in this state at this place, and in all that can follow. */
+  hopeless?(state: number, op: number, place: number): boolean;
+  /** The first operation that must take effect and never can after this change of state, or `Infinity`. */
+  strands?(state: number, next: number, place: number): number;
+  /** The state that an operation leaves whatever came before, as a read does; or `NONE`. */
+  stateAfter?(op: number): number;
   /** Puts the `PASSIVE` operations into a path that the search found, which leads up to the place `end`. */
   complete?(path: Placement[], end: number): Placement[];
   /** Roughly how much memory it has come to hold. */
@@ -28,14 +32,14 @@ export interface Placement {
 
 export const NONE = -1;
 
-/** States from this one up are unseen: only `BLIND` operations are legal until one `OVERWRITES`. */
+/** States from this one up are unseen: no read is legal until an operation `OVERWRITES`. */
 export const UNSEEN = 1 << 29;
 
 /** Placing it as soon as it is legal never loses an order, as with a read. */
 export const EAGER = 1;
 /** Legal in every state, as a write or an append is. */
 export const BLIND = 2;
-/** `BLIND`, and leaves the same state whatever came before. */
+/** Legal in every state, and leaves the same state whatever came before. */
 export const OVERWRITES = 4;
 /** The search never places it: either it cannot matter, or the machine accounts for it. */
 export const PASSIVE = 8;

@@ -2,7 +2,9 @@ import { type Action, isGap } from "#evidence";
 import type { History } from "./history.js";
 import type { Machine } from "./machine.js";
 import { counterMachine } from "./machines/counter.js";
+import { queueMachine } from "./machines/queue.js";
 import { registerMachine } from "./machines/register.js";
+import { setMachine } from "./machines/set.js";
 import { textMachine } from "./machines/text.js";
 import type { Model } from "./model.js";
 import {
@@ -90,6 +92,10 @@ const isNil = (value: unknown): boolean => value === undefined || value === null
 const TEXT = { what: "a string", test: (value: unknown) => typeof value === "string" };
 const NUMBER = { what: "a number", test: (value: unknown) => isNil(value) || Number.isFinite(value) };
 const LIST = { what: "an array", test: (value: unknown) => isNil(value) || isCollection(value) };
+const ITEMS = {
+  what: "an array with no nil",
+  test: (value: unknown) => isNil(value) || (isCollection(value) && ![...value].some(isNil)),
+};
 const BOOLEAN = { what: "true (held) or false", test: (value: unknown) => isNil(value) || typeof value === "boolean" };
 const NOT_NIL = { what: "something other than nil", test: (value: unknown) => !isNil(value) };
 const REGISTER_WORDS = { "read get": reading(null), "write put set": taking("write") };
@@ -122,8 +128,8 @@ export const models = Object.freeze({
       append: taking("append", TEXT),
     }),
     rules: cellRules(""),
-    compile: (operations, init) =>
-      (operations.some(({ verb }) => verb === "append") ? textMachine : registerMachine)(operations, init),
+    compile: (operations, init, history) =>
+      (operations.some(({ verb }) => verb === "append") ? textMachine : registerMachine)(operations, init, history),
   }),
   /** `acquire` and `release`, from free. An `acquire` whose output is `false` found the lock held. */
   mutex: builtIn<boolean>(false, {
@@ -149,7 +155,7 @@ export const models = Object.freeze({
       words: vocabulary({ add: taking("add"), "read get": READ_MEMBERS }),
       rules: setRules,
       starts: LIST,
-      compile: () => undefined,
+      compile: setMachine,
     },
     (members) => fingerprint(new Set(members), false),
   ),
@@ -158,7 +164,7 @@ export const models = Object.freeze({
     name: "queue",
     words: vocabulary({ "enqueue enq": taking("enqueue", NOT_NIL), "dequeue deq": DEQUEUE }),
     rules: queueRules,
-    starts: LIST,
-    compile: () => undefined,
+    starts: ITEMS,
+    compile: queueMachine,
   }),
 });

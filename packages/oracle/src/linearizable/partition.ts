@@ -1,10 +1,11 @@
 import type { Action } from "#evidence";
 import { doubt } from "../claim.js";
 import { type History, historyOf } from "./history.js";
-import type { Interpretation } from "./interpreter.js";
+import type { Interpretation } from "./interpretation.js";
 import type { Placement } from "./machine.js";
 import { Undecidable } from "./model.js";
 import { ILLEGAL } from "./rules.js";
+import { Refutation } from "./search/refutation.js";
 import { Search } from "./search/search.js";
 import { flawInOrder } from "./witness.js";
 
@@ -14,17 +15,19 @@ export interface Finding {
   failure?: { stuck: Action; states: unknown[] };
 }
 
-/** A search that takes more steps than this for each operation is in trouble. */
-const EASY_STEPS = 300;
+/** A search that has got no further in this many steps is stalled. */
+const STALL_STEPS = 3_000;
+const SECOND_OPINION_STEPS = 20_000;
 
 /** The check of one independent object. */
 export class PartitionCheck {
   readonly #history: History;
-  readonly #interpretation: Interpretation;
-  readonly #search: Search;
-  /** With many spare operations, ruling out every way to spend them takes for ever. This search need not count them. */
-  #lenient: Search | undefined;
-  #lenientDone = false;
+  #interpretation: Interpretation;
+  #search: Search;
+  #refutation: Refutation | undefined;
+  /** The search's steps when it last got further. */
+  #progressedAt = 0;
+  #otherSteps = 0;
 
   constructor(actions: readonly Action[], interpret: (history: History) => Interpretation) {
     this.#history = historyOf(actions);
@@ -33,36 +36,54 @@ export class PartitionCheck {
   }
 
   get steps(): number {
-    return this.#search.steps + (this.#lenient?.steps ?? 0);
+    return this.#search.steps + this.#otherSteps;
   }
 
   get bytes(): number {
-    return this.#search.bytes + (this.#lenient?.bytes ?? 0) + (this.#interpretation.machine.bytes ?? 0);
+    return this.#search.bytes + (this.#refutation?.bytes ?? 0) + (this.#interpretation.machine.bytes ?? 0);
   }
 
   /** Goes on for about this many steps, and returns the finding once there is one. */
   run(steps: number): Finding | undefined {
     const search = this.#search;
-    const { machine } = this.#interpretation;
-    if (search.run(steps)) return this.#conclude(search.furthest);
-    if (machine.finite && search.hasSpares && search.steps > EASY_STEPS * search.furthest) {
-      this.#lenient ??= new Search(this.#history, machine, true);
-      this.#lenientDone ||= this.#lenient.run(steps);
+    const { furthest } = search;
+    const isOver = search.run(steps);
+    const correction = this.#interpretation.correction?.();
+    if (correction) {
+      this.#otherSteps += search.steps;
+      this.#progressedAt = 0;
+      this.#interpretation = correction;
+      this.#search = new Search(this.#history, correction.machine);
+      return undefined;
     }
-    return this.#lenientDone && this.#lenient!.furthest === search.furthest
-      ? this.#conclude(search.furthest)
-      : undefined;
+    if (search.furthest > furthest) [this.#progressedAt, this.#refutation] = [search.steps, undefined];
+    if (!isOver && !(search.steps - this.#progressedAt > STALL_STEPS && this.#refute(steps))) return undefined;
+    return this.#conclude(search.furthest < this.#history.bounded ? this.#secondOpinion() : search);
   }
 
-  /** The failure, if one is certain although the search has not come up to it. */
-  giveUp(): Finding | undefined {
-    const end = this.#lenientDone ? this.#lenient!.furthest : Infinity;
-    return end < this.#history.bounded ? this.#conclude(end) : undefined;
+  #refute(steps: number): boolean {
+    const refutation = (this.#refutation ??= new Refutation(
+      this.#history,
+      this.#interpretation.machine,
+      this.#search.furthest,
+    ));
+    this.#otherSteps -= refutation.steps;
+    const isRefuted = refutation.run(steps);
+    this.#otherSteps += refutation.steps;
+    return isRefuted;
   }
 
-  #conclude(end: number): Finding {
+  /** The search to believe about a failure: a plainer one, if there is one and it is quick. */
+  #secondOpinion(): Search {
+    const machine = this.#interpretation.plainer?.();
+    const search = machine && new Search(this.#history, machine);
+    return search?.run(SECOND_OPINION_STEPS) ? search : this.#search;
+  }
+
+  #conclude(search: Search): Finding {
     const { actions, bounded } = this.#history;
-    const orders = this.#search.orders();
+    const end = search.furthest;
+    const orders = search.orders();
     const states = orders.map((order) => this.#replay(order));
     const ops = orders[0]!.map(({ op }) => op);
     const order = ops.map((op) => actions[op]!);

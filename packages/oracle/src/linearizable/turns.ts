@@ -62,10 +62,7 @@ export function takeTurns(
         stop = doubt("timeout", `the search used up its ${timeout} ms`);
       }
     } while (!partition.finding && !stop && fits && check.steps < until);
-    if (!partition.finding && !fits) {
-      firstDoubt ??= doubt("memory", `the search used up its ${MAX_MIB} MiB of memory`);
-      partition.finding = check.giveUp();
-    }
+    if (!partition.finding && !fits) firstDoubt ??= doubt("memory", `the search used up its ${MAX_MIB} MiB of memory`);
     return !partition.finding && fits;
   };
 
@@ -85,6 +82,6 @@ export function takeTurns(
     }
     waiting = later;
   }
-  for (const partition of partitions) partition.finding ??= partition.check?.giveUp();
+
   return partitions.every(({ finding }) => finding) ? undefined : (firstDoubt ?? stop);
 }

@@ -12,15 +12,17 @@ export const PATH = 3;
 export const CURSOR = 4;
 /** 1 if its last move could have waited, and nothing has yet made use of it. */
 export const IDLE = 5;
+/** A place that no path through this node can pass. */
+export const DOOM = 6;
 /** How many entries follow. */
-export const SIZE = 6;
-const HASH = 7;
-const CHAIN = 8;
+export const SIZE = 7;
+const HASH = 8;
+const CHAIN = 9;
 /**
  * The operations that are open and not placed, by deadline: twice the number, plus `OWED` if it must take effect. So a
  * node's size follows the concurrency, where a set of all placed operations would follow the history's length.
  */
-export const ENTRIES = 9;
+export const ENTRIES = 10;
 export const OWED = 1;
 
 /** Every node that a search has reached. The next one is drafted in place, at `top`. */

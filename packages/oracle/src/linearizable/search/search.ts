@@ -12,7 +12,7 @@
 import type { History } from "../history.js";
 import { BLIND, EAGER, type Machine, NONE, OVERWRITES, PASSIVE, type Placement, UNSEEN } from "../machine.js";
 import { heapPop, heapPush } from "./heap.js";
-import { CURSOR, ENTRIES, IDLE, Nodes, OWED, PATH, PLACE, SIZE, STATE, TAB } from "./nodes.js";
+import { CURSOR, DOOM, ENTRIES, IDLE, Nodes, OWED, PATH, PLACE, SIZE, STATE, TAB } from "./nodes.js";
 import { Spares } from "./spares.js";
 import { HIDDEN, Trail } from "./trail.js";
 
@@ -36,24 +36,27 @@ export class Search {
   readonly #spares: Spares;
   readonly #nodes: Nodes;
   readonly #trail: Trail;
-  /** For each place, how many of the arrivals have opened by then. */
-  readonly #opened: number[] = [];
 
-  /** A `lenient` search lets a spare operation take effect many times. Only its failure means anything. */
+  /**
+   * With an `anchor`, the search is of a looser problem, and only its failure means anything. It begins in the state
+   * that the anchor leaves, and owes nothing that could have come before that. If the machine is finite, a spare
+   * operation may also take effect many times, so that the ways to spend them need not be counted.
+   */
   constructor(
     private readonly history: History,
     private readonly machine: Machine,
-    private readonly lenient = false,
+    private readonly anchor = NONE,
   ) {
-    const { bounded, opens, arrivals } = history;
-    for (let place = 0, count = 0; place <= bounded; place++) {
-      while (count < bounded && opens[arrivals[count]!]! <= place) count++;
-      this.#opened.push(count);
-    }
+    const expected = anchor === NONE ? history.bounded + 2 : 64;
     this.#spares = new Spares(history, machine);
-    this.#nodes = new Nodes(bounded + 2, this.#spares);
-    this.#trail = new Trail(bounded + 2);
-    this.#settle(-1, machine.init, 0, NONE, 0, 0, 0);
+    this.#nodes = new Nodes(expected, this.#spares);
+    this.#trail = new Trail(expected);
+    const { cells, top } = this.#nodes;
+    cells[top + PLACE] = anchor === NONE ? -1 : history.opens[anchor]! - 1;
+    cells[top + STATE] = anchor === NONE ? machine.init : machine.stateAfter!(anchor);
+    cells[top + PATH] = NONE;
+    cells[top + DOOM] = history.bounded;
+    this.#settle(0, 0);
   }
 
   /** The work done so far: about one for each operation looked at. */
@@ -65,10 +68,6 @@ export class Search {
     return (
       this.#nodes.bytes + this.#trail.bytes + this.#spares.bytes + 8 * (this.#stack.length + this.#postponed.length)
     );
-  }
-
-  get hasSpares(): boolean {
-    return this.#spares.pools.length > 0;
   }
 
   /** Goes on for about this many steps. It returns true once there is nothing more to do. */
@@ -100,7 +99,7 @@ export class Search {
     const size = cells[node + SIZE]!;
     const depth = this.#stack.length;
     let cursor = cells[node + CURSOR]!;
-    const isDoomed = this.machine.hopeless !== undefined && this.#isDoomed(node);
+    const isDoomed = this.#isDoomed(node);
     for (; cursor < size && !isDoomed && this.#stack.length === depth; cursor++) {
       this.#moves++;
       if (cursor < 0) {
@@ -121,7 +120,7 @@ export class Search {
     this.#stack.pop();
     this.#deadEnds++;
     const place = cells[node + PLACE]!;
-    if (!isDoomed && this.hasSpares && this.history.opens[this.#spares.pools[0]![0]!]! <= place) {
+    if (!isDoomed && this.#spares.firstOpens <= place) {
       heapPush(this.#postponed, (this.history.bounded - place) * NODE_RANGE + node);
     }
   }
@@ -129,8 +128,11 @@ export class Search {
   /** Whether a node can get no further than others have. Looking past that would misname the first failure. */
   #isDoomed(node: number): boolean {
     const cells = this.#nodes.cells;
+    if (cells[node + DOOM]! <= this.furthest) return true;
+    if (!this.machine.hopeless) return false;
     for (let at = node + ENTRIES, end = at + cells[node + SIZE]!; at < end && cells[at]! >> 1 <= this.furthest; at++) {
-      if (cells[at]! & OWED && this.machine.hopeless!(cells[node + STATE]!, cells[at]! >> 1)) return true;
+      if (cells[at]! & OWED && this.machine.hopeless!(cells[node + STATE]!, cells[at]! >> 1, cells[node + PLACE]!))
+        return true;
     }
     return false;
   }
@@ -138,6 +140,7 @@ export class Search {
   #trySpares(): void {
     this.#deadEnds = 0;
     const node = heapPop(this.#postponed) % NODE_RANGE;
+    if (this.#isDoomed(node)) return;
     const { opens } = this.history;
     const { pools } = this.#spares;
     const place = this.#nodes.cells[node + PLACE]!;
@@ -168,7 +171,8 @@ export class Search {
   #follow(node: number, index: number, op: number, choice: number, state: number, pool: number): void {
     const { traits } = this.machine;
     const size = this.#nodes.cells[node + SIZE]!;
-    const draft = this.#nodes.top + ENTRIES;
+    const { top } = this.#nodes;
+    const draft = top + ENTRIES;
     const cells = this.#nodes.reserve(draft + size);
     const place = cells[node + PLACE]!;
     const excuses = op !== NONE && (traits[op]! & OVERWRITES) !== 0;
@@ -184,28 +188,39 @@ export class Search {
     else if (traits[place]! & BLIND && this.history.actions[place]!.outcome === "ok") {
       path = this.#trail.extend(path, place, place, HIDDEN);
     }
-    const tab = pool === NONE || this.lenient ? cells[node + TAB]! : this.#spares.take(cells[node + TAB]!, pool);
+    const isSpent = pool !== NONE && !(this.anchor !== NONE && this.machine.finite);
     const canWait = index !== 0 && (index === NONE || traits[op]! & BLIND || !(cells[node + ENTRIES + index]! & OWED));
-    this.#settle(place, state, tab, path, end - draft, canWait ? 1 : 0, mark);
+    const stranded =
+      state === cells[node + STATE] ? undefined : this.machine.strands?.(cells[node + STATE]!, state, place);
+    cells[top + PLACE] = place;
+    cells[top + STATE] = state;
+    cells[top + TAB] = isSpent ? this.#spares.take(cells[node + TAB]!, pool) : cells[node + TAB]!;
+    cells[top + PATH] = path;
+    cells[top + IDLE] = canWait ? 1 : 0;
+    cells[top + DOOM] = Math.min(stranded ?? Infinity, cells[node + DOOM]!);
+    cells[top + SIZE] = end - draft;
+    this.#settle(this.history.opened[place]!, mark);
   }
 
   /** Takes the draft on to the next real choice, and keeps it if it is new. */
-  #settle(place: number, state: number, tab: number, path: number, size: number, idle: number, mark: number): void {
+  #settle(arrived: number, mark: number): void {
     const { machine } = this;
     const { traits } = machine;
-    const { actions, arrivals, bounded } = this.history;
+    const { actions, arrivals, opened, opens, bounded } = this.history;
     const node = this.#nodes.top;
     const first = node + ENTRIES;
-    let cells = this.#nodes.reserve(first + size);
-    let end = first + size;
+    let cells = this.#nodes.cells;
+    let place = cells[node + PLACE]!;
+    let state = cells[node + STATE]!;
+    let end = first + cells[node + SIZE]!;
     for (let changed = true; changed;) {
       while (place < bounded && (end === first || cells[first]! >> 1 !== place)) {
-        const from = place < 0 ? 0 : this.#opened[place]!;
-        const to = this.#opened[++place]!;
-        if (end + to - from > cells.length) cells = this.#nodes.reserve(end + to - from);
-        for (let arrival = from; arrival < to; arrival++) {
-          const op = arrivals[arrival]!;
-          const isOwed = actions[op]!.outcome === "ok" && !(traits[op]! & PASSIVE);
+        const due = opened[++place]!;
+        for (; arrived < due; arrived++) {
+          const op = arrivals[arrived]!;
+          if (op < place) continue;
+          const isOwed = actions[op]!.outcome === "ok" && !(traits[op]! & PASSIVE) && opens[op]! > this.anchor;
+          if (end === cells.length) cells = this.#nodes.reserve(end + 1);
           if (!isOwed && traits[op]! & EAGER) continue;
           let at = end++;
           for (; at > first && cells[at - 1]! >> 1 > op; at--) cells[at] = cells[at - 1]!;
@@ -219,9 +234,9 @@ export class Search {
         const next = traits[op]! & EAGER ? machine.step(state, op, place, 0) : NONE;
         if (next === NONE) cells[kept++] = cells[at]!;
         else {
-          path = this.#trail.extend(path, op, place, 0);
+          cells[node + PATH] = this.#trail.extend(cells[node + PATH]!, op, place, 0);
+          cells[node + IDLE] = 0;
           state = next;
-          idle = 0;
         }
       }
       this.#moves += end - first;
@@ -231,10 +246,7 @@ export class Search {
 
     cells[node + PLACE] = place;
     cells[node + STATE] = state;
-    cells[node + TAB] = tab;
-    cells[node + PATH] = path;
     cells[node + CURSOR] = -1;
-    cells[node + IDLE] = idle;
     cells[node + SIZE] = end - first;
     if (!this.#nodes.keepDraft()) this.#trail.size = mark;
     else {

@@ -11,6 +11,8 @@ import { EAGER, type Machine, NONE, PASSIVE } from "../machine.js";
 export class Spares {
   /** The operations of each pool, and the pools themselves, in the order they began. */
   readonly pools: number[][] = [];
+  /** The place at which the first of them opens. */
+  readonly firstOpens: number;
   /** How many nodes the comparisons have walked. */
   walked = 0;
   readonly #parents = [0];
@@ -21,7 +23,7 @@ export class Spares {
   readonly #balance: number[] = [];
   #current = 0;
 
-  constructor({ actions, bounded }: History, { traits, kinds }: Machine) {
+  constructor({ actions, bounded, opens }: History, { traits, kinds }: Machine) {
     const byKind = new Map<number, number[]>();
     for (let op = bounded; op < actions.length; op++) {
       if (traits[op]! & (EAGER | PASSIVE)) continue;
@@ -33,6 +35,7 @@ export class Spares {
         this.#balance.push(0);
       }
     }
+    this.firstOpens = this.pools.length > 0 ? opens[this.pools[0]![0]!]! : Infinity;
   }
 
   get bytes(): number {
