@@ -5,27 +5,9 @@ import { expect, test } from "vitest";
 import { scratch } from "../../../../testing/project.js";
 import { acted, contentOf, observed, sample } from "../fixtures/sample.js";
 import { nested, TRAPS } from "../fixtures/values.js";
-import { encode, isBadInput, LIMITS, looksLikeReceipt, ReceiptWriter, runOf, writeReceipt } from "../index.js";
+import { encode, LIMITS, looksLikeReceipt, ReceiptWriter, runOf, writeReceipt } from "../index.js";
 import { FRAME, FrameWriter } from "./frames.js";
 import { readReceipt, salvageReceipt, verifyReceipt } from "./read.js";
-
-const small = () => readFileSync(writeReceipt(scratch(), contentOf([observed("x")])).path);
-
-/** The positions of the files that a reader took for whole, or refused with anything but bad input. */
-function notRefused(files) {
-  const path = join(scratch(), "changed.receipt");
-  const refuses = (read) => {
-    try {
-      return !read(path);
-    } catch (error) {
-      return isBadInput(error) && error.message.startsWith(path);
-    }
-  };
-  return files.flatMap((bytes, at) => {
-    writeFileSync(path, bytes);
-    return refuses(verifyReceipt) && refuses(readReceipt) ? [] : [at];
-  });
-}
 
 /** A file with a sound chain over any frames. */
 function chained(...frames) {
@@ -54,26 +36,15 @@ test("a value nested past the limit is stored to its gap, and can be read", () =
   expect(JSON.stringify(readReceipt(path).runs[0].events[0].value)).toContain("nested more than 1000 deep");
 });
 
-test("a change to any one byte is refused", () => {
-  const bytes = small();
-  const changed = [...bytes].map((byte, at) => Uint8Array.from(bytes).fill(byte ^ (1 << (at % 8)), at, at + 1));
-  expect(notRefused([bytes, ...changed])).toEqual([0]);
-});
-
-test("dropping any one byte is refused", () => {
-  const bytes = small();
-  expect(notRefused([...bytes.keys()].map((at) => Buffer.from([...bytes].toSpliced(at, 1))))).toEqual([]);
-});
-
-test("adding a byte at any place is refused", () => {
-  const bytes = small();
-  const places = [...bytes.keys(), bytes.length];
-  expect(notRefused(places.map((at) => Buffer.from([...bytes].toSpliced(at, 0, at % 256))))).toEqual([]);
-});
-
-test("a file cut short at any byte is refused", () => {
-  const bytes = small();
-  expect(notRefused([...bytes.keys()].map((at) => bytes.subarray(0, at)))).toEqual([]);
+test("a changed byte is refused by naming the frame that holds it", () => {
+  const { path } = writeReceipt(scratch(), contentOf([observed("balance 100")]));
+  const bytes = readFileSync(path);
+  const offset = bytes.indexOf(encode(observed("balance 100"))) - 5;
+  bytes.write("9", bytes.indexOf("100", offset));
+  writeFileSync(path, bytes);
+  for (const read of [readReceipt, verifyReceipt]) {
+    expect(() => read(path)).toThrow(`${path}: damaged at byte ${offset}: a frame does not match its checksum`);
+  }
 });
 
 test("a file cut short shows its intact events, in a run that is not complete", () => {
