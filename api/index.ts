@@ -6,3 +6,7 @@ export { actions, calls, events, faults, observations, selector } from "#oracle"
 export { always, claim, conforms, eventually, leadsTo, never, precedes, sometimes } from "#oracle";
 export type { Linearization, Model } from "#oracle";
 export { linearizable, models } from "#oracle";
+export type { ActorContext, Actors, InspectContext, Scenario, ScenarioDefinition } from "#runner";
+export type { ActOptions, Background, BackgroundContext, ControlOptions, FaultName, FaultOptions } from "#runner";
+export type { CallSpec, Driver, Recording, Strike, World } from "#runner";
+export { scenario } from "#runner";

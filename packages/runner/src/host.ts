@@ -1,0 +1,25 @@
+import type { Event, Run } from "#evidence";
+
+/** What a run needs from the process that it runs in. */
+export interface Host {
+  /** The project's folder. */
+  root: string;
+  /** This worker's number. */
+  worker: number;
+  /** Calls back if the process has nothing left that could wake it. Returns a function that cancels the request. */
+  onIdle(callback: () => void): () => void;
+  /** Loads a module as `from` would, but in a copy of the project's modules that belongs to `run` alone. */
+  importFresh(specifier: string, from: string, run: object): Promise<unknown>;
+  /** Hears how long the code that starts now may keep the thread. Only another thread can stop a spin. */
+  allow?(milliseconds: number): void;
+  /** Hears of a process group that must not outlive this process. Returns a function to call once it is gone. */
+  ownProcessGroup?(pid: number): () => void;
+  /** Starts a record on disk of a real-time run, and returns what takes its events as they happen. */
+  journal?(start: Pick<Run, "origin" | "clock" | "input">): ((event: Event) => void) | undefined;
+}
+
+/** `Host.onIdle` for a process whose event loop holds nothing but the run. */
+export function onEventLoopEmpty(callback: () => void): () => void {
+  process.once("beforeExit", callback);
+  return () => process.off("beforeExit", callback);
+}

@@ -1,0 +1,13 @@
+export { type Host, onEventLoopEmpty } from "./host.js";
+export type { CallSpec, Strike } from "./run/scheduled-call.js";
+export { userFrame } from "./run/source.js";
+export type { ActorContext, Actors, InspectContext, Scenario, ScenarioDefinition } from "./scenario.js";
+export { isScenario, scenario } from "./scenario.js";
+export { addLoss, countsOf, type Findings, mergeFindings, newFindings } from "./search/findings.js";
+export { type Refinement, refine } from "./search/refine.js";
+export { type Recorded, type Replayed, replay } from "./search/replay.js";
+export { type Range, search } from "./search/search.js";
+export { installGlobals, judgingTime, Session, type Trial } from "./session.js";
+export { STRATEGY_NAMES, type StrategyName } from "./strategies/seeded.js";
+export type { Driver } from "./world/driver.js";
+export type * from "./world/types.js";

@@ -1,0 +1,52 @@
+/** Tells a run when its code waits for a peer. A write to an open socket makes no async resource, so no hook sees it. */
+import { ChildProcess } from "node:child_process";
+import { Socket } from "node:net";
+import { currentScope, outside, type Scope } from "../run/scope.js";
+import type { Traffic } from "./traffic.js";
+
+const waiters = new WeakMap<object, Traffic>();
+
+function begin(key: object, scope: Scope | undefined): void {
+  if (scope?.run.scenario.time !== "virtual") return;
+  const { traffic } = scope.run.scheduler;
+  waiters.set(key, traffic);
+  traffic.beginWait(key, scope);
+}
+
+function end(key: object): void {
+  waiters.get(key)?.endWait(key);
+}
+
+/** Runs `notice` before each call of a prototype's method. */
+function before<T extends object>(prototype: T, key: string, notice: (self: T) => void): void {
+  const original = Reflect.get(prototype, key) as (...args: unknown[]) => unknown;
+  Reflect.set(prototype, key, function (this: T, ...args: unknown[]) {
+    notice(this);
+    return original.apply(this, args);
+  });
+}
+
+export function watchPeers(): void {
+  before(Socket.prototype as Socket & { server?: unknown; _isStdio?: boolean }, "_writeGeneric", (socket) => {
+    if (!socket.server && !socket._isStdio) begin(socket, currentScope());
+  });
+  before(Socket.prototype, "push", end);
+  before(Socket.prototype, "_destroy", end);
+
+  // A program started in `setup` is a server; one started by an actor is work that it waits for.
+  before(ChildProcess.prototype, "spawn", (child) => {
+    const scope = currentScope();
+    if (scope?.run.phase !== "actors") return;
+    begin(child, scope);
+    child.once("close", () => end(child));
+  });
+
+  // Inside a run, undici's shared timer would be virtual, and would die with that run.
+  const realFetch = globalThis.fetch;
+  globalThis.fetch = function fetch(...args) {
+    const scope = currentScope();
+    if (!scope) return realFetch(...args);
+    begin(args, scope);
+    return outside(() => realFetch(...args)).finally(() => end(args));
+  };
+}

@@ -1,0 +1,106 @@
+/**
+ * The real I/O that a run has begun outside the scheduler's control. A request to the file system or the thread pool
+ * always ends, so the scheduler waits for it. A wait on a peer may never end, so it is given a limited time.
+ */
+import { AsyncResource, createHook } from "node:async_hooks";
+import type { Scope } from "../run/scope.js";
+import type { Task } from "../run/task.js";
+import { real } from "../time/real.js";
+
+/** A wait for a peer, such as a socket's other end or a child process. */
+export interface Wait {
+  task: Task;
+  since: number;
+}
+
+/** Node's names for requests that call back exactly once. */
+const REQUEST = /^(?:FSREQ\w+|FILEHANDLECLOSEREQ|GET\w+REQWRAP|\w+CONNECTWRAP|\w+REQUEST)$/;
+const HARMLESS = new Set(["TickObject", "Microtask", "Timeout"]);
+
+/** The requests that have not called back. The hook costs time on every `await`, so it is on only while there are any. */
+const requests = new Map<number, { traffic: Traffic; resource: object; isJob: boolean }>();
+const callbackHook = createHook({
+  before(id) {
+    requests.get(id)?.traffic.wake();
+    dropRequest(id);
+  },
+});
+
+function dropRequest(id: number): void {
+  if (requests.delete(id) && requests.size === 0) callbackHook.disable();
+}
+
+export class Traffic {
+  /** Whether there has been any to think about. */
+  active = false;
+  #probes: (() => boolean)[] = [];
+  #immediates: { _destroyed?: boolean }[] = [];
+  #waits: Map<object, Wait> | undefined;
+
+  constructor(readonly wake: () => void) {}
+
+  get waits(): Wait[] {
+    return this.#waits ? [...this.#waits.values()] : [];
+  }
+
+  /** Whether anything is under way that is sure to end. */
+  get busy(): boolean {
+    // A crypto job that was run synchronously has no `ondone`, and never calls back.
+    for (const [id, { resource, isJob }] of requests) if (isJob && !("ondone" in resource)) dropRequest(id);
+    return requests.size > 0 || this.#probes.some((probe) => probe());
+  }
+
+  /** Whether a `setImmediate` of the run's is waiting for its turn. */
+  get hasImmediates(): boolean {
+    if (this.#immediates.length > 0) this.#immediates = this.#immediates.filter((each) => !each._destroyed);
+    return this.#immediates.length > 0;
+  }
+
+  /** While the probe says true, no step is released and the clock stands. */
+  addProbe(probe: () => boolean): void {
+    this.active = true;
+    this.#probes.push(probe);
+  }
+
+  /** Holds the scheduler until the promise has settled. */
+  hold(work: PromiseLike<unknown>): void {
+    const probe = (): boolean => true;
+    const release = (): void => {
+      this.#probes = this.#probes.filter((each) => each !== probe);
+      this.wake();
+    };
+    this.addProbe(probe);
+    work.then(release, release);
+  }
+
+  /** Notes that the code in `scope` has asked a peer for something. */
+  beginWait(key: object, scope: Scope): void {
+    scope.act?.markEffect();
+    if (scope.call && !scope.call.arrived) return scope.run.scheduler.realCalls.watch(scope.call);
+    this.active = true;
+    (this.#waits ??= new Map()).set(key, { task: scope.task, since: real.now() });
+  }
+
+  endWait(key: object): void {
+    if (this.#waits?.delete(key)) this.wake();
+  }
+
+  /** Sorts an async resource that the run's code has just made. */
+  noteResource(id: number, type: string, resource: object, scope: Scope): void {
+    if (HARMLESS.has(type) || resource instanceof AsyncResource || scope.run.scenario.time === "real") return;
+    this.active = true;
+    if (type === "Immediate") this.#immediates.push(resource);
+    else if (type === "ZLIB") this.addProbe(() => !!(resource as { buffer?: unknown }).buffer);
+    else if (REQUEST.test(type) && !type.startsWith("HTTP")) {
+      if (type.startsWith("FSREQ")) scope.act?.markEffect();
+      if (requests.size === 0) callbackHook.enable();
+      requests.set(id, { traffic: this, resource, isJob: type.endsWith("REQUEST") });
+    } else if (scope.call && !type.startsWith("FILEHANDLE") && type !== "WRITEWRAP" && type !== "DIRHANDLE") {
+      scope.run.scheduler.realCalls.watch(scope.call);
+    }
+  }
+
+  close(): void {
+    if (this.active) for (const id of requests.keys()) dropRequest(id);
+  }
+}

@@ -1,0 +1,50 @@
+/** What is known of the errors that controlled calls have thrown. */
+import type { Outcome } from "#evidence";
+
+interface Provenance {
+  outcome: Outcome;
+  injected: boolean;
+}
+
+const known = new WeakMap<object, Provenance>();
+const LONGEST_CHAIN = 32;
+
+const isObject = (value: unknown): value is object => typeof value === "object" && value !== null;
+
+export function noteError(error: unknown, outcome: Outcome, injected: boolean): void {
+  if (isObject(error)) known.set(error, { outcome, injected: injected || !!known.get(error)?.injected });
+}
+
+/** What is known of an error, its causes, and the errors that it aggregates. */
+function provenances(error: unknown): Provenance[] {
+  const chain = new Set([error]);
+  for (const link of chain) {
+    if (!(link instanceof Error) || chain.size > LONGEST_CHAIN) continue;
+    chain.add(link.cause);
+    if (link instanceof AggregateError) for (const each of link.errors) chain.add(each);
+  }
+  return [...chain].flatMap((link) => (isObject(link) && known.get(link)) || []);
+}
+
+/** Whether an error is an injected fault, or says that one caused it. */
+export const isInjected = (error: unknown): boolean => provenances(error).some(({ injected }) => injected);
+
+/** The most doubtful outcome among the calls that an error comes from. */
+export function outcomeBehind(error: unknown): Exclude<Outcome, "ok"> {
+  const outcomes = provenances(error).map(({ outcome }) => outcome);
+  if (outcomes.includes("unknown")) return "unknown";
+  return outcomes.length > 0 && outcomes.every((outcome) => outcome === "refused") ? "refused" : "error";
+}
+
+/** A user's own reading of an error. One that throws, or says anything else, has no say. */
+export function classified(
+  classify: ((error: unknown) => unknown) | undefined,
+  error: unknown,
+): Exclude<Outcome, "ok"> | undefined {
+  try {
+    const outcome = classify?.(error);
+    return outcome === "refused" || outcome === "unknown" || outcome === "error" ? outcome : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,135 @@
+import {
+  type Action,
+  type Call,
+  type Event,
+  type Incident,
+  type IncidentName,
+  type Outcome,
+  type Run,
+  Secrets,
+  snapshot,
+} from "#evidence";
+import { callerFrame, sourceOf, userFrame } from "./source.js";
+
+export interface RecorderOptions {
+  clock: { readonly now: number };
+  /** The project's folder. */
+  root: string;
+  /** How many events get a source line. A stack costs more than all the rest of a step. */
+  sources: number;
+  /** Sees each event, with its secrets replaced, when it is made and when it changes. */
+  journal?: ((event: Event) => void) | undefined;
+}
+
+/** One run's events, in the order of a counter. */
+export class Recorder {
+  readonly events: Event[] = [];
+  readonly ambient: Run["ambient"] = [];
+  #secrets: Secrets | undefined;
+  #place = 0;
+  #closed = false;
+
+  constructor(private readonly options: RecorderOptions) {}
+
+  get secrets(): Secrets {
+    return (this.#secrets ??= new Secrets());
+  }
+
+  get secretCount(): number {
+    return this.#secrets?.count ?? 0;
+  }
+
+  /** The next place in the run's order. */
+  place(): number {
+    return this.#place++;
+  }
+
+  /** Records the start of an action or a call. Until `end`, its outcome is unknown. */
+  begin(kind: "action" | "call", name: string, actor: string, input: unknown, via?: string): Action | Call {
+    const event = {
+      kind,
+      id: this.events.length,
+      name,
+      actor,
+      time: this.options.clock.now,
+      start: this.#place++,
+      input: snapshot(input),
+      outcome: "unknown",
+      output: undefined,
+      error: undefined,
+      effect: undefined,
+      end: undefined,
+      endTime: undefined,
+    } as Action | Call;
+    if (via !== undefined) (event as Action).via = via;
+    return this.#add(event);
+  }
+
+  /** Records that the caller learned the outcome. `value` is the output if that is `ok`, and else the error. */
+  end(event: Action | Call, outcome: Outcome, value: unknown): void {
+    if (this.#closed) return;
+    event.outcome = outcome;
+    if (outcome === "ok") event.output = snapshot(value);
+    else event.error = snapshot(value);
+    event.end = this.#place++;
+    event.endTime = this.options.clock.now;
+    this.#journal(event);
+  }
+
+  /** Changes an event that is already recorded, such as a response whose body is still arriving. */
+  amend<E extends Event>(event: E, changes: Partial<E>): void {
+    if (this.#closed) return;
+    for (const key of Object.keys(changes) as (keyof E)[]) event[key] = snapshot(changes[key]) as E[keyof E];
+    this.#journal(event);
+  }
+
+  observe(name: string, actor: string, value: unknown): Event {
+    const { events, options } = this;
+    const copy = snapshot(value);
+    const start = this.#place++;
+    return this.#add({
+      kind: "observation",
+      id: events.length,
+      name,
+      actor,
+      time: options.clock.now,
+      start,
+      value: copy,
+    });
+  }
+
+  fault(name: string, actor: string, target: string, value?: unknown, call?: Event): void {
+    const event = { kind: "fault" as const, ...this.#stamp(actor), name, target, value: snapshot(value) };
+    this.#add(call ? { ...event, call: call.id, source: call.source } : event);
+  }
+
+  incident(name: IncidentName, actor: string, message: string, more: Pick<Incident, "error" | "concerns"> = {}): void {
+    const stack: unknown = more.error instanceof Error ? more.error.stack : undefined;
+    const source = typeof stack === "string" ? sourceOf(userFrame(stack), this.options.root) : undefined;
+    const { error, concerns } = more;
+    this.#add({ kind: "incident", ...this.#stamp(actor), name, message, error: snapshot(error), concerns, source });
+  }
+
+  /** Ends the record, and returns its events with their secrets replaced. */
+  close(): Event[] {
+    this.#closed = true;
+    const secrets = this.#secrets;
+    return secrets ? this.events.map((event) => secrets.redactEvent(event)) : this.events;
+  }
+
+  #stamp(actor: string): Pick<Event, "id" | "actor" | "time" | "start"> {
+    return { id: this.events.length, actor, time: this.options.clock.now, start: this.#place++ };
+  }
+
+  #add<E extends Event>(event: E): E {
+    if (this.#closed) return event;
+    if (event.id < this.options.sources) event.source ??= sourceOf(callerFrame(), this.options.root);
+    this.events.push(event);
+    this.#journal(event);
+    return event;
+  }
+
+  #journal(event: Event): void {
+    this.options.journal?.(this.#secrets?.redactEvent(event) ?? event);
+  }
+}

@@ -1,0 +1,261 @@
+/** Releases one step at a time, each once the last has run as far as it can, and moves the clock when none is left. */
+import { type Choice, LIMITS } from "#evidence";
+import { RealCalls } from "../io/real-calls.js";
+import { Traffic } from "../io/traffic.js";
+import { mix, Rng } from "../rng.js";
+import type { Script, Strategy } from "../strategies/strategy.js";
+import { type Alarm, Clock } from "../time/clock.js";
+import { real } from "../time/real.js";
+import type { Execution } from "./execution.js";
+import { outside } from "./scope.js";
+import { keyOf, type Step } from "./step.js";
+import type { Task } from "./task.js";
+
+/** Turns of the event loop given to code that polls with `setImmediate`: before a step, and before the clock moves. */
+const TURNS = { step: 100, clock: 10_000 };
+/** Milliseconds for which uncontrolled I/O that may never end holds back the next step. */
+const PEER_PATIENCE_MS = 100;
+/** Bounds on the real silence after which I/O counts as stuck, and the clock may move past it. */
+const SILENCE_MS = { least: 250, most: 1000, beforeOwnTimeout: 5000 };
+const POINTS = { start: 0, call: 1, reply: 2, timer: 3, blocked: 4, unblocked: 5, random: 6 };
+
+export class Scheduler {
+  readonly schedule: Choice[] = [];
+  readonly clock: Clock;
+  readonly traffic: Traffic;
+  readonly realCalls: RealCalls;
+  /** Steps at which there was more than one way to go, the order of starts aside. */
+  choices = 0;
+  readonly #ready: Step[] = [];
+  /** Steps of background tasks after the actors' end. They run only if `inspect` is stuck, as on their lock. */
+  readonly #parked: Step[] = [];
+  #readyStarts = 0;
+  #hashHigh = 0;
+  #hashLow = 1;
+  #goal: (() => boolean) | undefined;
+  #reached: (() => void) | undefined;
+  #turnIsDue = false;
+  #turns = 0;
+  /** How many steps were ready when the present wait for real I/O began. */
+  #readyAtWait = -1;
+  #stopWaiting: (() => void) | undefined;
+
+  constructor(
+    private readonly run: Execution,
+    private readonly strategy: Strategy,
+  ) {
+    this.clock = new Clock(run.scenario.time === "virtual");
+    this.traffic = new Traffic(() => this.wake());
+    this.realCalls = new RealCalls(this.clock.isVirtual ? this : undefined);
+  }
+
+  get script(): Script | undefined {
+    return this.strategy.script;
+  }
+
+  /** A 53-bit hash of the schedule. */
+  get fingerprint(): number {
+    return (this.#hashHigh >>> 11) * 2 ** 32 + (this.#hashLow >>> 0);
+  }
+
+  /** Runs steps until the goal holds with nothing under way, or until `halt`. */
+  drive(goal: () => boolean): Promise<void> {
+    return new Promise((resolve) => {
+      this.#goal = goal;
+      this.#reached = resolve;
+      this.wake();
+    });
+  }
+
+  /** Ends the present `drive`. */
+  halt(): void {
+    this.#goal = undefined;
+    this.#stopWaiting?.();
+    this.#reached?.();
+  }
+
+  /** Looks again, once the code that is running now, and every promise that follows from it, has come to rest. */
+  wake(): void {
+    if (this.#turnIsDue || !this.#goal) return;
+    this.#turnIsDue = true;
+    outside(this.#requestTurn);
+  }
+
+  add(step: Step): void {
+    if (!this.#isWanted(step)) return;
+    if (this.#isParked(step)) this.#parked.push(step);
+    else if (this.clock.isVirtual) this.#makeReady(step);
+    else this.#fireFreely(step);
+  }
+
+  addAfter(delay: number, step: Step): void {
+    if (this.clock.isVirtual) this.clock.set(delay, step);
+    else real.setTimeout(() => this.add(step), delay);
+  }
+
+  remove(step: Step): void {
+    if (step.slot < 0) return;
+    const last = this.#ready.pop()!;
+    if (last !== step) this.#ready[(last.slot = step.slot)] = last;
+    step.slot = -1;
+    if (step.choice.point === "start") this.#readyStarts--;
+  }
+
+  /** Takes back the ready steps that a crash, or the end of the actors, has made unwanted. */
+  sweep(): void {
+    for (const step of this.#ready.filter((each) => !this.#isWanted(each) || this.#isParked(each))) {
+      this.remove(step);
+      this.add(step);
+    }
+  }
+
+  mark(choice: Choice): void {
+    this.schedule.push(choice);
+    this.script?.marked(choice);
+  }
+
+  /** A task's `Math.random`. Only its seed is a choice, so drawing many numbers does not lengthen the schedule. */
+  randomFor(task: Task): () => number {
+    const choice: Choice = { actor: task.name, point: "random", name: "Math.random", nth: task.nth("Math.random") };
+    choice.amount = this.strategy.random(choice);
+    this.schedule.push(choice);
+    this.#hash(task.id, choice.amount * 2 ** 32);
+    const rng = Rng.of(Math.floor(choice.amount * 2 ** 32), choice.nth, task.name);
+    return () => rng.float() + rng.float() / 2 ** 32 / 2 ** 21;
+  }
+
+  readonly #isWanted = ({ task, work, choice }: Step): boolean => {
+    if (task.dead && (work.mortal || this.run.wasCutShort)) return false;
+    return (
+      this.run.phase === "actors" ||
+      (this.run.phase !== "ended" && (task.role !== "background" || choice.point !== "timer"))
+    );
+  };
+
+  #isParked({ task }: Step): boolean {
+    return task.role === "background" && this.run.phase !== "actors";
+  }
+
+  #makeReady(step: Step): void {
+    step.slot = this.#ready.push(step) - 1;
+    if (step.choice.point === "start") this.#readyStarts++;
+    this.strategy.added?.(step);
+    this.wake();
+  }
+
+  readonly #requestTurn = (): void => void real.setImmediate(this.#turn);
+
+  readonly #turn = (): void => {
+    this.#turnIsDue = false;
+    this.#stopWaiting?.();
+    if (!this.#goal) return;
+    if ((this.traffic.active || this.realCalls.active) && !this.#isQuiet()) return;
+    if (this.#goal()) return this.halt();
+    if (this.#ready.length > 0 || this.#findWork()) this.#step();
+  };
+
+  /** Whether real I/O lets a step be released. If not, it has arranged to look again. */
+  #isQuiet(): boolean {
+    const { traffic, realCalls } = this;
+    if (traffic.hasImmediates && this.#turns++ < TURNS.step) return this.#lookAgain(0);
+    if (this.#readyAtWait < 0) this.#readyAtWait = this.#ready.length;
+    const overtaken = this.#ready.length > this.#readyAtWait;
+    if (traffic.busy || (realCalls.active && !realCalls.settle(overtaken))) return this.#lookAgain(1);
+    if (!overtaken && traffic.waits.some(({ since }) => real.now() - since < PEER_PATIENCE_MS))
+      return this.#lookAgain(1);
+    return true;
+  }
+
+  /** With no step ready: moves the clock, or waits. Says whether a step is ready now. */
+  #findWork(): boolean {
+    if (this.traffic.hasImmediates && this.#turns++ < TURNS.clock) return this.#lookAgain(0);
+    const alarm = this.clock.next(this.#isWanted);
+    if (alarm) {
+      if (!this.#mayAdvanceTo(alarm)) return this.#lookAgain(5);
+      for (const step of this.clock.advanceTo(alarm)) this.add(step);
+    } else if (this.#parked.length > 0 && this.run.phase !== "setup" && this.clock.isVirtual) {
+      this.#makeReady(this.#parked.shift()!);
+    } else if (!this.realCalls.releaseArrived()) {
+      this.#waitWith(this.run.host.onIdle(() => this.run.deadlocked()));
+      return false;
+    }
+    return this.#ready.length > 0 || this.#lookAgain(0);
+  }
+
+  /** A timer of the task that waits on I/O is likely its timeout, and must not fire merely because I/O is slow. */
+  #mayAdvanceTo({ at, delay, step }: Alarm): boolean {
+    const { traffic, realCalls } = this;
+    if (!traffic.active && !realCalls.active) return true;
+    const isSilent = (task: Task, since: number, most: number): boolean => {
+      const ownLimit = Math.min(delay, SILENCE_MS.beforeOwnTimeout, this.run.scenario.timeout / 2);
+      const needed = task === step.task ? ownLimit : Math.min(at - this.clock.now, most);
+      return real.now() - since >= Math.max(SILENCE_MS.least, needed);
+    };
+    return (
+      traffic.waits.every(({ task, since }) => isSilent(task, since, SILENCE_MS.most)) &&
+      realCalls.waiting.every(({ task }) => isSilent(task, realCalls.lastProgress, SILENCE_MS.least))
+    );
+  }
+
+  #lookAgain(milliseconds: number): false {
+    if (milliseconds === 0) this.wake();
+    else {
+      const timer = real.setTimeout(() => this.wake(), milliseconds);
+      this.#waitWith(() => real.clearTimeout(timer));
+    }
+    return false;
+  }
+
+  #waitWith(cancel: () => void): void {
+    this.#stopWaiting = () => {
+      this.#stopWaiting = undefined;
+      cancel();
+    };
+  }
+
+  #step(): void {
+    if (this.schedule.length >= LIMITS.steps && !this.run.wasCutShort) {
+      return this.run.cutShort("step-limit", `the run was still going after ${LIMITS.steps} steps`);
+    }
+    const ready = this.#ready;
+    const hadChoice = ready.length > 1 && ready.length > this.#readyStarts;
+    const step = this.strategy.pick(ready);
+    const { choice, task, work } = step;
+    this.remove(step);
+    const faults = work.faultsAt(step);
+    const strike = faults.length > 0 ? this.strategy.strike(step, faults) : undefined;
+    if (strike) {
+      choice.fault = strike.fault!;
+      choice.amount = strike.amount ?? 1;
+      this.#hash(faults.indexOf(choice.fault), choice.fault === "delay" ? choice.amount * 2 ** 32 : 0);
+    }
+    if (hadChoice || faults.length > 0) this.choices++;
+    this.schedule.push(choice);
+    this.#hash(task.id * 8 + POINTS[choice.point], step.serial);
+    this.#turns = 0;
+    this.#readyAtWait = -1;
+    this.#turnIsDue = true;
+    work.fire(step);
+    this.#requestTurn();
+  }
+
+  /** With real time a step runs at once. Its fault depends on the seed and the step alone, so a replay repeats it. */
+  #fireFreely(step: Step): void {
+    const faults = step.work.faultsAt(step);
+    if (faults.length > 0) {
+      const { seed, index } = this.run.origin;
+      const rng = Rng.of(seed, index, keyOf(step.choice));
+      if (rng.below(8) === 0) {
+        this.schedule.push(
+          Object.assign(step.choice, { fault: faults[rng.below(faults.length)], amount: rng.float() }),
+        );
+      }
+    }
+    step.work.fire(step);
+  }
+
+  #hash(a: number, b: number): void {
+    this.#hashHigh = mix(mix(this.#hashHigh, a), b | 0);
+    this.#hashLow = mix(this.#hashLow, this.#hashHigh);
+  }
+}

@@ -1,0 +1,95 @@
+/** What a range of a search's runs found. It is plain data, so ranges can be run anywhere and merged in order. */
+import { type Counts, type Event, type Incident, type IncidentName, type Origin, type Run, runOf } from "#evidence";
+import { addRun, doubt, failureOf, mergeTally, newTally, type Tally } from "#oracle";
+import type { Scenario } from "../scenario.js";
+import type { Trial } from "../session.js";
+
+export interface Findings {
+  tally: Tally;
+  /** The fingerprints of the distinct schedules, up to a limit. */
+  schedules: Set<number>;
+  faults: number;
+  choices: number;
+  exhausted: boolean;
+  /** The search ends here: a run failed, or what happened to it makes further runs pointless. */
+  final: boolean;
+  /** The time that the runs took. */
+  milliseconds: number;
+  notes: string[];
+}
+
+/** Bounds the memory of a long search. */
+const MAX_SCHEDULES = 20_000;
+const FINAL = new Set<IncidentName>(["timeout", "step-limit", "exited", "interrupted", "setup-error"]);
+
+export function newFindings(claims: readonly string[], time: Scenario["time"]): Findings {
+  const tally = newTally(claims, time === "real");
+  return {
+    tally,
+    schedules: new Set(),
+    faults: 0,
+    choices: 0,
+    exhausted: false,
+    final: false,
+    milliseconds: 0,
+    notes: [],
+  };
+}
+
+/** Whether a run ended in a way that another run would likely repeat at great cost, or be spoilt by. */
+export const isFinal = ({ complete, events }: Run): boolean =>
+  !complete && events.some((event) => event.kind === "incident" && FINAL.has(event.name));
+
+export function addTrial(findings: Findings, { run, judgements, fingerprint, faults, choices }: Trial): Findings {
+  addRun(findings.tally, run, judgements);
+  if (findings.schedules.size < MAX_SCHEDULES) findings.schedules.add(fingerprint);
+  findings.faults += faults;
+  findings.choices += choices;
+  findings.final ||= isFinal(run) || judgements.some(({ verdict }) => verdict === "FAIL");
+  return findings;
+}
+
+/** Adds a run that stands for work that never came back, so that no claim passes without it. */
+export function addLoss(findings: Findings, origin: Origin, name: "interrupted" | "gap", message: string): Findings {
+  const incident: Incident = { kind: "incident", id: 0, name, actor: "world", time: 0, start: 0, message };
+  const run = runOf([incident], { origin, clock: findings.tally.keepAll ? "real" : "virtual", complete: false });
+  addRun(
+    findings.tally,
+    run,
+    findings.tally.claims.map(() => doubt(name, message, [0])),
+  );
+  findings.final = true;
+  return findings;
+}
+
+/** The incident of a run that stands for lost work. No replay can make up for it. */
+export function lossIn({ events }: Run): (Incident & { name: "interrupted" | "gap" }) | undefined {
+  const isLoss = ({ kind, name }: Event): boolean =>
+    kind === "incident" && (name === "interrupted" || (name === "gap" && events.length === 1));
+  return events.find(isLoss) as ReturnType<typeof lossIn>;
+}
+
+/** Adds the findings of the range that follows. */
+export function mergeFindings(findings: Findings, later: Findings): Findings {
+  mergeTally(findings.tally, later.tally);
+  for (const each of later.schedules) if (findings.schedules.size < MAX_SCHEDULES) findings.schedules.add(each);
+  findings.faults += later.faults;
+  findings.choices += later.choices;
+  findings.exhausted = later.exhausted;
+  findings.final ||= later.final;
+  findings.milliseconds += later.milliseconds;
+  findings.notes = [...new Set([...findings.notes, ...later.notes])];
+  return findings;
+}
+
+export function countsOf({ tally, schedules, faults, choices, exhausted }: Findings): Counts {
+  const schedulesCapped = schedules.size >= MAX_SCHEDULES;
+  return {
+    runs: tally.runs,
+    schedules: schedules.size,
+    schedulesCapped,
+    faults,
+    choices,
+    exhausted: exhausted && !failureOf(tally),
+  };
+}

@@ -1,0 +1,75 @@
+/** A scenario's inputs: drawn, shrunk, and drawn again for a replay. */
+import type { Value } from "fast-check";
+import { BadInput, encode, messageOf, type Origin, type Run, snapshot } from "#evidence";
+import { Rng } from "../rng.js";
+import type { RunPlan } from "../run/execution.js";
+import type { Scenario } from "../scenario.js";
+
+export interface Input {
+  origin: Origin;
+  /** What a run is given. Each call makes a fresh copy where it can, since a run may change its input. */
+  forRun(): Pick<RunPlan, "origin" | "input" | "recordedInput">;
+  /** Simpler inputs, the boldest first. */
+  shrinks(): Iterable<Input>;
+}
+
+export interface Inputs {
+  draw(seed: number, index: number): Input;
+  /** The input of a recorded run. A snapshot has no classes or functions, so it is drawn again if that still fits. */
+  of(run: Run): Input;
+}
+
+function constant(origin: Origin, recordedInput: unknown): Input {
+  return { origin, forRun: () => ({ origin, input: snapshot(recordedInput), recordedInput }), shrinks: () => [] };
+}
+
+/** fast-check takes long to load, so only a scenario that has an input pays for it. */
+export async function inputsOf({ input: arbitrary, name }: Scenario): Promise<Inputs> {
+  if (!arbitrary) {
+    return {
+      draw: (seed, index) => constant({ seed, index, shrinks: [] }, undefined),
+      of: (run) => constant(run.origin, undefined),
+    };
+  }
+  const { Random } = await import("fast-check");
+
+  function generate({ seed, index, shrinks }: Origin): Value<unknown> | undefined {
+    try {
+      // As in fast-check, edge values are likeliest in the first runs.
+      const bias = 2 + Math.floor(Math.log10(index + 1));
+      let value: Value<unknown> | undefined = arbitrary!.generate(new Random(Rng.of(seed, index, "input")), bias);
+      for (const nth of shrinks)
+        value = value && (arbitrary!.shrink(value.value_, value.context).getNthOrLast(nth) ?? undefined);
+      return value;
+    } catch (error) {
+      throw new BadInput(`scenario "${name}": its input threw: ${messageOf(error)}`);
+    }
+  }
+
+  function inputFrom(origin: Origin, value: Value<unknown>): Input {
+    let isExact = true;
+    const recordedInput = snapshot(value.value_, { inexact: () => (isExact = false) });
+    return {
+      origin,
+      forRun: () => ({ origin, input: isExact ? snapshot(recordedInput) : generate(origin)!.value, recordedInput }),
+      *shrinks() {
+        let nth = 0;
+        for (const simpler of arbitrary!.shrink(value.value_, value.context)) {
+          yield inputFrom({ ...origin, shrinks: [...origin.shrinks, nth++] }, simpler);
+        }
+      },
+    };
+  }
+
+  return {
+    draw(seed, index) {
+      const origin = { seed, index, shrinks: [] };
+      return inputFrom(origin, generate(origin)!);
+    },
+    of({ origin, input }) {
+      const value = generate(origin);
+      const fits = value && Buffer.from(encode(snapshot(value.value_))).equals(encode(input));
+      return fits ? inputFrom(origin, value) : constant(origin, input);
+    },
+  };
+}

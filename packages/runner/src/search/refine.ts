@@ -1,0 +1,52 @@
+/** What happens between finding a failure and reporting it: it is run again, and shrunk. */
+import type { Run } from "#evidence";
+import type { Scenario } from "../scenario.js";
+import type { Session, Trial } from "../session.js";
+import { isFinal } from "./findings.js";
+import { inputsOf } from "./inputs.js";
+import { describeDifference, rerun } from "./rerun.js";
+import { Shrinker } from "./shrink.js";
+
+export interface Refinement {
+  /** Whether the claim failed again; `undefined` if the run could not be made again. */
+  repeats?: boolean;
+  /** The same failure, with source lines. */
+  confirmed?: Trial;
+  shrunk?: Trial;
+  notes: string[];
+}
+
+const ESCAPES = "Something escapes the scheduler, such as uncontrolled I/O or module state that outlives a run.";
+
+/** Fills in `refinement` as it goes, so a caller that must abandon it keeps what is known. */
+export async function refine(
+  session: Session,
+  scenario: Scenario,
+  failure: { claim: string; run: Run },
+  shrink: boolean,
+  refinement: Refinement = { notes: [] },
+): Promise<Refinement> {
+  if (scenario.time === "real" || isFinal(failure.run) || session.interrupted) return refinement;
+  const claim = Object.keys(scenario.claims).indexOf(failure.claim);
+  const fails = ({ judgements }: Trial): boolean => judgements[claim]!.verdict === "FAIL";
+  const input = (await inputsOf(scenario)).of(failure.run);
+
+  const again = await rerun(session, scenario, input, failure.run);
+  if (session.interrupted) return refinement;
+  const difference = describeDifference(failure.run, again);
+  if (difference)
+    refinement.notes.push(`Under the same schedule, a second run first differed at ${difference}. ${ESCAPES}`);
+  refinement.repeats = fails(again);
+  if (!refinement.repeats) return refinement;
+  refinement.confirmed = again;
+  if (!shrink) return refinement;
+
+  const shrinker = new Shrinker(session, scenario, claim, { input, trial: again });
+  await shrinker.shrink();
+  if (shrinker.isSpent) refinement.notes.push("Shrinking stopped early, so a smaller failure may exist.");
+  const { best } = shrinker;
+  if (best.trial === again || session.interrupted) return refinement;
+  const shrunk = await rerun(session, scenario, best.input, best.trial.run);
+  if (fails(shrunk)) refinement.shrunk = shrunk;
+  return refinement;
+}

@@ -1,0 +1,90 @@
+import type { Choice } from "#evidence";
+import { describeChoice, keyOf, type Step } from "../run/step.js";
+import { Ranked } from "./ranked.js";
+import type { Script, Strategy } from "./strategy.js";
+
+const NAMED_STEPS = 3;
+
+/** Replays a schedule exactly. Where it no longer fits, that is noted and another strategy takes over. */
+export class Scripted implements Strategy, Script {
+  /** Where the run left the script: the position in the schedule, from 1, and why. */
+  divergence: { step: number; message: string } | undefined;
+  readonly #ready = new Map<string, Step>();
+  readonly #seeds = new Map<string, number | undefined>();
+  #position = -1;
+  #taken: Choice | undefined;
+
+  constructor(
+    private readonly schedule: readonly Choice[],
+    private readonly afterwards: Strategy = new Ranked(schedule),
+  ) {
+    for (const choice of schedule) if (choice.point === "random") this.#seeds.set(keyOf(choice), choice.amount);
+    this.#advance();
+  }
+
+  get script(): Script {
+    return this;
+  }
+
+  get next(): Choice | undefined {
+    return this.divergence ? undefined : this.schedule[this.#position];
+  }
+
+  added(step: Step): void {
+    if (!this.divergence) this.#ready.set(keyOf(step.choice), step);
+    this.afterwards.added?.(step);
+  }
+
+  pick(ready: readonly Step[]): Step {
+    const { next } = this;
+    const step = next && this.#ready.get(keyOf(next));
+    if (step && step.slot >= 0) {
+      this.#ready.delete(keyOf(next));
+      this.#taken = next;
+      this.#advance();
+      return step;
+    }
+    this.#taken = undefined;
+    if (!this.divergence) {
+      const names = ready.slice(0, NAMED_STEPS).map(({ choice }) => describeChoice(choice));
+      if (ready.length > NAMED_STEPS) names.push(`${ready.length - NAMED_STEPS} more`);
+      this.leave(`the code offers ${names.join(", ")}`);
+    }
+    return this.afterwards.pick(ready);
+  }
+
+  strike(step: Step, allowed: readonly string[]): Pick<Choice, "fault" | "amount"> | undefined {
+    if (!this.#taken) return this.afterwards.strike(step, allowed);
+    return allowed.includes(this.#taken.fault!) ? this.#taken : undefined;
+  }
+
+  random(choice: Choice): number {
+    return this.#seeds.get(keyOf(choice)) ?? this.afterwards.random(choice);
+  }
+
+  marked(choice: Choice): void {
+    if (this.next && keyOf(this.next) === keyOf(choice)) this.#advance();
+    else this.leave(`${choice.actor}'s call of ${choice.name} was ${choice.point}`);
+  }
+
+  leave(why: string): void {
+    const expected = this.next ? describeChoice(this.next) : "the end of the run";
+    this.divergence ??= { step: this.#position + 1, message: `expected ${expected}, but ${why}` };
+  }
+
+  /** Compares the schedule that the run made with the script, once it has ended. */
+  finish(made: readonly Choice[]): void {
+    if (this.next) this.leave("the run ended");
+    const spared = this.divergence ? -1 : this.schedule.findIndex(({ fault }, at) => fault !== made[at]?.fault);
+    const { fault } = this.schedule[spared] ?? {};
+    if (fault && !made.some((choice) => choice.fault === fault && keyOf(choice) === keyOf(this.schedule[spared]!))) {
+      const message = `expected the fault ${fault} at ${describeChoice(this.schedule[spared]!)}, but it is not allowed`;
+      this.divergence = { step: spared + 1, message };
+    }
+  }
+
+  #advance(): void {
+    do this.#position++;
+    while (this.schedule[this.#position]?.point === "random");
+  }
+}

@@ -1,0 +1,26 @@
+import type { Choice } from "#evidence";
+import type { Step } from "../run/step.js";
+
+/** The one source of a run's choices: order, faults and random numbers. An instance serves one run. */
+export interface Strategy {
+  /** Hears of each step that becomes ready. A step that was since taken or cancelled has a `slot` of -1. */
+  added?(step: Step): void;
+  /** Chooses among the ready steps, of which there is at least one. */
+  pick(ready: readonly Step[]): Step;
+  /** Chooses whether one of the allowed faults strikes the step that was just picked. */
+  strike(step: Step, allowed: readonly string[]): Pick<Choice, "fault" | "amount"> | undefined;
+  /** The seed of a task's `Math.random`: at least 0 and less than 1. */
+  random(choice: Choice): number;
+  /** The recorded schedule that it follows, if any. */
+  readonly script?: Script;
+}
+
+/** A place in a recorded schedule. */
+export interface Script {
+  /** The choice that should come next; `undefined` at the end, and once the run has left the script. */
+  readonly next: Choice | undefined;
+  /** Hears of a `blocked` or an `unblocked` mark. */
+  marked(choice: Choice): void;
+  /** Gives up, because `next` cannot happen. */
+  leave(why: string): void;
+}

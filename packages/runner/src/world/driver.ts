@@ -1,0 +1,127 @@
+/** The parts from which a driver is built. A driver is a function over `world`, and needs nothing else. */
+import { AsyncResource } from "node:async_hooks";
+import type { Action, Event, Outcome, RawHeaders } from "#evidence";
+import { Channel, FAULT_NAMES } from "../run/channel.js";
+import type { Execution } from "../run/execution.js";
+import { noteError } from "../run/outcomes.js";
+import { isDead, outside } from "../run/scope.js";
+import type { FaultOptions } from "./types.js";
+
+export class Driver {
+  readonly #run: Execution;
+
+  constructor(run: Execution) {
+    this.#run = run;
+  }
+
+  get time(): "virtual" | "real" {
+    return this.#run.scenario.time;
+  }
+
+  get phase(): Execution["phase"] {
+    return this.#run.phase;
+  }
+
+  /** Declares a control. `known` lists the faults that its options may name, the driver's own included. */
+  channel(
+    name: string,
+    options: FaultOptions<string> = {},
+    known: readonly string[] = FAULT_NAMES,
+  ): Pick<Channel, "call" | "schedules" | "reached"> {
+    const channel = new Channel(this.#run, name, options, known);
+    this.#run.channels.push(channel);
+    return channel;
+  }
+
+  /** Runs a function in real time, unseen by the scheduler. Transports belong there. */
+  outside<T>(fn: () => T): T {
+    return outside(fn);
+  }
+
+  /** Makes a function run as the present actor, in its present call, whoever calls it. */
+  bind<A extends unknown[], T>(fn: (...args: A) => T): (...args: A) => T {
+    return AsyncResource.bind(fn);
+  }
+
+  /** While the probe says true, no step is released and the clock stands. Call `wake` when it may have changed. */
+  busy(probe: () => boolean): void {
+    if (this.time === "virtual") this.#run.scheduler.traffic.addProbe(probe);
+  }
+
+  /** Until the work has settled, no step is released and the clock stands. */
+  hold<T>(work: Promise<T>): Promise<T> {
+    if (this.time === "virtual") this.#run.scheduler.traffic.hold(work);
+    return work;
+  }
+
+  /** Says that the caller waits for a peer that may never answer. The clock moves only after a real silence. */
+  wait<T>(work: Promise<T>): Promise<T> {
+    if (this.time === "real") return work;
+    const { traffic } = this.#run.scheduler;
+    traffic.beginWait(work, this.#run.scopeFor());
+    return work.finally(() => traffic.endWait(work));
+  }
+
+  wake(): void {
+    this.#run.scheduler.wake();
+  }
+
+  /** Records the start of an action that is no scheduling point. Until `end`, its outcome is unknown. */
+  begin<I>(via: string, name: string, input: I): Action<I> {
+    const { act, task } = this.#run.scopeFor();
+    act?.markEffect();
+    return this.#run.recorder.begin("action", name, task.name, input, via) as Action<I>;
+  }
+
+  /** `value` is the output if the outcome is `ok`, and else the error. */
+  end(action: Action, outcome: Outcome, value: unknown): void {
+    if (outcome !== "ok") noteError(value, outcome, false);
+    this.#run.recorder.end(action, outcome, value);
+  }
+
+  /** Changes a recorded event, such as a response whose body arrives later. */
+  amend<E extends Event>(event: E, changes: Partial<E>): void {
+    this.#run.recorder.amend(event, changes);
+  }
+
+  /** Records an observation under another name than the present actor's, such as a process's. */
+  observe(actor: string, name: string, value: unknown): Event {
+    return this.#run.recorder.observe(name, actor, value);
+  }
+
+  /** Records a fault that the scenario asked for, such as a partition. */
+  fault(name: string, target: string, value?: unknown): void {
+    this.#run.recorder.fault(name, this.#run.scopeFor().task.name, target, value);
+  }
+
+  /** Records that events are missing. No claim can then pass. */
+  gap(message: string): void {
+    this.#run.gap(message);
+  }
+
+  /** Records that asynchronous work went around the scheduler. */
+  uncontrolled(message: string): void {
+    const scope = this.#run.scopeFor();
+    if (!isDead(scope)) this.#run.recorder.incident("uncontrolled", scope.task.name, message);
+  }
+
+  /** Names text that differs between equal runs, such as an address. The evidence digest sees the label instead. */
+  ambient(label: string, text: string): void {
+    this.#run.recorder.ambient.push([label, text]);
+  }
+
+  /** Replaces the values of the secret headers. Their tokens become secrets everywhere else too. */
+  concealHeaders(headers: RawHeaders): RawHeaders {
+    return this.#run.recorder.secrets.concealHeaders(headers);
+  }
+
+  /** Crashes the actor or background task that is calling. An actor's result is then `undefined`. */
+  crashCaller(): void {
+    this.#run.crash(this.#run.scopeFor().task);
+  }
+
+  /** Has a process group killed if this process dies. Returns a function to call once the group is gone. */
+  ownProcessGroup(pid: number): () => void {
+    return this.#run.host.ownProcessGroup?.(pid) ?? (() => undefined);
+  }
+}

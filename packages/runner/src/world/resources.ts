@@ -1,0 +1,53 @@
+import { messageOf } from "#evidence";
+import { isThenable } from "../run/act.js";
+import { outside } from "../run/scope.js";
+
+interface Resource {
+  value: unknown;
+  dispose: ((value: never) => unknown) | undefined;
+}
+
+/** What `world.once` keeps from run to run. */
+export class Resources {
+  /** A secret that was named while a resource was made is a secret in every run that follows. */
+  readonly secrets: (string | Uint8Array)[] = [];
+  /** How many are being made. */
+  making = 0;
+  readonly #byKey = new Map<string, Resource>();
+
+  has(key: string): boolean {
+    return this.#byKey.has(key);
+  }
+
+  get(key: string, create: () => unknown, dispose: Resource["dispose"]): unknown {
+    if (this.has(key)) return this.#byKey.get(key)!.value;
+    this.making++;
+    let value: unknown;
+    try {
+      value = outside(create);
+    } finally {
+      if (!isThenable(value)) this.making--;
+    }
+    if (isThenable(value)) {
+      const made = (value = outside(() => Promise.resolve(value)));
+      outside(() => made.catch(() => this.#byKey.delete(key)).then(() => this.making--));
+    }
+    this.#byKey.set(key, { value, dispose });
+    return value;
+  }
+
+  /** Disposes of everything, last first. Returns what went wrong. */
+  async dispose(): Promise<string[]> {
+    const troubles: string[] = [];
+    for (const [key, { value, dispose }] of [...this.#byKey].reverse()) {
+      this.#byKey.delete(key);
+      try {
+        await dispose?.((await value) as never);
+      } catch (error) {
+        troubles.push(`could not dispose of "${key}": ${messageOf(error)}`);
+      }
+    }
+    this.secrets.length = 0;
+    return troubles;
+  }
+}

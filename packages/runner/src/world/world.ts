@@ -1,0 +1,68 @@
+import { join } from "node:path";
+import { BadInput } from "#evidence";
+import { Rng } from "../rng.js";
+import { isThenable, observe } from "../run/act.js";
+import type { Execution } from "../run/execution.js";
+import { callerFrame } from "../run/source.js";
+import { background } from "./background.js";
+import { control, patch } from "./control.js";
+import { Driver } from "./driver.js";
+import type { World } from "./types.js";
+
+/** Wall time for making a resource, such as a database server. It is not taken from the run's. */
+const RESOURCE_TIMEOUT_MS = 120_000;
+
+/** The `world` of one run. Its functions need no `this`, so `setup({ control })` works. */
+export function worldOf(run: Execution): World {
+  const { host, resources, recorder, scenario, origin } = run;
+  const driver = new Driver(run);
+  for (const secret of resources.secrets) recorder.secrets.add(secret);
+
+  return {
+    input: run.plan.input,
+    worker: host.worker,
+    driver,
+    control: (name, target, options) => control(driver, name, target, options),
+    patch: (name, object, key, options) => void run.cleanUps.push(patch(driver, name, object, key, options)),
+    background: (name, task) => background(run, name, task),
+    observe: (name, value) => observe(run.scopeFor(), name, value),
+
+    import<M>(specifier: string) {
+      const from = callerFrame()?.file ?? join(host.root, "index.js");
+      return driver.hold(host.importFresh(specifier, from, run)) as Promise<M>;
+    },
+
+    once<T>(key: string, create: () => T, dispose?: (resource: Awaited<T>) => unknown) {
+      if (resources.has(key)) return resources.get(key, create, dispose) as T;
+      const resume = (): void => void (run.phase !== "ended" && run.allow(scenario.timeout));
+      run.allow(Math.max(scenario.timeout, RESOURCE_TIMEOUT_MS));
+      const resource = resources.get(key, create, dispose);
+      if (isThenable(resource)) driver.hold(Promise.resolve(resource)).then(resume, resume);
+      else resume();
+      return resource as T;
+    },
+
+    defer(cleanUp) {
+      if (typeof cleanUp !== "function") throw new BadInput("defer() needs a function");
+      // A `setup` that outlived its timeout may still acquire things.
+      if (run.phase === "ended") void Promise.resolve().then(cleanUp).catch(ignore);
+      else run.cleanUps.push(cleanUp);
+    },
+
+    secret(value) {
+      if (typeof value !== "string" && !(value instanceof Uint8Array)) {
+        throw new BadInput(`secret() needs a string or bytes, and got ${typeof value}`);
+      }
+      if (resources.making > 0) resources.secrets.push(value);
+      recorder.secrets.add(value);
+      return value;
+    },
+
+    random(stream) {
+      const rng = Rng.of(origin.seed, origin.index, `stream ${stream}`);
+      return () => rng.float();
+    },
+  };
+}
+
+const ignore = (): void => undefined;
