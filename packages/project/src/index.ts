@@ -1,1 +1,15 @@
+export { type Draft, headerOf, keep } from "./draft.js";
 export { findFiles, RECEIPT_FILES, type Wanted } from "./find-files.js";
+export { applyClaims, type JudgeOptions, judgeReceipt } from "./judge.js";
+export type { Lane } from "./lanes.js";
+export { digestModules, hasChanged, sourceDigestOf } from "./modules/digests.js";
+export { applyMutation, normalText, placesOf } from "./modules/mutation.js";
+export { Project, withProject } from "./project.js";
+export { type ReplayOptions, replayReceipt } from "./replay.js";
+export { findRoot, projectPath, trustedPath } from "./root.js";
+export { randomSeed, runFiles, type SearchOptions, searchScenario } from "./run.js";
+export type { Described, ScenarioRef, SearchArgument } from "./scenario-jobs.js";
+export { loadFile, scenariosIn, searchJob, withScenario } from "./scenario-jobs.js";
+export { describeFile, findScenarios, SCENARIO_FILES, scenarioOf } from "./scenarios.js";
+export { type Job, job, type Workplace } from "./worker/job.js";
+export { type Worker, WorkerLost } from "./worker/worker.js";

@@ -1,0 +1,81 @@
+/** A result before its receipt is written. */
+import { rmSync } from "node:fs";
+import { pathToFileURL } from "node:url";
+import {
+  type ClaimResult,
+  type Parent,
+  type ReceiptContent,
+  type ReceiptHeader,
+  type ReceiptSummary,
+  relocate,
+  type Result,
+  worst,
+  writeReceipt,
+} from "#evidence";
+import { digestModules, sourceDigestOf } from "./modules/digests.js";
+import type { Project } from "./project.js";
+import type { Described } from "./scenario-jobs.js";
+
+export interface Draft extends Omit<Result, "receipt" | "path"> {
+  content: ReceiptContent;
+  /** The failure as it was found, when `content` holds a shrunk one. */
+  shrunkFrom?: ReceiptContent;
+}
+
+export function headerOf(
+  root: string,
+  scenario: Described,
+  seed: number,
+  parents: Parent[],
+  loaded: string[] = [],
+): ReceiptHeader {
+  const { name, file, expectFail, mutation } = scenario;
+  const modules = digestModules(root, [...scenario.modules, ...loaded]);
+  const createdAt = new Date().toISOString();
+  return {
+    name,
+    kind: "scenario",
+    file,
+    modules,
+    sourceDigest: sourceDigestOf(modules),
+    seed,
+    createdAt,
+    parents,
+    expectFail,
+    mutation,
+  };
+}
+
+/** Adds the claims that an earlier receipt had and today's code has not. Deleting a claim must not turn it green. */
+export function withGoneClaims(
+  earlier: readonly ClaimResult[],
+  claims: ClaimResult[],
+): Pick<ReceiptSummary, "verdict" | "claims"> {
+  const names = new Set(claims.map(({ name }) => name));
+  const doubt = {
+    verdict: "INCONCLUSIVE" as const,
+    reason: "claim-gone",
+    message: "this claim no longer exists",
+    cites: [],
+    evidence: 0,
+  };
+  const all = [...claims, ...earlier.filter(({ name }) => !names.has(name)).map(({ name }) => ({ name, ...doubt }))];
+  return { verdict: worst(all.map(({ verdict }) => verdict)), claims: all };
+}
+
+/** Writes a draft's receipts into a folder. The journals of its live runs have then served their purpose. */
+export function keep(project: Project, folder: string, { content, shrunkFrom, ...rest }: Draft): Result {
+  const { root } = project;
+  const rootUrl = pathToFileURL(root).href;
+  const portable = (each: ReceiptContent): ReceiptContent => ({
+    ...each,
+    runs: each.runs.map((run) => relocate(run, root, rootUrl)),
+  });
+  const parents = [...content.parents];
+  if (shrunkFrom)
+    parents.unshift({ relation: "shrunk-from", digest: writeReceipt(folder, portable(shrunkFrom)).digest });
+  const whole = portable({ ...content, parents });
+  const { path, digest } = writeReceipt(folder, whole);
+  for (const journal of project.takeJournals()) rmSync(journal, { force: true });
+  return { ...rest, receipt: { ...whole, digest }, path };
+}

@@ -1,0 +1,70 @@
+/** Splits a search among lanes, such as workers. What it finds does not depend on how many there are. */
+import { addLoss, type Findings, mergeFindings, newFindings, type Range } from "#runner";
+import type { Described, SearchArgument, WithModules } from "./scenario-jobs.js";
+import { WorkerLost } from "./worker/worker.js";
+
+/** Somewhere to run a range. It rejects with `WorkerLost` if the range never came back. */
+export type Lane = (argument: SearchArgument) => Promise<WithModules<Findings>>;
+
+export interface Spread extends Pick<SearchArgument, "journal"> {
+  lanes: readonly Lane[];
+  onProgress?: ((runs: number) => void) | undefined;
+}
+
+/** Long enough to hide the cost of a message, short enough to waste little once another lane has found a failure. */
+const CHUNK_MS = 200;
+
+export const noFindings = ({ claims, time }: Described): Findings =>
+  newFindings(
+    claims.map(([name]) => name),
+    time,
+  );
+
+export async function searchInLanes(scenario: Described, whole: Range, spread: Spread): Promise<WithModules<Findings>> {
+  const { file, name, mutation } = scenario;
+  const { lanes, journal, onProgress } = spread;
+  const merged = noFindings(scenario);
+  const modules = new Set<string>();
+  /** Chunks that ended before an earlier one did, by their number. */
+  const early = new Map<number, Findings>();
+  const started = performance.now();
+  const deadline = started + (whole.within ?? Infinity);
+  let [next, issued, taken, runs, isOver] = [whole.from, 0, 0, 0, false];
+
+  async function runChunk(lane: Lane, range: Range): Promise<Findings> {
+    try {
+      const findings = await lane({ scenario: { file, name, mutation }, range, journal });
+      for (const path of findings.modules ?? []) modules.add(path);
+      return findings;
+    } catch (error) {
+      isOver = true;
+      if (!(error instanceof WorkerLost)) throw error;
+      const origin = { seed: range.seed, index: range.from, shrinks: [] };
+      return addLoss(
+        noFindings(scenario),
+        origin,
+        "gap",
+        `runs ${range.from} to ${range.to - 1} were lost: ${error.message}`,
+      );
+    }
+  }
+
+  async function work(lane: Lane): Promise<void> {
+    for (let size = 1; !isOver && next < whole.to && (issued === 0 || performance.now() < deadline);) {
+      const [number, from] = [issued++, next];
+      next += Math.min(size, Math.ceil((whole.to - from) / lanes.length));
+      const findings = await runChunk(lane, { ...whole, from, to: next, within: deadline - performance.now() });
+      isOver ||= findings.final || findings.exhausted;
+      for (early.set(number, findings); early.has(taken); early.delete(taken++)) {
+        if (!merged.final && !merged.exhausted) mergeFindings(merged, early.get(taken)!);
+      }
+      onProgress?.((runs += findings.tally.runs));
+      const fitting = Math.ceil((CHUNK_MS * findings.tally.runs) / Math.max(findings.milliseconds, 0.01));
+      size = Math.max(1, Math.min(fitting, 16 * size));
+    }
+  }
+
+  await Promise.all(lanes.map(work));
+  if (lanes.length > 1) merged.milliseconds = performance.now() - started;
+  return { ...merged, modules: [...modules] };
+}

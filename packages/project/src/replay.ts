@@ -1,0 +1,68 @@
+/** `replay`: a receipt's inputs and schedules, run against today's code. */
+import { resolve } from "node:path";
+import type { Parent, Receipt } from "#evidence";
+import { conclude } from "#oracle";
+import { addLoss, countsOf, type Replayed } from "#runner";
+import { type Draft, headerOf, withGoneClaims } from "./draft.js";
+import { noFindings } from "./lanes.js";
+import { hasChanged } from "./modules/digests.js";
+import type { Project } from "./project.js";
+import { replayJob, type WithModules } from "./scenario-jobs.js";
+import { scenarioOf } from "./scenarios.js";
+import { WorkerLost } from "./worker/worker.js";
+
+export interface ReplayOptions {
+  /** The scenario's file, if it has moved. */
+  scenario?: string | undefined;
+  /** The folder in which live runs are written as they happen. */
+  out?: string | undefined;
+}
+
+/** What every result that starts from a receipt says of it. */
+export const descentFrom = ({ root }: Project, receipt: Receipt): Pick<Draft, "sourceChanged" | "used"> => ({
+  sourceChanged: hasChanged(root, receipt.modules),
+  used: { kept: receipt.runs.length, of: Math.max(receipt.counts.runs, receipt.runs.length) },
+});
+
+/** Replays a scenario's receipt, which was read from `path`, and writes nothing. */
+export async function replayReceipt(
+  project: Project,
+  path: string,
+  receipt: Receipt,
+  options: ReplayOptions = {},
+): Promise<Draft> {
+  const { root } = project;
+  const { seed, runs } = receipt;
+  const scenario = await scenarioOf(project, path, receipt, options.scenario);
+  const parents: Parent[] = [{ relation: "replay-of", digest: receipt.digest }];
+  const isLive = scenario.time === "real" && options.out !== undefined;
+  const journal = isLive
+    ? { folder: resolve(options.out!), header: headerOf(root, scenario, seed, parents) }
+    : undefined;
+  const recorded = { runs, failed: receipt.verdict === "FAIL" };
+
+  const { findings, divergence, modules } = await project
+    .worker()
+    .do(replayJob, { scenario, recorded, journal })
+    .catch((error: unknown): WithModules<Replayed> => {
+      if (!(error instanceof WorkerLost)) throw error;
+      const origin = { seed, index: 0, shrinks: [] };
+      return {
+        findings: addLoss(noFindings(scenario), origin, "gap", `the replay was lost: ${error.message}`),
+        modules: [],
+      };
+    });
+
+  const conclusion = conclude(findings.tally);
+  // Claims that came from a file of their own were never the scenario's.
+  const earlier = receipt.settings?.["claims"] === undefined ? receipt.claims : [];
+  const content = {
+    ...headerOf(root, scenario, seed, parents, modules),
+    ...conclusion,
+    ...withGoneClaims(earlier, conclusion.claims),
+    counts: countsOf(findings),
+    divergence,
+    notes: findings.notes,
+  };
+  return { content, searchMs: findings.milliseconds, ...descentFrom(project, receipt) };
+}

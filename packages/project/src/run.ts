@@ -1,0 +1,104 @@
+/** `run`: a search, then the refinement of its failure. */
+import { randomInt } from "node:crypto";
+import { resolve } from "node:path";
+import type { Parent, ReceiptContent, Result, SearchRange } from "#evidence";
+import { conclude, failureOf, replaceFailure } from "#oracle";
+import { countsOf, type Refinement, type StrategyName } from "#runner";
+import { type Draft, headerOf, keep } from "./draft.js";
+import { type Lane, searchInLanes } from "./lanes.js";
+import type { Project } from "./project.js";
+import { type Described, refineJob, searchJob } from "./scenario-jobs.js";
+import { findScenarios } from "./scenarios.js";
+import { WorkerLost } from "./worker/worker.js";
+
+export interface SearchOptions {
+  seed?: number | undefined;
+  runs?: number | undefined;
+  /** A budget for each scenario, in milliseconds. With no `runs`, it is the only one. */
+  time?: number | undefined;
+  strategy?: StrategyName | undefined;
+  shrink?: boolean | undefined;
+  jobs?: number | undefined;
+  shard?: [index: number, of: number] | undefined;
+  /** Where to search, in place of `jobs` workers. */
+  lanes?: ((scenario: Described) => Lane[]) | undefined;
+  /** The folder in which live runs are written as they happen. */
+  out?: string | undefined;
+  parents?: Parent[] | undefined;
+  onProgress?: ((text: string) => void) | undefined;
+}
+
+/** The size of a search that only time will end. */
+const ENDLESS = 2 ** 40;
+
+export const randomSeed = (): number => randomInt(2 ** 31);
+
+function rangeOf(scenario: Described, { runs, time, shard, strategy = "mix" }: SearchOptions): SearchRange {
+  const planned = runs ?? (time === undefined ? scenario.runs : ENDLESS);
+  const [index, of] = shard ?? [1, 1];
+  return {
+    strategy,
+    planned,
+    from: Math.ceil((planned * (index - 1)) / of),
+    to: Math.ceil((planned * index) / of),
+    shard,
+  };
+}
+
+/** Searches one scenario, and writes no receipt. */
+export async function searchScenario(project: Project, scenario: Described, options: SearchOptions): Promise<Draft> {
+  const { seed = randomSeed(), strategy = "mix", shrink = true, jobs = 1, parents = [], out, onProgress } = options;
+  const search = rangeOf(scenario, options);
+  const { from, to } = search;
+  const isLive = scenario.time === "real" && out !== undefined;
+  const findings = await searchInLanes(
+    scenario,
+    { seed, strategy, from, to, within: options.time ?? Infinity },
+    {
+      lanes:
+        options.lanes?.(scenario) ??
+        Array.from({ length: jobs }, (_, at) => (given) => project.worker(at).do(searchJob, given)),
+      journal: isLive ? { folder: resolve(out), header: headerOf(project.root, scenario, seed, parents) } : undefined,
+      onProgress: (runs) =>
+        onProgress?.(`${scenario.name}: ${runs}${search.planned === ENDLESS ? "" : ` of ${to - from}`} runs`),
+    },
+  );
+
+  const { tally } = findings;
+  const failure = failureOf(tally);
+  let refinement: Refinement = { notes: [] };
+  if (failure && scenario.time === "virtual") {
+    onProgress?.(`${scenario.name}: failed; running it again${shrink ? " and shrinking it" : ""}`);
+    refinement = await project
+      .worker()
+      .do(refineJob, { scenario, failure, shrink })
+      .catch((error: unknown) => {
+        if (!(error instanceof WorkerLost)) throw error;
+        return { notes: [`The failure could not be run again: ${error.message}.`] };
+      });
+  }
+
+  const { repeats, confirmed, shrunk } = refinement;
+  const header = headerOf(project.root, scenario, seed, parents, findings.modules);
+  const summary = { counts: countsOf(findings), search, repeats, notes: [...findings.notes, ...refinement.notes] };
+  const contentNow = (): ReceiptContent => ({ ...header, ...summary, ...conclude(tally) });
+  if (confirmed) replaceFailure(tally, failure!.run, confirmed.run, confirmed.judgements);
+  const draft: Draft = { content: contentNow(), searchMs: findings.milliseconds, sourceChanged: false };
+  if (!shrunk) return draft;
+  replaceFailure(tally, confirmed!.run, shrunk.run, shrunk.judgements);
+  return { ...draft, content: contentNow(), shrunkFrom: draft.content };
+}
+
+/** Searches the scenarios in files and folders, all with one seed, and writes a receipt for each. */
+export async function runFiles(
+  project: Project,
+  paths: readonly string[],
+  options: SearchOptions & { out: string; name?: string | undefined },
+): Promise<Result[]> {
+  const seeded = { ...options, seed: options.seed ?? randomSeed() };
+  const results: Result[] = [];
+  for (const scenario of await findScenarios(project, paths, options.name)) {
+    results.push(keep(project, options.out, await searchScenario(project, scenario, seeded)));
+  }
+  return results;
+}

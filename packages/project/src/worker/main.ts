@@ -1,0 +1,145 @@
+/** The process in which users' code runs. It does one job at a time, and answers even if that code spins or exits. */
+import { writeSync } from "node:fs";
+import { Socket } from "node:net";
+import { Worker as Thread } from "node:worker_threads";
+import { type IncidentName, isBadInput } from "#evidence";
+import { onEventLoopEmpty, Session } from "#runner";
+import { Loader } from "../modules/loader.js";
+import type { Job, Workplace } from "./job.js";
+import { Journal } from "./journal.js";
+import type { Watch } from "./watchdog.js";
+import { FD, frame, killGroup, onFrames, type Reply, type Request } from "./wire.js";
+
+/** Fresh copies of the project after which a new worker is cheaper than the memory that they hold. */
+const MAX_COPIES = 200;
+const DISPOSE_MS = 20_000;
+const RESCUE = "inquest.rescue";
+
+const [root, number] = process.argv.slice(2) as [string, string];
+const requests = new Socket({ fd: FD.toWorker, writable: false });
+const shared = new Int32Array(new SharedArrayBuffer(8));
+const groups = new Set<number>();
+let doing = "its job";
+let journal: Journal | undefined;
+let working: Promise<void> = Promise.resolve();
+
+const watch: Watch = { shared, rescue: `globalThis[Symbol.for("${RESCUE}")]()` };
+new Thread(new URL("./watchdog.js", import.meta.url), { workerData: watch, execArgv: [] }).unref();
+const loader = new Loader(root);
+
+function send(reply: Reply): void {
+  const bytes = frame(reply);
+  try {
+    for (let done = 0; done < bytes.length;) done += writeSync(FD.fromWorker, bytes, done);
+  } catch {
+    // The supervisor has gone, and the end of the requests will say so.
+  }
+}
+
+function allow(milliseconds: number, what = "a run or its claims"): void {
+  doing = what;
+  Atomics.store(shared, 1, Math.min(Math.ceil(milliseconds), 2 ** 31 - 1));
+  Atomics.add(shared, 0, 1);
+}
+
+const session = new Session({
+  root,
+  worker: Number(number),
+  allow,
+  importFresh: (specifier, from, run) => loader.importFresh(specifier, from, run),
+  journal: (start) => journal?.beginRun(start),
+  onIdle(callback) {
+    requests.unref();
+    const cancel = onEventLoopEmpty(callback);
+    return () => {
+      requests.ref();
+      cancel();
+    };
+  },
+  ownProcessGroup(pid) {
+    groups.add(pid);
+    send({ type: "group", pid, isGone: false });
+    return () => {
+      if (groups.delete(pid)) send({ type: "group", pid, isGone: true });
+    };
+  },
+});
+
+const workplace: Workplace = {
+  root,
+  session,
+  loader,
+  allow,
+  journalTo(folder, header) {
+    journal = new Journal(folder, header);
+    send({ type: "journal", path: journal.path });
+  },
+};
+
+function replyTo(error: unknown): Reply {
+  if (isBadInput(error)) return { type: "bad-input", message: error.message };
+  return { type: "defect", message: String((error as Error).stack ?? error) };
+}
+
+async function perform({ module, name, argument }: Request & { type: "job" }): Promise<void> {
+  let reply: Reply;
+  try {
+    const job = ((await import(module)) as Record<string, Job<unknown, unknown>>)[name]!;
+    const value = await job.run(workplace, argument);
+    reply = { type: "done", value, worn: session.isSpoilt || loader.copies >= MAX_COPIES };
+  } catch (error) {
+    reply = replyTo(error);
+  }
+  allow(0);
+  journal?.close();
+  send(journal?.trouble ? replyTo(journal.trouble) : reply);
+  journal = session.whenAbandoned = undefined;
+}
+
+/** Ends this process with all that it started. Signals, unlike `exit`, run none of the user's handlers. */
+function die(): void {
+  for (const pid of [...groups, process.pid]) killGroup(pid);
+  process.kill(process.pid, "SIGKILL");
+}
+
+function giveUp(name: IncidentName, inRun: string, outsideRun: string): void {
+  try {
+    const message = `${doing} ${outsideRun}`;
+    const value = session.abandon(name, inRun);
+    journal?.close();
+    session.cleanUpNow();
+    send(value === undefined ? { type: "lost", message } : { type: "done", value, worn: true });
+  } catch (error) {
+    send(replyTo(error));
+  } finally {
+    die();
+  }
+}
+
+const giveUpAtExit = (code: number): void =>
+  giveUp("exited", `called process.exit(${code})`, `called process.exit(${code})`);
+process.on("exit", giveUpAtExit);
+Reflect.set(globalThis, Symbol.for(RESCUE), () => {
+  const limit = `${Atomics.load(shared, 1)} ms`;
+  giveUp("timeout", `did not yield, and the run did not end within ${limit}`, `did not end within ${limit}`);
+});
+
+onFrames<Request>(requests, (request) => {
+  if (request.type === "interrupt") session.interrupt();
+  else working = perform(request);
+});
+
+// The supervisor is done with this worker, or has died.
+requests.on("error", () => undefined);
+requests.on("close", async () => {
+  const alive = setInterval(() => undefined, DISPOSE_MS);
+  session.interrupt();
+  await working;
+  allow(DISPOSE_MS, "disposing of shared resources");
+  for (const trouble of await session.resources.dispose()) console.error(`warning: ${trouble}`);
+  clearInterval(alive);
+  // An orderly exit lets coverage and profiles be written. The supervisor kills what is left.
+  process.off("exit", giveUpAtExit);
+  for (const pid of groups) killGroup(pid);
+  process.exit(0);
+});

@@ -1,0 +1,98 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import type { Readable, Writable } from "node:stream";
+import { fileURLToPath } from "node:url";
+import { BadInput } from "#evidence";
+import type { Job } from "./job.js";
+import { FD, frame, killGroup, onFrames, type Reply, type Request } from "./wire.js";
+
+const MAIN = fileURLToPath(new URL("./main.js", import.meta.url));
+
+/** A worker died, or had to be stopped, outside any run: it has no result to give. */
+export class WorkerLost extends Error {}
+
+interface Life {
+  child: ChildProcess;
+  requests: Writable;
+  ended: Promise<void>;
+  answer: ((reply: Reply) => void) | undefined;
+}
+
+/** The supervisor's side of a worker. The process starts with the first job, and again after it has died. */
+export class Worker {
+  /** The `*.partial.receipt` files that its live runs have written. Whoever keeps their receipt removes them. */
+  readonly journals: string[] = [];
+  #life: Life | undefined;
+  #queue: Promise<unknown> = Promise.resolve();
+  #interrupted = false;
+
+  constructor(
+    private readonly root: string,
+    private readonly number: number,
+  ) {}
+
+  /** Does a job once those before it have ended. Rejects with `BadInput` or `WorkerLost`. */
+  do<A, R>({ module, name }: Job<A, R>, argument: A): Promise<R> {
+    const result = this.#queue.then(() => this.#perform({ type: "job", module, name, argument }));
+    this.#queue = result.catch(() => undefined);
+    return result as Promise<R>;
+  }
+
+  /** Cuts the present run short, and every later one. Clean-ups still run. */
+  interrupt(): void {
+    this.#interrupted = true;
+    this.#life?.requests.write(frame({ type: "interrupt" }));
+  }
+
+  kill(): void {
+    if (this.#life?.child.pid) killGroup(this.#life.child.pid);
+  }
+
+  /** Lets the process dispose of its resources and end. A later job starts a new one. */
+  async close(): Promise<void> {
+    const life = this.#life;
+    life?.requests.end();
+    await life?.ended;
+  }
+
+  async #perform(request: Request): Promise<unknown> {
+    const life = (this.#life ??= this.#start());
+    if (this.#interrupted) this.interrupt();
+    const reply = await new Promise<Reply>((resolve) => {
+      life.answer = resolve;
+      life.requests.write(frame(request));
+    });
+    life.answer = undefined;
+    if (reply.type === "lost" || (reply.type === "done" && reply.worn)) await this.close();
+    if (reply.type === "done") return reply.value;
+    const { message } = reply as { message: string };
+    throw new { "bad-input": BadInput, lost: WorkerLost, defect: Error }[reply.type as "lost"](message);
+  }
+
+  #start(): Life {
+    // Its own process group keeps Ctrl-C from it, and takes along whatever it leaves running. What it prints goes to
+    // standard error, so that standard output holds results alone.
+    const child = spawn(process.execPath, [...process.execArgv, MAIN, this.root, String(this.number)], {
+      stdio: ["ignore", 2, 2, "pipe", "pipe"],
+      detached: process.platform !== "win32",
+    });
+    const requests = (child.stdio[FD.toWorker] as Writable).on("error", () => undefined);
+    const groups = new Set(child.pid === undefined ? [] : [child.pid]);
+    onFrames<Reply>(child.stdio[FD.fromWorker] as Readable, (reply) => {
+      if (reply.type === "group") groups[reply.isGone ? "delete" : "add"](reply.pid);
+      else if (reply.type === "journal") this.journals.push(reply.path);
+      else life.answer?.(reply);
+    });
+    const ended = new Promise<void>((resolve) => {
+      const end = (how: string): void => {
+        for (const pid of groups) killGroup(pid);
+        if (this.#life === life) this.#life = undefined;
+        life.answer?.({ type: "lost", message: `the worker ${how}` });
+        resolve();
+      };
+      child.on("error", (error) => end(`could not start: ${error.message}`));
+      child.on("close", (code, signal) => end(signal ? `was killed by ${signal}` : `exited with code ${code}`));
+    });
+    const life: Life = { child, requests, ended, answer: undefined };
+    return life;
+  }
+}
