@@ -20,10 +20,14 @@ export class Reading {
     throw new Error(`read ${what}`);
   };
 
+  /** The count of secrets is written at a run's end, so a run that has no end may hold placeholders all the same. */
+  get mayHoldSecrets(): boolean {
+    return this.run.secrets > 0 || !this.run.complete;
+  }
+
   /** A copy of an event that is safe to hand to a user's function inside `attempt`. */
   guard<E extends Event>(event: E): E {
-    // The count of secrets is written at a run's end, so a run that has none may hold placeholders all the same.
-    return guard(event, this.run.secrets > 0 || !this.run.complete, this.#trap);
+    return guard(event, this.mayHoldSecrets, this.#trap);
   }
 
   /** The selected events, as recorded. An event whose filter gave no answer is left out, and leaves a doubt. */

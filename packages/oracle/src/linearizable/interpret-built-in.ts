@@ -1,10 +1,8 @@
-import type { Action } from "#evidence";
-import type { Reading } from "../reading.js";
 import type { History } from "./history.js";
-import { attempt, type Interpretation } from "./interpretation.js";
+import type { Interpretation } from "./interpretation.js";
 import { EAGER, type Machine } from "./machine.js";
 import { stepwiseMachine } from "./machines/stepwise.js";
-import { type Model, Undecidable } from "./model.js";
+import { citing, type Model } from "./model.js";
 import { type Definition, operationOf } from "./models.js";
 import type { Operation } from "./operation.js";
 import { ILLEGAL } from "./rules.js";
@@ -12,24 +10,21 @@ import { fingerprint, numberIn, Representatives } from "./values.js";
 
 const FEW_OPERATIONS = 24;
 
-/** Reads an action for a built-in model. Only a run with secrets pays for the guard: gaps show by themselves. */
-export function readTrusted<T>(reading: Reading, action: Action, read: (action: Action) => T): T {
-  try {
-    return reading.run.secrets === 0 ? read(action) : attempt(reading, [action.id], () => read(reading.guard(action)));
-  } catch (error) {
-    throw error instanceof Undecidable ? new Undecidable({ ...error.judgement, cites: [action.id] }) : error;
-  }
-}
-
+/** A built-in model. It needs no guard: it changes nothing, and each value that it reads is checked as it is read. */
 export function interpretBuiltIn(
   definition: Definition,
   model: Model,
   history: History,
-  reading: Reading,
+  secrets: boolean,
 ): Interpretation {
-  const values = new Representatives();
-  const meaning = (action: Action): Operation => operationOf(definition, action, values);
-  const operations = history.actions.map((action) => readTrusted(reading, action, meaning));
+  const values = new Representatives(secrets);
+  const { actions } = history;
+  const operations: Operation[] = [];
+  try {
+    for (let op = 0; op < actions.length; op++) operations.push(operationOf(definition, actions[op]!, values));
+  } catch (error) {
+    throw citing(error, actions[operations.length]!);
+  }
   const init = definition.rules(model.init, values).state();
   const plainMachine = (): Machine => {
     const kinds = new Map<string, number>();

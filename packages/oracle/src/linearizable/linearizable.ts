@@ -1,16 +1,17 @@
 import { type Action, BadInput, isGap, type Run, snapshot } from "#evidence";
 import { type Claim, doubt, fail, idsOf, noEvidence, pass, type RunJudgement } from "../claim.js";
+import { cutShort } from "../completes.js";
 import { Reading } from "../reading.js";
 import { needSelector, type Selector } from "../selectors.js";
 import { deadlineOf } from "./history.js";
-import { interpretBuiltIn, readTrusted } from "./interpret-built-in.js";
+import { interpretBuiltIn } from "./interpret-built-in.js";
 import { interpretCustom } from "./interpret-custom.js";
 import { attempt } from "./interpretation.js";
-import { type Model, Undecidable } from "./model.js";
+import { citing, type Model, Undecidable } from "./model.js";
 import { byKey, definitionOf, unknownOperation } from "./models.js";
 import { PartitionCheck } from "./partition.js";
 import { type Limits, type Partition, takeTurns } from "./turns.js";
-import { Representatives } from "./values.js";
+import { gapIn, Representatives } from "./values.js";
 import { describeFailure } from "./wording.js";
 
 /** The `detail` of a judgement by `linearizable`. */
@@ -75,8 +76,7 @@ function judge(run: Run, selector: Selector<Action>, model: Model, limits: Limit
   // An action that was left out could explain any of the others.
   if (reading.doubt) return reading.doubt;
   if (selected.length === 0) return noEvidence(selector.label);
-  const gap = run.complete ? undefined : firstGap(run);
-  const partitions = partitionsOf(gap ? before(gap.start, selected) : selected, model, reading);
+  const partitions = partitionsOf(run.complete ? selected : before(horizonOf(run), selected), model, reading);
   if (!selected.some(({ outcome }) => outcome === "ok")) {
     return { ...noEvidence(selector.label), message: `no match of ${selector.label} succeeded` };
   }
@@ -85,21 +85,27 @@ function judge(run: Run, selector: Selector<Action>, model: Model, limits: Limit
   const start = (actions: Action[]): PartitionCheck =>
     new PartitionCheck(actions, (history) =>
       definition
-        ? interpretBuiltIn(definition, model, history, reading)
+        ? interpretBuiltIn(definition, model, history, reading.mayHoldSecrets)
         : interpretCustom(model, history, new Reading(run)),
     );
   const unfinished = takeTurns(partitions, start, limits);
   const failed = partitions.find(({ finding }) => finding?.failure);
   if (failed) return failureOf(failed);
-  if (unfinished) return unfinished;
-  if (gap) return doubt("gap", "events are missing; the history is linearizable up to there", [gap.id]);
+  const unsure = unfinished ?? cutShort(run);
+  if (unsure) return unsure;
   const order = merged(partitions);
   const message = `a legal order of ${order.length} operations respects real time`;
   return { ...pass(message, idsOf(selected)), detail: { order } satisfies Linearization };
 }
 
-function firstGap({ events }: Run): Run["events"][number] | undefined {
-  return events.filter(({ kind, name }) => kind === "incident" && name === "gap").sort((a, b) => a.start - b.start)[0];
+/** The place from which an incomplete run may lack events: its first gap, or else the start of its last event. */
+function horizonOf({ events }: Run): number {
+  let [firstGap, latest] = [Infinity, -Infinity];
+  for (const { kind, name, start } of events) {
+    if (kind === "incident" && name === "gap") firstGap = Math.min(firstGap, start);
+    latest = Math.max(latest, start);
+  }
+  return Math.min(firstGap, latest);
 }
 
 /** The history as it stood just before a place. If that is not linearizable, nothing that comes later can mend it. */
@@ -114,30 +120,31 @@ function before(place: number, actions: readonly Action[]): Action[] {
 /** Groups the actions that may have had an effect, once it has made sure that each can be judged. */
 function partitionsOf(actions: readonly Action[], model: Model, reading: Reading): Partition[] {
   const definition = definitionOf(model);
-  const keys = new Representatives();
-  const keyOf = (action: Action): unknown => keys.of(model.partition?.(action));
-  const complaintOf = ({ input }: Action): string | undefined =>
-    unknownOperation(definition!, isGap(input) ? keys.of(input) : input);
   const isTrusted = definition !== undefined && model.partition === byKey;
+  const keys = new Representatives(reading.mayHoldSecrets);
+  const guardedKey = (action: Action): unknown =>
+    model.partition ? attempt(reading, [], () => keys.of(model.partition!(reading.guard(action)))) : null;
   const partitions = new Map<unknown, Partition>();
-  for (let at = 0; at < actions.length; at++) {
-    const action = actions[at]!;
-    if (action.outcome === undefined) {
-      throw new Undecidable(doubt("predicate-error", "linearizable() takes actions, not other events", [action.id]));
-    }
-    if (!(action.start <= (action.end ?? Infinity))) {
-      throw new Undecidable(doubt("impossible-history", "an operation ended before it began", [action.id]));
-    }
-    const complaint = definition && readTrusted(reading, action, complaintOf);
-    if (complaint !== undefined) throw new Undecidable(doubt("unknown-operation", complaint, [action.id]));
-    if (action.outcome === "refused") continue;
+  let at = 0;
+  try {
+    for (; at < actions.length; at++) {
+      const action = actions[at]!;
+      const { input, outcome, start, end = Infinity } = action;
+      if (outcome === undefined) throw new Undecidable(doubt("predicate-error", "linearizable() takes only actions"));
+      if (!(start <= end)) throw new Undecidable(doubt("impossible-history", "an operation ended before it began"));
+      const complaint = definition && unknownOperation(definition, input);
+      if (complaint !== undefined) {
+        throw new Undecidable(isGap(input) ? gapIn(input) : doubt("unknown-operation", complaint));
+      }
+      if (outcome === "refused") continue;
 
-    let key: unknown = null;
-    if (isTrusted) key = readTrusted(reading, action, keyOf);
-    else if (model.partition) key = attempt(reading, [action.id], () => keyOf(reading.guard(action)));
-    const partition = partitions.get(key);
-    if (partition) partition.actions.push(action);
-    else partitions.set(key, { key, actions: [action], check: undefined, finding: undefined });
+      const key = isTrusted ? keys.of(byKey(action)) : guardedKey(action);
+      const partition = partitions.get(key);
+      if (partition) partition.actions.push(action);
+      else partitions.set(key, { key, actions: [action], check: undefined, finding: undefined });
+    }
+  } catch (error) {
+    throw citing(error, actions[at]!);
   }
   return [...partitions.values()];
 }

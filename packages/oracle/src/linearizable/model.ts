@@ -22,3 +22,7 @@ export class Undecidable extends Error {
     super(judgement.message);
   }
 }
+
+/** The same error, but one that is `Undecidable` now cites the action. */
+export const citing = (error: unknown, { id }: Action): unknown =>
+  error instanceof Undecidable ? new Undecidable({ ...error.judgement, cites: [id] }) : error;

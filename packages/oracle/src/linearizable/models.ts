@@ -6,7 +6,7 @@ import { queueMachine } from "./machines/queue.js";
 import { registerMachine } from "./machines/register.js";
 import { setMachine } from "./machines/set.js";
 import { textMachine } from "./machines/text.js";
-import type { Model } from "./model.js";
+import { type Model, Undecidable } from "./model.js";
 import {
   ACQUIRE,
   CAS,
@@ -21,7 +21,7 @@ import {
   type Word,
 } from "./operation.js";
 import { cellRules, queueRules, type Rules, setRules } from "./rules.js";
-import { fingerprint, Representatives } from "./values.js";
+import { fingerprint, gapIn, Representatives } from "./values.js";
 
 /** A model over inputs `{ f, key, value }`. `{ ...model, init }` gives it another first value. */
 export interface BuiltInModel<S = unknown> extends Model<S> {
@@ -61,8 +61,9 @@ export function unknownOperation({ name, words }: Definition, input: unknown): s
 /** The meaning of an action that the model knows. */
 export function operationOf({ words }: Definition, action: Action, values: Representatives): Operation {
   const { f, value } = action.input as OperationInput;
-  if (isGap(value)) values.of(value);
-  return words.get(f)!.meaning(value, action, values);
+  const word = words.get(f)!;
+  if (word.needs && isGap(value)) throw new Undecidable(gapIn(value));
+  return word.meaning(value, action, values);
 }
 
 function builtIn<S>(init: S, definition: Definition, key?: (state: S) => unknown): BuiltInModel<S> {

@@ -1,5 +1,5 @@
 /** What the built-in models make of an action. */
-import type { Action } from "#evidence";
+import { type Action, isGap } from "#evidence";
 import type { Representatives } from "./values.js";
 
 /** The input of an action that a built-in model judges. The value of a `cas` is `[from, to]`. */
@@ -44,7 +44,8 @@ const operation = (verb: Verb, value: unknown, to: unknown = null): Operation =>
 const NOTHING = operation("nothing", null);
 const DISCARD = operation("discard", null);
 
-const saidNo = (action: Action): boolean => action.outcome === "ok" && action.output === false;
+const saidNo = ({ outcome, output }: Action, values: Representatives): boolean =>
+  outcome === "ok" && (isGap(output) ? values.of(output) : output) === false;
 
 export const isCollection = (value: unknown): value is Iterable<unknown> =>
   Array.isArray(value) || value instanceof Set;
@@ -75,17 +76,21 @@ export const READ_MEMBERS: Word = {
 
 export const CAS: Word = {
   meaning: (pair, action, values) =>
-    operation(saidNo(action) ? "differs" : "cas", values.of((pair as unknown[])[0]), values.of((pair as unknown[])[1])),
+    operation(
+      saidNo(action, values) ? "differs" : "cas",
+      values.of((pair as unknown[])[0]),
+      values.of((pair as unknown[])[1]),
+    ),
   needs: { what: "[from, to]", test: (value) => Array.isArray(value) && value.length === 2 },
 };
 
 export const ACQUIRE: Word = {
-  meaning: (_value, action) => operation(saidNo(action) ? "differs" : "cas", false, true),
+  meaning: (_value, action, values) => operation(saidNo(action, values) ? "differs" : "cas", false, true),
 };
 
 /** A release that says no proves nothing: the lock may be free, or another's. */
 export const RELEASE: Word = {
-  meaning: (_value, action) => (saidNo(action) ? NOTHING : operation("cas", true, false)),
+  meaning: (_value, action, values) => (saidNo(action, values) ? NOTHING : operation("cas", true, false)),
 };
 
 export const DEQUEUE: Word = {

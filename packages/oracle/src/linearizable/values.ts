@@ -1,8 +1,12 @@
 /** Compares and copies values by structure. Fingerprints are whole texts, not hashes, so they never collide. */
 import { types } from "node:util";
-import { bytesOf, isGap } from "#evidence";
-import { doubt } from "../claim.js";
+import { bytesOf, type Gap, holdsSecret, isGap } from "#evidence";
+import { doubt, type RunJudgement } from "../claim.js";
 import { Undecidable } from "./model.js";
+
+export const gapIn = ({ reason }: Gap): RunJudgement => doubt("gap", `the model read a gap (${reason})`);
+
+const symbols = new Map<symbol, number>();
 
 /**
  * A text that two values share only if they are equal. With `ordered`, the order of fields and entries counts, as does
@@ -11,9 +15,10 @@ import { Undecidable } from "./model.js";
 export function fingerprint(value: unknown, ordered: boolean, seen?: Map<object, number>): string {
   if (typeof value === "string") return JSON.stringify(value);
   if (typeof value === "bigint") return `${value}n`;
-  if (typeof value === "function" || typeof value === "symbol") throw new Error(`a ${typeof value} is not data`);
+  if (typeof value === "symbol") return `Symbol(${numberIn(symbols, value)})`;
+  if (typeof value === "function") throw new Error("a state must be data, and this one holds a function");
   if (typeof value !== "object" || value === null) return ordered && Object.is(value, -0) ? "-0" : String(value);
-  if (isGap(value)) throw new Undecidable(doubt("gap", `the model read a gap (${value.reason})`));
+  if (isGap(value)) throw new Undecidable(gapIn(value));
   seen ??= new Map();
   if (seen.has(value)) return `@${seen.get(value)}`;
   seen.set(value, seen.size);
@@ -25,20 +30,20 @@ export function fingerprint(value: unknown, ordered: boolean, seen?: Map<object,
   else if (types.isMap(value)) text = `Map(${list([...value].map(([key, item]) => `${part(key)}:${part(item)}`))})`;
   else if (isOpaque(value)) text = `${value.constructor.name}(${JSON.stringify(contentOf(value))})`;
   else {
-    const fields = Object.entries(value).map(([key, item]) => `${JSON.stringify(key)}:${part(item)}`);
+    const fields = fieldsOf(value).map((key) => `${part(key)}:${part(Reflect.get(value, key))}`);
     text = `${ordered ? (Object.getPrototypeOf(value)?.constructor?.name ?? "") : ""}{${list(fields)}}`;
   }
   if (!ordered) seen.delete(value);
   return text;
 }
 
+const fieldsOf = (value: object): PropertyKey[] =>
+  Reflect.ownKeys(value).filter((key) => key !== "stack" || !(value instanceof Error));
+
 /** A built-in object whose content is not in its fields. */
 function isOpaque(value: object): boolean {
   if (Object.getPrototypeOf(value) === Object.prototype) return false;
-  return (
-    isBinary(value) ||
-    [types.isDate, types.isRegExp, types.isBoxedPrimitive, types.isNativeError].some((is) => is(value))
-  );
+  return isBinary(value) || [types.isDate, types.isRegExp, types.isBoxedPrimitive].some((is) => is(value));
 }
 
 const isBinary = (value: object): value is ArrayBuffer => ArrayBuffer.isView(value) || types.isAnyArrayBuffer(value);
@@ -62,22 +67,32 @@ export function copyOf<T>(value: T, seen?: Map<object, unknown>): T {
   else if (copy instanceof Map) {
     for (const [key, item] of value as Map<unknown, unknown> & T) copy.set(copyOf(key, seen), copyOf(item, seen));
   } else {
-    for (const [key, item] of Object.entries(value)) {
-      if (key !== "__proto__") (copy as Record<string, unknown>)[key] = copyOf(item, seen);
-      else Object.defineProperty(copy, key, { value: copyOf(item, seen), enumerable: true, writable: true });
+    for (const key of fieldsOf(value)) {
+      const item = copyOf(Reflect.get(value, key), seen);
+      // Assigning `__proto__` would change the copy's class, and assigning a hidden field would show it.
+      const enumerable = Object.prototype.propertyIsEnumerable.call(value, key);
+      if (enumerable && key !== "__proto__") (copy as Record<PropertyKey, unknown>)[key] = item;
+      else Object.defineProperty(copy, key, { value: item, enumerable, writable: true, configurable: true });
     }
   }
   return Object.setPrototypeOf(copy, Object.getPrototypeOf(value)) as T;
 }
 
+const redacted = (): Error => new Undecidable(doubt("redacted", "the model read a redacted secret"));
+
 /** Gives equal values one representative, so that `===` and `Map` compare them. `undefined` is `null`. */
 export class Representatives {
   #byFingerprint: Map<string, unknown> | undefined;
 
+  /** With `secrets`, a placeholder is no more evidence than a gap is. */
+  constructor(private readonly secrets = false) {}
+
   of(value: unknown): unknown {
     if (value === undefined || value === null) return null;
+    if (this.secrets && typeof value === "string" && holdsSecret(value)) throw redacted();
     if (typeof value !== "object" && !Number.isNaN(value)) return value;
     const text = fingerprint(value, false);
+    if (this.secrets && (holdsSecret(text) || holdsSecret(Buffer.from(text, "latin1")))) throw redacted();
     this.#byFingerprint ??= new Map();
     if (!this.#byFingerprint.has(text)) this.#byFingerprint.set(text, Object(value));
     return this.#byFingerprint.get(text);
