@@ -2,11 +2,12 @@ import { type Contents, type Format, gapAt, type ReadOptions } from "./format.js
 import { har } from "./har/har.js";
 import { jepsenLog } from "./jepsen/log.js";
 import { jepsenEdn, jepsenJson } from "./jepsen/records.js";
+import { rollout } from "./rollout/format.js";
 import { countLines, Source } from "./source/source.js";
 import { firstRecordOf } from "./syntax/records.js";
 
 /** The first that recognises a file reads it. */
-const FORMATS: Format[] = [har, jepsenEdn, jepsenJson, jepsenLog];
+const FORMATS: Format[] = [rollout, har, jepsenEdn, jepsenJson, jepsenLog];
 
 /** Another tool's record, read as one run. */
 export interface History extends Contents {

@@ -1,2 +1,3 @@
 export type { ReadOptions } from "./format.js";
 export { type History, looksLikeHistory, readHistory } from "./history.js";
+export { rolloutRun } from "./rollout/format.js";
