@@ -1,0 +1,42 @@
+import { basename } from "node:path";
+import type { Observation } from "inquest";
+import type { Touch } from "./reading/touches.js";
+import {
+  type Call,
+  callsOf,
+  fileOf,
+  type Launched,
+  type RecordedFile,
+  type Step,
+  stretch,
+  type Timeline,
+} from "./steps.js";
+
+export interface Write extends Touch {
+  call: Call;
+}
+
+/** The calls that write a file, or may have. One that failed may have done so after the write. */
+export function writesOf(calls: Call[], file: string): Write[] {
+  return calls.flatMap((call) => {
+    const { failed, refused } = call.outcome;
+    const touches = refused ? [] : call.work.touches.filter((each) => each.file === file && each.how !== "reads");
+    const isSure = !failed && call.event.end !== undefined;
+    return touches.map((touch): Write => ({ ...touch, how: isSure ? touch.how : "maybe", call }));
+  });
+}
+
+/** All that is known of a launch's closeout. */
+export interface Closeout {
+  name: string;
+  /** From the launch to the next one. */
+  steps: Step[];
+  writes: Write[];
+  file: Observation<RecordedFile> | undefined;
+}
+
+export function closeoutOf(timeline: Timeline, launch: Launched): Closeout {
+  const [steps] = stretch(timeline, launch, ({ kind }) => kind === "launch");
+  const name = basename(launch.closeout);
+  return { name, steps, writes: writesOf(callsOf({ steps }), name), file: fileOf(timeline, launch, "closeout") };
+}
