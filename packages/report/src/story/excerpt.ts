@@ -3,8 +3,9 @@ import { firstWhere } from "../html/page/bisect.js";
 import { ORDER_TAIL, orderOf } from "./order.js";
 import { placeOf, type Step } from "./steps.js";
 
-/** In a run this many times longer than the excerpt, the far neighbours of scattered events are noise. */
+/** In a run this many times longer than the excerpt, far neighbours are noise, and only so many are taken. */
 const LONG_RUN = 5;
+const NEIGHBOURS = 8;
 const NEAR = 2;
 
 /**
@@ -24,7 +25,7 @@ export function tellingEvents(run: Run, claims: readonly ClaimResult[], limit: n
     if (claim.verdict === "FAIL") orderOf(claim, run)?.order.slice(-ORDER_TAIL).reverse().forEach(add);
   }
   let fault = Math.max(...anchors) + 1;
-  const reach = events.length > LONG_RUN * limit && anchors.length > 1 ? NEAR : limit;
+  const reach = events.length > LONG_RUN * limit ? Math.max(NEIGHBOURS / anchors.length, 1) : limit;
   for (let distance = 1; distance <= reach; distance++) {
     if (distance <= NEAR) add((fault = events.findLastIndex(({ id, kind }) => id < fault && kind === "fault")));
     for (const id of anchors) add(id - distance);

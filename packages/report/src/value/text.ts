@@ -8,7 +8,7 @@ const WIDTH = 72;
 /** A part that is shared and longer than this is written once: forty levels of `[a, a]` would never end. */
 const REPEAT_LENGTH = 400;
 
-/** A value on one line. Past `length` it ends in "…", and the rest costs nothing. */
+/** A value on one line. Past `length` it ends in "…", and the rest is never written. */
 export const briefText = (value: unknown, length: number): string =>
   clip(new Writer(length, false).write(value, ""), length);
 
@@ -62,8 +62,8 @@ class Writer {
 
     if (isGap(value)) return this.#spend(`⟨not recorded: ${oneLine(value.reason)}⟩`);
     if (Array.isArray(value)) {
-      const keys = this.whole || value.length < 100 ? Object.keys(value) : undefined;
-      const dense = !keys || (keys.length === value.length && keys.every((key, at) => key === String(at)));
+      const keys = Object.keys(value);
+      const dense = keys.length === value.length && keys.every((key, at) => key === String(at));
       if (dense) return this.#list("[", value, item, "]", indent);
       return this.#list(`Array(${value.length}) { `, keys, field, " }", indent);
     }

@@ -15,6 +15,7 @@ export interface View {
 const ROW = 26;
 const SMALLEST = 5;
 const LABELLED = 26;
+const NUMBERED = 100;
 const CROWD = 48;
 const TICK_SPACING = 84;
 /** Up to this many rows are all drawn. Beyond it, only those with something in view. */
@@ -90,14 +91,12 @@ function drawBox(
   // Cut to the view, so that a long bar's label stays in sight.
   const left = Math.max((box.left - from) * scale, -4);
   const width = Math.max(Math.min((box.right - from) * scale, pixels + 40) - left, SMALLEST);
-  const position = highlight.positions.get(mark.id);
+  const position = width >= NUMBERED ? highlight.positions.get(mark.id) : undefined;
   const labelled = width >= LABELLED;
   return h(
     `.event.${classesOf(mark, highlight, selected)}${labelled ? "" : ".tiny"}`,
     { box: { left, top, width }, title: `#${mark.id} ${captionOf(mark)}`, attributes: { "data-id": mark.id } },
-    labelled &&
-      position !== undefined &&
-      h("span.position", { title: "Its position in the valid order" }, figure(position)),
+    position !== undefined && h("span.position", { title: "Its position in the valid order" }, figure(position)),
     labelled && h("span.label", {}, mark.label),
     labelled && mark.result !== undefined && h("span.result", {}, mark.result),
     labelled && effect !== undefined && h("span.effect", { box: { left: (effect - from) * scale - left } }),
@@ -110,7 +109,7 @@ export function drawAxis({ ticks, breaks }: Layout, { from, scale, pixels }: Vie
   const firstAfter = (at: number): number => firstWhere(ticks.length, (each) => ticks[each]!.at > at);
   for (let at = Math.max(firstAfter(from) - 1, 0); at < ticks.length;) {
     const left = Math.max((ticks[at]!.at - from) * scale, 0);
-    if (left > pixels) break;
+    if (left > pixels - TICK_SPACING / 2) break;
     elements.push(h(".tick", { box: { left } }, duration(ticks[at]!.time)));
     at = Math.max(at + 1, firstAfter(from + (left + TICK_SPACING) / scale));
   }

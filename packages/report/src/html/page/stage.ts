@@ -26,6 +26,7 @@ export interface Stage {
 
 /** The pixels of a window's width that are not timeline. */
 const FRAME_WIDTH = 400;
+const ROOM_FOR_BREAKS = 1.06;
 const SHORT_RUN = 100;
 
 /** The last side is the receipt's own run. `tools` go in the timeline's header. */
@@ -92,6 +93,7 @@ export function stage(sides: Side[], tools: Element | undefined): Stage {
     "in the run's order",
     loaded.run.clock !== "none" && `${loaded.run.clock} time`,
     loaded.marks.some(({ effect }) => effect !== undefined) && "● takes effect",
+    excerpt && "▨ events left out",
   ];
   const header = h(
     "header",
@@ -138,14 +140,14 @@ export function stage(sides: Side[], tools: Element | undefined): Stage {
 
 /** If a run is too long for the screen: what a doubt or failure cites, and as many telling events as then fit. */
 function excerptOf({ loaded: { marks }, highlight, telling }: Side): Layout | undefined {
-  const fits = (ids: number[]): boolean => {
+  const fits = (ids: number[], scale: number): boolean => {
     const shown = ids.map((id) => marks[id]!);
-    return layOut(shown, shown, highlight).width * LEAST_FIT <= window.innerWidth - FRAME_WIDTH;
+    return layOut(shown, shown, highlight).width * scale <= window.innerWidth - FRAME_WIDTH;
   };
   if (telling.length === 0 || highlight.tone === "PASS") return undefined;
-  if (marks.length <= SHORT_RUN && fits([...marks.keys()])) return undefined;
+  if (marks.length <= SHORT_RUN && fits([...marks.keys()], LEAST_FIT)) return undefined;
   let count = telling.length;
-  while (count > highlight.cited.size && !fits(telling.slice(0, count))) count--;
+  while (count > highlight.cited.size && !fits(telling.slice(0, count), ROOM_FOR_BREAKS)) count--;
   return layOut(
     telling.slice(0, count).map((id) => marks[id]!),
     marks,

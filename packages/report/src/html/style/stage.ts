@@ -41,7 +41,7 @@ main > .stage.compared { flex: none; }
 }
 .event.tiny { padding: 0; border-radius: 2px; }
 .label, .result { overflow: hidden; text-overflow: ellipsis; }
-.result { flex: 0 0.3 auto; font-weight: 600; }
+.result { flex: none; max-width: calc(100% - 28px); font-weight: 600; }
 .event.action { --ink: color-mix(in srgb, var(--accent) 55%, var(--panel)); background: var(--accent-wash); }
 .event.error, .event.refused { background-image: repeating-linear-gradient(135deg, var(--line) 0 1px, transparent 1px 6px); }
 .event.unknown { border-style: dashed; border-right: 0; border-radius: 5px 0 0 5px; background: linear-gradient(90deg, var(--amber-wash) 70%, transparent); --ink: var(--amber); }
@@ -78,6 +78,7 @@ button.tab { height: 100%; border: 0; border-radius: 0; font-size: 13px; color: 
 .id { text-align: right; font-variant-numeric: tabular-nums; }
 .who { font-weight: 600; }
 .what { display: flex; gap: 7px; font-family: var(--mono); }
+.what .result { max-width: 60%; }
 .replies .result { font-weight: 400; }
 .nested .what { padding-left: 14px; }
 .source, .remark { text-align: right; font-size: 11.5px; }
