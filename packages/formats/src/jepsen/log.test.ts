@@ -15,7 +15,7 @@ test("a whole log gives its operations, past set-up, stack traces and the checke
     said("jepsen.util", "0\t:info\t:write\t1\tindeterminate: Read timed out\nafter 5 s"),
     said("jepsen.util", ":nemesis\t:info\t:start\t[:isolated {n1 #<Node"),
     `\u001b[32m${op("1 :invoke :read nil")}\u001b[0m`,
-    op("1 :ok :read 1"),
+    said("jepsen.util", "[ 1345013587 ] 1\t:ok\t:read\t1"),
     said("jepsen.core", "Run complete, writing"),
     "Linearizable prefix was:\n1\t:invoke\t:read\t1\nAnalysis invalid!",
   ];

@@ -12,7 +12,8 @@ import { type Entry, entryOf } from "./entry.js";
 import { Pairing } from "./pairing.js";
 
 const LOGGER = /jepsen\.(?:util|print)(?::|\s+-)?(?:\s+|$)/;
-const OPERATION = /^(\d+|:[\w-]+)\s+:(\w+)\s+:?([^\s:]\S*)\s+(?=\S)/;
+/** Some forks put a time in brackets first. */
+const OPERATION = /^(?:\[ *\d+ *\] +)?(\d+|:[\w-]+)\s+:(\w+)\s+:?([^\s:]\S*)\s+(?=\S)/;
 /** What is left of an operation whose line is damaged. The maps that a checker prints have `:type` before it. */
 const TRACE = /(?<!:type)(?:^|\s):(?:invoke|ok|fail|info)\s+:\w/;
 /** The same for a line with no logger's name, where one changed character may have spoilt any part. */
