@@ -1,4 +1,7 @@
 /** Read, judge and render from code. */
-export { BadInput, isBadInput, onFile, sha256 } from "#evidence";
-export { type History, readHistory, rolloutRun } from "#formats";
-export { printable, shellWord } from "#report";
+export type { ClaimResult, Receipt, Result, Run, Verdict } from "#evidence";
+export { BadInput, exitCodeOf, isBadInput, onFile, readReceipt, sha256 } from "#evidence";
+export { type History, readHistory, type ReadOptions, rolloutRun } from "#formats";
+export { type Conclusion, judgeRuns } from "#oracle";
+export { judgeFiles as judge, type JudgeFilesOptions as JudgeOptions } from "#project";
+export { present, printable, renderHtml, renderJson, renderJunit, renderText, shellWord } from "#report";

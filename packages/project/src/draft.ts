@@ -69,7 +69,8 @@ export function keep(project: Project, folder: string, { content, shrunkFrom, ..
   const rootUrl = pathToFileURL(root).href;
   const portable = (each: ReceiptContent): ReceiptContent => ({
     ...each,
-    runs: each.runs.map((run) => relocate(run, root, rootUrl)),
+    // A history was made elsewhere, and owes nothing to this folder.
+    runs: each.kind === "history" ? each.runs : each.runs.map((run) => relocate(run, root, rootUrl)),
   });
   const parents = [...content.parents];
   if (shrunkFrom)

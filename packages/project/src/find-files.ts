@@ -5,7 +5,7 @@ import { BadInput, onFile } from "#evidence";
 export interface Wanted {
   /** Completes "holds no …", such as `*.receipt file`. */
   what: string;
-  matches(fileName: string): boolean;
+  matches(fileName: string, path: string): boolean;
 }
 
 export const RECEIPT_FILES: Wanted = { what: "*.receipt file", matches: (name) => /\.receipt$/i.test(name) };
@@ -17,10 +17,12 @@ export const RECEIPT_FILES: Wanted = { what: "*.receipt file", matches: (name) =
 export function findFiles(paths: readonly string[], wanted: Wanted): string[] {
   const files = new Map<string, string>();
   for (const path of paths) {
-    const found = onFile(path, () => statSync(path)).isDirectory() ? filesBelow(path, wanted, new Set()) : [path];
+    const stats = onFile(path, () => statSync(path));
+    const found = stats.isDirectory() ? filesBelow(path, wanted, new Set()) : [path];
     if (found.length === 0) throw new BadInput(`${path}: this folder holds no ${wanted.what}`);
     for (const file of found) {
-      const identity = onFile(file, () => realpathSync(file));
+      // A pipe has no real path.
+      const identity = stats.isFIFO() || stats.isSocket() ? file : onFile(file, () => realpathSync(file));
       if (!files.has(identity)) files.set(identity, file);
     }
   }
@@ -38,7 +40,7 @@ function filesBelow(folder: string, wanted: Wanted, visited: Set<string>): strin
       const { name } = entry;
       const path = join(folder, name);
       const target = entry.isSymbolicLink() ? follow(path) : entry;
-      if (!target?.isDirectory()) return target?.isFile() && wanted.matches(name) ? path : [];
+      if (!target?.isDirectory()) return target?.isFile() && wanted.matches(name, path) ? path : [];
       return name === "node_modules" || name === "dist" || name.startsWith(".")
         ? []
         : filesBelow(path, wanted, visited);

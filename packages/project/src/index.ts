@@ -1,6 +1,10 @@
+export { applyClaims } from "./claims.js";
 export { type Draft, headerOf, keep } from "./draft.js";
 export { findFiles, RECEIPT_FILES, type Wanted } from "./find-files.js";
-export { applyClaims, type JudgeOptions, judgeReceipt } from "./judge.js";
+export { type HistorySettings, judgeHistory } from "./histories.js";
+export { CONVENTION_NAMES, MODEL_NAMES } from "./histories-model.js";
+export { type JudgeOptions, judgeReceipt } from "./judge.js";
+export { judgeFiles, type JudgeFilesOptions } from "./judge-files.js";
 export type { Lane } from "./lanes.js";
 export { digestModules, hasChanged, sourceDigestOf } from "./modules/digests.js";
 export { applyMutation, normalText, placesOf } from "./modules/mutation.js";

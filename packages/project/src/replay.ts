@@ -4,6 +4,7 @@ import type { Parent, Receipt } from "#evidence";
 import { conclude } from "#oracle";
 import { addLoss, countsOf, type Replayed } from "#runner";
 import { type Draft, headerOf, withGoneClaims } from "./draft.js";
+import { rejudgeHistory } from "./histories.js";
 import { noFindings } from "./lanes.js";
 import { hasChanged } from "./modules/digests.js";
 import type { Project } from "./project.js";
@@ -24,13 +25,14 @@ export const descentFrom = ({ root }: Project, receipt: Receipt): Pick<Draft, "s
   used: { kept: receipt.runs.length, of: Math.max(receipt.counts.runs, receipt.runs.length) },
 });
 
-/** Replays a scenario's receipt, which was read from `path`, and writes nothing. */
+/** Replays a receipt, which was read from `path`, and writes nothing. A history cannot be run, so it is judged. */
 export async function replayReceipt(
   project: Project,
   path: string,
   receipt: Receipt,
   options: ReplayOptions = {},
 ): Promise<Draft> {
+  if (receipt.kind === "history") return rejudgeHistory(project, path, receipt, {}, "replay-of");
   const { root } = project;
   const { seed, runs } = receipt;
   const scenario = await scenarioOf(project, path, receipt, options.scenario);

@@ -133,7 +133,7 @@ export const replayJob = job(
 );
 
 /** Where claims come from: a scenario, or a module whose default export is `{ name: claim }`. */
-export type ClaimsSource = { scenario: ScenarioRef } | { file: string; withCompletes: boolean };
+export type ClaimsSource = { scenario: ScenarioRef } | { file: string; withCompletes: boolean; timeout?: number };
 
 export interface Judged extends Omit<Conclusion, "runs"> {
   /** The positions, among the given runs, of those that the verdicts cite, in the order in which to keep them. */
@@ -151,7 +151,8 @@ export const judgeJob = job(
     const { source, runs } = given;
     const judge = (file: string, claims: Claims, timeout: number): Judged => {
       const events = runs.reduce((sum, run) => sum + run.events.length, 0);
-      workplace.allow(runner.judgingTime({ claims, timeout }, events), "a claim");
+      const limit = "file" in source ? source.timeout : undefined;
+      workplace.allow(limit ?? runner.judgingTime({ claims, timeout }, events), "a claim");
       const started = performance.now();
       const { runs: kept, ...verdicts } = judgeRuns(claims, runs);
       const positions = new Map(runs.map((run, at) => [run, at]));

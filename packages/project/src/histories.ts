@@ -1,0 +1,136 @@
+/** Histories: other tools' records, judged by a built-in model, a user's claims, or both. */
+import { BadInput, NO_COUNTS, type Parent, type Receipt, type ReceiptContent, type Run } from "#evidence";
+import { type ReadOptions, readHistory } from "#formats";
+import { judgeRuns } from "#oracle";
+import { applyClaims } from "./claims.js";
+import { type Draft, withGoneClaims } from "./draft.js";
+import {
+  checkOperations,
+  MODEL_CLAIM,
+  modelClaims,
+  type ModelSettings,
+  notesOn,
+  underConventions,
+} from "./histories-model.js";
+import { digestModules, hasChanged, sourceDigestOf } from "./modules/digests.js";
+import type { Project } from "./project.js";
+import { projectPath, trustedPath } from "./root.js";
+
+/** How a history is judged. Its receipt keeps this as its `settings`, with `claims` as a path within the project. */
+export type HistorySettings = ModelSettings & {
+  /** A module whose default export is `{ name: claim }`. */
+  claims?: string;
+};
+
+interface Subject {
+  name: string;
+  run: Run;
+  parent: Parent;
+  /** What its reader had to say. */
+  notes: string[];
+  /** The claims that it must still have. */
+  earlier: Receipt["claims"];
+}
+
+/** Reads and judges the history at `path`, and writes nothing. */
+export async function judgeHistory(
+  project: Project,
+  path: string,
+  { independentKeys, ...options }: HistorySettings & Pick<ReadOptions, "independentKeys">,
+): Promise<Draft> {
+  const settings = settingsOf(project, options);
+  const { run, digest, notes, format } = readHistory(path, { independentKeys });
+  if (settings.model === undefined && settings.claims === undefined) {
+    throw new BadInput(`${path}: say how to judge this ${format} file, with --model NAME or --claims FILE`);
+  }
+  const parent: Parent = { relation: "imported-from", digest };
+  return {
+    ...(await decide(project, { name: path, run, parent, notes, earlier: [] }, settings)),
+    sourceChanged: false,
+  };
+}
+
+/**
+ * Judges a history's receipt, which was read from `path`, by its own settings and today's claims. It writes nothing.
+ * An option takes the place of its setting; a model or claims file takes the place of both.
+ */
+export async function rejudgeHistory(
+  project: Project,
+  path: string,
+  receipt: Receipt,
+  options: HistorySettings = {},
+  relation: Parent["relation"] = "rejudged-from",
+): Promise<Draft> {
+  const stored: HistorySettings = receipt.settings ?? {};
+  const given = settingsOf(project, options);
+  const { model, claims } = given.model === undefined && given.claims === undefined ? stored : given;
+  const [run] = receipt.runs;
+  if (!run || (model === undefined && claims === undefined)) {
+    throw new BadInput(`${path}: it has no history, or does not say how to judge it`);
+  }
+  const remedy = ": if the claims have moved, give their file to inquest judge with --claims";
+  const settings = defined({
+    ...(model === stored.model ? stored : { conventions: stored.conventions }),
+    ...given,
+    model,
+    claims:
+      claims === undefined ? undefined : (given.claims ?? trustedPath(project.root, String(claims), path, remedy)),
+  });
+  const isSame = model === stored.model && claims === stored.claims;
+  const ownNotes = notesOn(stored);
+  const subject: Subject = {
+    name: receipt.name,
+    run,
+    parent: { relation, digest: receipt.digest },
+    notes: receipt.notes.filter((note) => !ownNotes.includes(note)),
+    earlier: isSame ? receipt.claims : [],
+  };
+  return { ...(await decide(project, subject, settings)), sourceChanged: hasChanged(project.root, receipt.modules) };
+}
+
+function settingsOf(
+  { root }: Project,
+  { model, initial, budget, timeout, conventions, claims }: HistorySettings,
+): HistorySettings {
+  return defined({ model, initial, budget, timeout, conventions, claims: claims && projectPath(root, claims) });
+}
+
+const defined = (settings: HistorySettings): HistorySettings =>
+  Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined));
+
+async function decide(
+  project: Project,
+  { name, run, parent, notes, earlier }: Subject,
+  settings: HistorySettings,
+): Promise<Pick<Draft, "content" | "searchMs">> {
+  const builtIn = modelClaims(settings);
+  checkOperations(run, settings);
+  const runs = [underConventions(run, settings)];
+  const file = settings.claims;
+  const users =
+    file === undefined
+      ? undefined
+      : await applyClaims(project, { file, withCompletes: false, timeout: settings.timeout }, runs);
+  const started = performance.now();
+  const { claims } = judgeRuns(builtIn, runs);
+  const searchMs = performance.now() - started + (users?.milliseconds ?? 0);
+  if (claims[0] && users?.claims.some((claim) => claim.name === MODEL_CLAIM)) claims[0].name += " (--model)";
+
+  const modules = digestModules(project.root, users?.modules ?? []);
+  const content: ReceiptContent = {
+    name,
+    kind: "history",
+    file,
+    modules,
+    sourceDigest: sourceDigestOf(modules),
+    seed: 0,
+    createdAt: new Date().toISOString(),
+    parents: [parent],
+    settings,
+    ...withGoneClaims(earlier, [...claims, ...(users?.claims ?? [])]),
+    counts: { ...NO_COUNTS, runs: 1, faults: run.events.filter(({ kind }) => kind === "fault").length },
+    notes: [...notes, ...notesOn(settings)],
+    runs: [run],
+  };
+  return { content, searchMs };
+}

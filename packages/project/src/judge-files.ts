@@ -1,0 +1,67 @@
+/** `judge` over whatever its paths name: receipts, histories, and folders of both. */
+import { statSync } from "node:fs";
+import { BadInput, looksLikeReceipt, readReceipt, type Result } from "#evidence";
+import { looksLikeHistory, type ReadOptions } from "#formats";
+import { type Draft, keep } from "./draft.js";
+import { findFiles, RECEIPT_FILES, type Wanted } from "./find-files.js";
+import { judgeHistory } from "./histories.js";
+import { type JudgeOptions, judgeReceipt } from "./judge.js";
+import { Project } from "./project.js";
+
+export interface JudgeFilesOptions extends JudgeOptions, Pick<ReadOptions, "independentKeys"> {
+  /** The folder for the receipts; by default `receipts/runs`. */
+  out?: string;
+  /** Hears of each file in a folder that could have been a history by its name, and is none. */
+  onPassedOver?(path: string): void;
+}
+
+/** Taken whatever they hold, so that a damaged one is an error and is not overlooked. */
+const SURE_NAME = /\.(?:edn|har|jsonl|ndjson)(?:\.gz)?$/i;
+const LIKELY_NAME = /\.(?:log|txt|json)(?:\.gz)?$/i;
+/** What Jepsen stores beside a history. */
+const JEPSEN_OTHER = /^(?:results|test)\.edn$/;
+const HISTORY_OPTIONS = ["model", "initial", "budget", "timeout", "conventions", "independentKeys"] as const;
+
+/** Judges receipts and histories in the order given, and writes a receipt for each. If one is bad, it writes none. */
+export async function judgeFiles(paths: readonly string[], options: JudgeFilesOptions = {}): Promise<Result[]> {
+  if (paths.length === 0) throw new BadInput("there is nothing to judge: give a receipt, a history or a folder");
+  const files = findFiles(paths, judgeable(options)).map((path) => ({
+    path,
+    receipt: isReceipt(path) ? readReceipt(path) : undefined,
+  }));
+  const stray = HISTORY_OPTIONS.find((name) => options[name] !== undefined);
+  if (stray && files.every(({ receipt }) => receipt?.kind === "scenario")) {
+    throw new BadInput(`${files[0]!.path}: is a scenario's receipt, and the option "${stray}" is for histories`);
+  }
+
+  // No signal is caught: no system needs cleaning up, and a handler would keep Ctrl-C from a long search.
+  const project = new Project();
+  try {
+    const drafts: Draft[] = [];
+    for (const { path, receipt } of files) {
+      drafts.push(
+        await (receipt ? judgeReceipt(project, path, receipt, options) : judgeHistory(project, path, options)),
+      );
+    }
+    return drafts.map((draft) => keep(project, options.out ?? "receipts/runs", draft));
+  } finally {
+    await project.close();
+  }
+}
+
+const isReceipt = (path: string): boolean =>
+  RECEIPT_FILES.matches(path, path) || (statSync(path).isFile() && looksLikeReceipt(path));
+
+function judgeable({ onPassedOver }: JudgeFilesOptions): Wanted {
+  return {
+    what: "receipt or history",
+    matches(name, path) {
+      if (RECEIPT_FILES.matches(name, path)) return true;
+      if (SURE_NAME.test(name)) return !JEPSEN_OTHER.test(name);
+      if (!LIKELY_NAME.test(name)) return false;
+      if (looksLikeHistory(path)) return true;
+      onPassedOver?.(path);
+      return false;
+    },
+  };
+}
