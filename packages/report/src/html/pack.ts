@@ -48,7 +48,6 @@ export function packReceipts(asked: readonly Reported[], ancestors: readonly Rep
       absence: absenceOf(parent),
     }));
     const replayed = parents.find(({ relation }) => relation === "replay-of")?.receipt;
-    const [before, run] = [all[replayed ?? -1]?.receipt, receipt.divergence?.run ?? -1];
     return {
       name: oneLine(receipt.name),
       verdict: receipt.verdict,
@@ -62,11 +61,18 @@ export function packReceipts(asked: readonly Reported[], ancestors: readonly Rep
       claims: receipt.claims.map((claim) => packClaim(claim, receipt)),
       runs: receipt.runs.map((run, index) => packRun(run, titleOfRun(receipt.runs, index), pack)),
       parents,
-      diverged: before?.runs[run] ? { receipt: replayed!, run } : undefined,
+      diverged: replayed === undefined ? undefined : pairOf(receipt, all[replayed]!.receipt, replayed),
     };
   });
   const page: Page = { totals: totalsOf(asked.map(({ receipt }) => receipt)), receipts };
   return packed.set("page", compress(page));
+}
+
+/** A replay keeps its runs in its own order, so the one that diverged is known by where its input came from. */
+function pairOf({ divergence, runs }: Receipt, parent: Receipt, position: number): PageReceipt["diverged"] {
+  const { seed, index } = parent.runs[divergence?.run ?? -1]?.origin ?? {};
+  const own = runs.findIndex(({ origin }) => origin.seed === seed && origin.index === index);
+  return own < 0 ? undefined : { receipt: position, run: divergence!.run, own };
 }
 
 function packClaim(claim: ClaimResult, receipt: Receipt): PageClaim {

@@ -1,5 +1,6 @@
 /** The few words that stand for an event, in the terminal and on a timeline. */
 import { type Action, type Call, type Event, type HttpRequest, type HttpResponse } from "#evidence";
+import { duration } from "../html/page/numbers.js";
 import { clip, oneLine } from "../printable.js";
 import { briefText } from "../value/text.js";
 
@@ -30,9 +31,13 @@ function isModelInput(input: unknown): input is { f: string; key?: unknown; valu
 export function labelOf(event: Event, room: number): string {
   const name = oneLine(clip(event.name, 2 * room));
   if (event.kind === "observation") return `${name} = ${briefText(event.value, room)}`;
-  if (event.kind === "incident") return `${name}: ${oneLine(clip(event.message, 2 * room))}`;
+  if (event.kind === "incident") {
+    const message = oneLine(clip(event.message, 2 * room));
+    return message.startsWith(`${name}:`) ? message : `${name}: ${message}`;
+  }
   if (event.kind === "fault") {
-    const value = event.value === undefined ? "" : ` ${briefText(event.value, room)}`;
+    const size = event.name === "delay" && typeof event.value === "number" && duration(event.value);
+    const value = event.value === undefined ? "" : ` ${size || briefText(event.value, room)}`;
     return `fault: ${name}${value}${event.target ? ` on ${oneLine(clip(event.target, room))}` : ""}`;
   }
   const request = requestOf(event);
@@ -55,5 +60,5 @@ export function outcomeOf(event: Operation, room: number): string {
     return `→ ${event.output === undefined ? "ok" : briefText(event.output, room)}`;
   }
   const word = event.outcome === "unknown" && event.end === undefined ? "unknown, no reply" : event.outcome;
-  return `→ ${word}${event.error === undefined ? "" : ` (${briefText(event.error, room)})`}`;
+  return `→ ${word}${event.error === undefined ? "" : ` (${briefText(event.error, 2 * room)})`}`;
 }

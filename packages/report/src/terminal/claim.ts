@@ -26,7 +26,9 @@ export function explainClaim(receipt: Pick<Receipt, "runs" | "claims">, claimNam
 
 export function messageLines({ verdict, reason, message }: ClaimResult): string[] {
   const text = printable(clip(message, MESSAGE_LENGTH));
-  return (verdict === "INCONCLUSIVE" ? `${oneLine(reason)}: ${text}` : text).split("\n");
+  return (verdict === "INCONCLUSIVE" && !message.startsWith(`${reason}:`) ? `${oneLine(reason)}: ${text}` : text).split(
+    "\n",
+  );
 }
 
 export function inputLines(run: Run, paint: Paint): string[] {

@@ -57,12 +57,12 @@ export function verdictLines(result: Reported, paint: Paint): string[] {
   ];
 }
 
-/** One story for each failure, and for each doubt that cites something. Claims that cite the same steps share one. */
+/** One story for each failure, or else for each doubt that cites something. Claims with the same cites share one. */
 function stories(receipt: Receipt, paint: Paint): string[] {
   const failed = receipt.claims.filter(({ verdict }) => verdict === "FAIL");
   const doubted = receipt.claims.filter(({ verdict, cites }) => verdict === "INCONCLUSIVE" && cites.length > 0);
   const groups = new Map<string, ClaimResult[]>();
-  for (const claim of [...failed, ...doubted]) {
+  for (const claim of failed.length > 0 ? failed : doubted) {
     const key = `${claim.run} ${claim.cites.join()}`;
     groups.set(key, [...(groups.get(key) ?? []), claim]);
   }

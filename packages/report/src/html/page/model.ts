@@ -25,8 +25,8 @@ export interface PageReceipt {
   claims: PageClaim[];
   runs: PageRun[];
   parents: { relation: string; digest: string; receipt?: number; absence: string }[];
-  /** For a replay that diverged: the parent's run that it could not follow. */
-  diverged?: { receipt: number; run: number };
+  /** For a replay that diverged: the parent's run that it could not follow, and its own run of that input. */
+  diverged?: { receipt: number; run: number; own: number };
 }
 
 export interface PageClaim {

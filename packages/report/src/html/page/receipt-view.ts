@@ -26,7 +26,7 @@ export async function receiptView(
 
 async function sidesOf(page: Page, { runs, diverged }: PageReceipt, at: number, claim?: PageClaim): Promise<Side[]> {
   const loaded = await loadRun(runs[at]!);
-  if (!diverged || at !== 0) return [{ loaded, highlight: highlightOf(claim), telling: claim?.telling ?? [] }];
+  if (at !== diverged?.own) return [{ loaded, highlight: highlightOf(claim), telling: claim?.telling ?? [] }];
   const parent = page.receipts[diverged.receipt]!;
   const before = await loadRun(parent.runs[diverged.run]!);
   const claimBefore = parent.claims.find(({ name, run }) => name === claim?.name && run === diverged.run);
@@ -51,7 +51,7 @@ function firstDifference(...runs: [LoadedRun, LoadedRun]): (PageStep | undefined
 }
 
 function heading({ receipts }: Page, at: number): Element {
-  const { name, verdict, origin, extent, notes, command, parents, path, digest } = receipts[at]!;
+  const { name, verdict, origin, extent, notes, command, parents, path, digest, diverged } = receipts[at]!;
   const link = (to: number, text: string): Element =>
     h(
       "a.kin",
@@ -69,6 +69,13 @@ function heading({ receipts }: Page, at: number): Element {
     ...receipts.flatMap((child, to) =>
       child.parents.some(({ receipt }) => receipt === at) ? link(to, `parent of ${child.digest.slice(0, 12)}`) : [],
     ),
+    diverged &&
+      diverged.own > 0 &&
+      h(
+        "a.kin",
+        { attributes: { href: linkTo({ receipt: at, run: diverged.own }) } },
+        h("span", {}, "where it diverged"),
+      ),
   ];
   const copy: Element = h(
     "button",
