@@ -17,6 +17,8 @@ export interface HttpResponse {
   body: Uint8Array;
   /** Set when the `Content-Encoding` has already been undone, as it has in a HAR file. */
   decoded?: boolean;
+  /** What had arrived of a body that never arrived whole. `body` is then a gap. */
+  partialBody?: Uint8Array;
 }
 
 /** One request and its response: an action whose `via` is `http`. */

@@ -1,7 +1,9 @@
 /** Tells a run when its code waits for a peer. A write to an open socket makes no async resource, so no hook sees it. */
+import { executionAsyncResource } from "node:async_hooks";
 import { ChildProcess } from "node:child_process";
 import { Socket } from "node:net";
-import { currentScope, outside, type Scope } from "../run/scope.js";
+import type { Execution } from "../run/execution.js";
+import { currentScope, outside, type Scope, scopeOf } from "../run/scope.js";
 import type { Traffic } from "./traffic.js";
 
 const waiters = new WeakMap<object, Traffic>();
@@ -26,6 +28,14 @@ function before<T extends object>(prototype: T, key: string, notice: (self: T) =
   });
 }
 
+let activeFetch: typeof fetch | undefined;
+
+/** Has global `fetch` answered by `answer` for a run, even through a reference that a module took as it loaded. */
+export function takeOverFetch(run: Execution, answer: typeof fetch): void {
+  activeFetch = run.fetch = answer;
+  run.cleanUps.unshift(() => (activeFetch = undefined));
+}
+
 export function watchPeers(): void {
   before(Socket.prototype as Socket & { server?: unknown; _isStdio?: boolean }, "_writeGeneric", (socket) => {
     if (!socket.server && !socket._isStdio) begin(socket, currentScope());
@@ -44,6 +54,9 @@ export function watchPeers(): void {
   // Inside a run, undici's shared timer would be virtual, and would die with that run.
   const realFetch = globalThis.fetch;
   globalThis.fetch = function fetch(...args) {
+    // What an ended run left behind stays with that run's answer, which by then refuses.
+    const answer = activeFetch ?? scopeOf(executionAsyncResource())?.run.fetch;
+    if (answer) return answer(...args);
     const scope = currentScope();
     if (!scope) return realFetch(...args);
     begin(args, scope);

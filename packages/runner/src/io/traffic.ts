@@ -16,6 +16,8 @@ export interface Wait {
 /** Node's names for requests that call back exactly once. */
 const REQUEST = /^(?:FSREQ\w+|FILEHANDLECLOSEREQ|GET\w+REQWRAP|\w+CONNECTWRAP|\w+REQUEST)$/;
 const HARMLESS = new Set(["TickObject", "Microtask", "Timeout"]);
+/** Any other resource that a controlled call makes, such as a native driver's, may be what it waits for. */
+const NO_REPLY = new Set(["FILEHANDLE", "DIRHANDLE", "WRITEWRAP", "SHUTDOWNWRAP"]);
 
 /** The requests that have not called back. The hook costs time on every `await`, so it is on only while there are any. */
 const requests = new Map<number, { traffic: Traffic; resource: object; isJob: boolean }>();
@@ -95,7 +97,7 @@ export class Traffic {
       if (type.startsWith("FSREQ")) scope.act?.markEffect();
       if (requests.size === 0) callbackHook.enable();
       requests.set(id, { traffic: this, resource, isJob: type.endsWith("REQUEST") });
-    } else if (scope.call && !type.startsWith("FILEHANDLE") && type !== "WRITEWRAP" && type !== "DIRHANDLE") {
+    } else if (scope.call && !NO_REPLY.has(type)) {
       scope.run.scheduler.realCalls.watch(scope.call);
     }
   }

@@ -42,6 +42,8 @@ export class Execution {
   readonly struck = { all: 0, shared: 0 };
   wasCutShort = false;
   timedOut = false;
+  /** What answers global `fetch`, if a driver has taken it over. */
+  fetch: typeof fetch | undefined;
   readonly cleanUps: (() => unknown)[] = [];
   /** What to do as the actors start, and as they end. */
   readonly atStart: (() => void)[] = [];

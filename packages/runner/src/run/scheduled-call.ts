@@ -30,6 +30,8 @@ export interface CallSpec<T> {
   faults?: readonly string[];
   /** It waits on real I/O that the scheduler cannot see. */
   real?: boolean;
+  /** When it aborts, the caller is answered at once with its reason. The call may still take effect. */
+  signal?: AbortSignal | undefined;
 }
 
 const PATIENCE_MS = 50;
@@ -48,6 +50,7 @@ export class ScheduledCall implements Work, RealCall {
   #value: unknown;
   #delayed = false;
   #open = false;
+  #answered = false;
 
   constructor(
     private readonly channel: Channel,
@@ -75,12 +78,20 @@ export class ScheduledCall implements Work, RealCall {
     run.countUnfinished(this.task, 1);
     // The outer call now waits for the scheduler, not for the world.
     if (call) run.scheduler.realCalls.forget(call);
+    if (this.resolve) this.spec.signal?.addEventListener("abort", this);
     run.scheduler.add(this.#step("call"));
+  }
+
+  /** Hears the signal abort. */
+  handleEvent(): void {
+    const reason: unknown = this.spec.signal!.reason;
+    noteError(reason, "unknown", false);
+    this.#answer("unknown", reason);
   }
 
   faultsAt({ choice }: Step): readonly string[] {
     const allowed = this.channel.faults;
-    if (allowed.length === 0 || !this.resolve) return NO_FAULTS;
+    if (allowed.length === 0 || !this.resolve || this.#answered) return NO_FAULTS;
     return allowed.filter((fault) => {
       if (this.spec.faults?.includes(fault) === false) return false;
       return fault === "delay" ? !this.#delayed : (fault === "lose-reply") === (choice.point === "reply");
@@ -95,7 +106,7 @@ export class ScheduledCall implements Work, RealCall {
 
   /** Lets the reply be chosen. */
   deliver(): void {
-    if (this.resolve) this.scope.run.scheduler.add(this.#step("reply"));
+    if (this.resolve && !this.#answered) this.scope.run.scheduler.add(this.#step("reply"));
     else this.#reply(this.#outcome, this.#value);
   }
 
@@ -178,12 +189,18 @@ export class ScheduledCall implements Work, RealCall {
   }
 
   #reply(outcome: Outcome, value: unknown): void {
+    this.#answer(outcome, value);
+    this.#close();
+  }
+
+  #answer(outcome: Outcome, value: unknown): void {
     const { scope, spec } = this;
-    if (isDead(scope)) return;
+    if (this.#answered || isDead(scope)) return;
+    this.#answered = true;
+    spec.signal?.removeEventListener("abort", this);
     scope.act?.count(-1);
     if (outcome !== "refused") scope.act?.markEffect();
     scope.run.recorder.end(this.event, outcome, outcome === "ok" && spec.output ? spec.output(value) : value);
-    this.#close();
     if (outcome === "ok") this.resolve?.(value);
     else this.reject?.(value);
   }

@@ -38,8 +38,8 @@ export function currentScope(): Scope | undefined {
   return scope !== undefined && scope.run.phase !== "ended" ? scope : undefined;
 }
 
-/** The scope in which a promise was made, even if its run has ended. */
-export const scopeOf = (promise: object): Scope | undefined => (promise as Scoped)[SCOPE];
+/** The scope in which a promise or another async resource was made, even if its run has ended. */
+export const scopeOf = (resource: object): Scope | undefined => (resource as Scoped)[SCOPE];
 
 /** Runs a function, and all that follows from it, in a scope. */
 export function within<T>(scope: Scope | undefined, fn: () => T): T {

@@ -1,10 +1,10 @@
 /** The parts from which a driver is built. A driver is a function over `world`, and needs nothing else. */
-import { AsyncResource } from "node:async_hooks";
 import type { Action, Event, Outcome, RawHeaders } from "#evidence";
+import { takeOverFetch } from "../io/peers.js";
 import { Channel, FAULT_NAMES } from "../run/channel.js";
 import type { Execution } from "../run/execution.js";
 import { noteError } from "../run/outcomes.js";
-import { isDead, outside } from "../run/scope.js";
+import { capture, isDead, outside } from "../run/scope.js";
 import type { FaultOptions } from "./types.js";
 
 export class Driver {
@@ -40,7 +40,8 @@ export class Driver {
 
   /** Makes a function run as the present actor, in its present call, whoever calls it. */
   bind<A extends unknown[], T>(fn: (...args: A) => T): (...args: A) => T {
-    return AsyncResource.bind(fn);
+    const context = capture(this.#run.scopeFor());
+    return (...args) => context.runInAsyncScope(fn, undefined, ...args);
   }
 
   /** While the probe says true, no step is released and the clock stands. Call `wake` when it may have changed. */
@@ -113,6 +114,11 @@ export class Driver {
   /** Replaces the values of the secret headers. Their tokens become secrets everywhere else too. */
   concealHeaders(headers: RawHeaders): RawHeaders {
     return this.#run.recorder.secrets.concealHeaders(headers);
+  }
+
+  /** Answers global `fetch` until the run ends. */
+  takeOverFetch(answer: typeof fetch): void {
+    takeOverFetch(this.#run, answer);
   }
 
   /** Crashes the actor or background task that is calling. An actor's result is then `undefined`. */
