@@ -89,7 +89,21 @@ function judge(run: Run, selector: Selector<Action>, model: Model, limits: Limit
         : interpretCustom(model, history, new Reading(run)),
     );
   const unfinished = takeTurns(partitions, start, limits);
-  const failed = partitions.find(({ finding }) => finding?.failure);
+  let failed = partitions.find(({ finding }) => finding?.failure);
+  const unreadable = run.events[unfinished?.cites[0] ?? -1];
+  if (!failed && unreadable) {
+    // What the model cannot judge excuses nothing that went wrong before it began.
+    const earlier = partitions.map(({ key, actions }): Partition => ({
+      key,
+      actions: before(unreadable.start, actions),
+    }));
+    takeTurns(
+      earlier.filter((_, at) => !partitions[at]!.finding),
+      start,
+      limits,
+    );
+    failed = earlier.find(({ finding }) => finding?.failure);
+  }
   if (failed) return failureOf(failed);
   const unsure = unfinished ?? cutShort(run);
   if (unsure) return unsure;
@@ -175,5 +189,5 @@ function failureOf({ key, finding }: Partition): RunJudgement {
     states: states.map((state) => snapshot(state)),
     ...(key !== null && { key: snapshot(key) }),
   };
-  return { ...fail("counterexample", describeFailure(stuck, detail.order.length, states), [stuck.id]), detail };
+  return { ...fail("counterexample", describeFailure(stuck, key, states), [stuck.id]), detail };
 }

@@ -19,6 +19,8 @@ export interface Machine {
   stateAfter?(op: number): number;
   /** Puts the `PASSIVE` operations into a path that the search found, which leads up to the place `end`. */
   complete?(path: Placement[], end: number): Placement[];
+  /** The work that it has done beyond one step for each call. */
+  readonly steps?: number;
   /** Roughly how much memory it has come to hold. */
   readonly bytes?: number;
 }

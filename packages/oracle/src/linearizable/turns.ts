@@ -24,6 +24,8 @@ const BUDGET_PER_OPERATION = 1_000;
 const MAX_MIB = 512;
 /** The steps between two looks at the limits. */
 const STRIDE = 1_000;
+/** Shorter under a clock, since a user's `step` can be slow. */
+const TIMED_STRIDE = 50;
 /** Enough for an easy partition to finish in its first turn, and give its memory back. */
 const TURN_PER_OPERATION = 50;
 
@@ -52,7 +54,9 @@ export function takeTurns(
     const until = check.steps + TURN_PER_OPERATION * partition.actions.length;
     let fits = true;
     do {
-      partition.finding = check.run(Math.min(STRIDE, allowed - otherSteps - check.steps));
+      partition.finding = check.run(
+        Math.min(deadline === undefined ? STRIDE : TIMED_STRIDE, allowed - otherSteps - check.steps),
+      );
       steps = otherSteps + check.steps;
       bytes = otherBytes + check.bytes;
       fits = bytes <= MAX_MIB * 2 ** 20;

@@ -1,14 +1,19 @@
 import type { Action } from "#evidence";
+import type { OperationInput } from "./operation.js";
 
 const MAX_LENGTH = 80;
 const MAX_STATES = 4;
 
 /** Says which operation cannot be placed, and what it would have met. */
-export function describeFailure({ actor, name, input, output }: Action, placed: number, states: unknown[]): string {
-  const operation = `${name}(${brief(input)})${output === undefined ? "" : ` → ${brief(output)}`} by ${actor}`;
-  const shown = states.slice(0, MAX_STATES).map(brief).join(" or ");
-  const more = states.length > MAX_STATES ? ", among others" : "";
-  return `no legal order has a place for ${operation}: after ${placed} operation${placed === 1 ? "" : "s"} the state could be ${shown}${more}`;
+export function describeFailure({ actor, name, input, output }: Action, key: unknown, states: unknown[]): string {
+  const { f, value } = (input ?? {}) as Partial<OperationInput>;
+  const [verb, argument] = typeof f === "string" ? [f, value] : [name, input];
+  const call = `${verb}(${argument === undefined || argument === null ? "" : brief(argument)})`;
+  const answer = output === undefined ? "" : ` → ${brief(output)}`;
+  const where = key === null ? "" : ` on key ${brief(key)}`;
+  const shown = [...new Set(states.map(brief))];
+  const met = shown.slice(0, MAX_STATES).join(" or ") + (shown.length > MAX_STATES ? ", among others" : "");
+  return `no legal order has a place for ${call}${answer} by ${actor}${where}: the state could be ${met}`;
 }
 
 /** JSON, with the middle of a long value left out: appends differ at the end. */

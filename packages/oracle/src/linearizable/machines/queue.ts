@@ -86,12 +86,13 @@ export function queueMachine(operations: readonly Operation[], init: unknown, hi
   };
 
   const findsEmpty = ({ verb, value }: Operation): boolean => verb === "dequeue" && value === null;
-  const isOnly = ({ items: bounded, late }: Lot): boolean => bounded.length + late.length <= 1;
+  const isUncontested = ({ items: bounded, late, claims }: Lot): boolean =>
+    (bounded.length + late.length) * claims <= 1;
   const values = new Map<unknown, number>();
   return {
     init: 0,
     traits: operations.map(({ verb, value }) =>
-      verb === "enqueue" ? PASSIVE : verb === "dequeue" && isOnly(lots.get(value)!) ? EAGER : 0,
+      verb === "enqueue" ? PASSIVE : verb === "dequeue" && isUncontested(lots.get(value)!) ? EAGER : 0,
     ),
     kinds: operations.map(({ verb, value }) =>
       verb === "dequeue" ? 1 + numberIn(values, value) : verb === "discard" ? 0 : NONE,

@@ -12,6 +12,8 @@ export interface Steps {
   identify(state: unknown): string;
 }
 
+/** Large states are slow to copy and compare, and the budget must feel that. */
+const CHARACTERS_PER_STEP = 4;
 const BYTES_PER_STEP = 100;
 const BYTES_PER_STATE = 150;
 /** A state is held twice, as a text and as objects. */
@@ -23,9 +25,11 @@ export function stepwiseMachine({ init, traits, kinds, next, identify }: Steps):
   const numbers = new Map<string, number>();
   const known = new Map<number, number[]>();
   let bytes = 0;
+  let steps = 0;
   const numberOf = (state: unknown): number => {
     const identity = identify(state);
     const number = numberIn(numbers, identity);
+    steps += Math.floor(identity.length / CHARACTERS_PER_STEP);
     if (number === states.length) {
       states.push(state);
       bytes += BYTES_PER_STATE + identity.length * BYTES_PER_CHARACTER;
@@ -37,6 +41,9 @@ export function stepwiseMachine({ init, traits, kinds, next, identify }: Steps):
     traits,
     kinds,
     forks: true,
+    get steps() {
+      return steps;
+    },
     get bytes() {
       return bytes;
     },

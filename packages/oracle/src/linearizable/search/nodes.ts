@@ -78,6 +78,8 @@ export class Nodes {
     const { cells } = this;
     this.compared++;
     if (cells[node + PLACE] !== cells[draft + PLACE] || cells[node + STATE] !== cells[draft + STATE]) return false;
+    // In a looser search, a path that could not really happen may be doomed where a real one to the same node is not.
+    if (cells[node + DOOM]! < cells[draft + DOOM]!) return false;
     let theirs = draft + ENTRIES;
     const theirEnd = theirs + cells[draft + SIZE]!;
     for (let at = node + ENTRIES, end = at + cells[node + SIZE]!; at < end; at++) {

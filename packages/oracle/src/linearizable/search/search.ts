@@ -7,6 +7,7 @@
  * - An overwrite excuses every open `BLIND` operation, which could have gone just before it unseen. From then on those
  *   are optional, so the search never goes through their subsets.
  * - A node is dropped if a known one is the same but for having more optional operations left.
+ * - A node is dropped once it has made impossible an operation that other nodes have already got as far as.
  * - Operations with no deadline are a last resort, tried where the search got furthest.
  */
 import type { History } from "../history.js";
@@ -61,7 +62,7 @@ export class Search {
 
   /** The work done so far: about one for each operation looked at. */
   get steps(): number {
-    return this.#moves + this.#nodes.compared + this.#spares.walked;
+    return this.#moves + this.#nodes.compared + this.#spares.walked + (this.machine.steps ?? 0);
   }
 
   get bytes(): number {
@@ -112,6 +113,7 @@ export class Search {
       if (traits[op]! & (EAGER | PASSIVE)) continue;
       let twin = first;
       while (kinds[cells[twin]! >> 1] !== kinds[op] || (cells[twin]! & OWED) < (entry & OWED)) twin++;
+      this.#moves += (twin - first) >> 3;
       if (twin === first + cursor) this.#place(node, cursor, op, NONE);
     }
     this.#nodes.cells[node + CURSOR] = cursor;
@@ -190,23 +192,32 @@ export class Search {
     }
     const isSpent = pool !== NONE && !(this.anchor !== NONE && this.machine.finite);
     const canWait = index !== 0 && (index === NONE || traits[op]! & BLIND || !(cells[node + ENTRIES + index]! & OWED));
-    const stranded =
-      state === cells[node + STATE] ? undefined : this.machine.strands?.(cells[node + STATE]!, state, place);
     cells[top + PLACE] = place;
     cells[top + STATE] = state;
     cells[top + TAB] = isSpent ? this.#spares.take(cells[node + TAB]!, pool) : cells[node + TAB]!;
     cells[top + PATH] = path;
     cells[top + IDLE] = canWait ? 1 : 0;
-    cells[top + DOOM] = Math.min(stranded ?? Infinity, cells[node + DOOM]!);
+    cells[top + DOOM] = state === cells[node + STATE] ? cells[node + DOOM]! : this.#doomAfter(node, state);
     cells[top + SIZE] = end - draft;
     this.#settle(this.history.opened[place]!, mark);
+  }
+
+  #doomAfter(node: number, state: number): number {
+    const cells = this.#nodes.cells;
+    const stranded = this.machine.strands?.(cells[node + STATE]!, state, cells[node + PLACE]!) ?? Infinity;
+    return stranded < cells[node + DOOM]! && this.#owes(stranded) ? stranded : cells[node + DOOM]!;
+  }
+
+  #owes(op: number): boolean {
+    const { actions, opens } = this.history;
+    return actions[op]!.outcome === "ok" && !(this.machine.traits[op]! & PASSIVE) && opens[op]! > this.anchor;
   }
 
   /** Takes the draft on to the next real choice, and keeps it if it is new. */
   #settle(arrived: number, mark: number): void {
     const { machine } = this;
     const { traits } = machine;
-    const { actions, arrivals, opened, opens, bounded } = this.history;
+    const { arrivals, opened, bounded } = this.history;
     const node = this.#nodes.top;
     const first = node + ENTRIES;
     let cells = this.#nodes.cells;
@@ -219,7 +230,7 @@ export class Search {
         for (; arrived < due; arrived++) {
           const op = arrivals[arrived]!;
           if (op < place) continue;
-          const isOwed = actions[op]!.outcome === "ok" && !(traits[op]! & PASSIVE) && opens[op]! > this.anchor;
+          const isOwed = this.#owes(op);
           if (end === cells.length) cells = this.#nodes.reserve(end + 1);
           if (!isOwed && traits[op]! & EAGER) continue;
           let at = end++;
