@@ -11,19 +11,27 @@ const FOLDER = new URL("./commands/", import.meta.url);
 
 /** Runs the command that the arguments name. Only that command's code is loaded. */
 export async function main(args: string[]): Promise<void> {
-  const program = new Command("inquest")
+  const program = programNamed("inquest")
     .description("Schedules actors against your system, keeps receipts, and judges them.")
-    .version(version)
-    .showHelpAfterError("Add --help to see the usage.")
-    .configureOutput({ outputError: (text, write) => write(printable(text)) })
-    .addHelpText("after", "\nExit codes: 0 PASS, 1 FAIL, 2 bad input or a damaged receipt, 3 INCONCLUSIVE.")
-    .exitOverride();
+    .addHelpText("after", "\nExit codes: 0 PASS, 1 FAIL, 2 bad input or a damaged receipt, 3 INCONCLUSIVE.");
   const names = readdirSync(FOLDER).flatMap((file) => /^([a-z]+)\.js$/.exec(file)?.[1] ?? []);
   for (const name of names.includes(args[0]!) ? [args[0]!] : names) {
     const module = (await import(new URL(`${name}.js`, FOLDER).href)) as { default: DefineCommand };
     module.default(program.command(name));
   }
+  await runProgram(program, args);
+}
 
+/** A Commander program that reports misuse as `inquest` does. Start it with `runProgram`. */
+export const programNamed = (name: string): Command =>
+  new Command(name)
+    .version(version)
+    .showHelpAfterError("Add --help to see the usage.")
+    .configureOutput({ outputError: (text, write) => write(printable(text)) })
+    .exitOverride();
+
+/** Runs a program. Bad input gives a message and exit code 2, and no fault of its own reads as a verdict. */
+export async function runProgram(program: Command, args: string[]): Promise<void> {
   // A reader that has gone, as with `| head`, changes no verdict.
   process.stdout.on("error", (error: NodeJS.ErrnoException) => {
     if (error.code !== "EPIPE") throw error;

@@ -11,6 +11,10 @@ export interface Result {
   sourceChanged: boolean;
   /** For `replay` and `judge`: how many runs the parent kept, of how many it had made. */
   used?: { kept: number; of: number };
+  /** Claims that may stay INCONCLUSIVE without deciding the exit code. Their verdicts stand. */
+  tolerated?: readonly string[];
+  /** More fields for this result's JSON. */
+  extra?: Record<string, unknown>;
 }
 
 /** The evidence digest of a receipt's first run. */
@@ -31,5 +35,12 @@ export function gate({ verdict, claims, expectFail }: Pick<Receipt, "verdict" | 
 export const EXIT = { PASS: 0, FAIL: 1, BAD_INPUT: 2, INCONCLUSIVE: 3 } as const;
 
 /** The exit code for a command's results. */
-export const exitCodeOf = (results: readonly Result[]): number =>
-  EXIT[worst(results.map(({ receipt }) => gate(receipt)))];
+export const exitCodeOf = (results: readonly Result[]): number => EXIT[worst(results.map(gateOf))];
+
+function gateOf({ receipt, tolerated = [] }: Result): Verdict {
+  const deciding = receipt.claims.filter(
+    ({ name, verdict }) => verdict !== "INCONCLUSIVE" || !tolerated.includes(name),
+  );
+  if (deciding.length === receipt.claims.length) return gate(receipt);
+  return gate({ ...receipt, claims: deciding, verdict: worst(deciding.map(({ verdict }) => verdict)) });
+}

@@ -1,15 +1,28 @@
-import type { ClaimResult, Run } from "#evidence";
-import { type Conclusion, doubt } from "#oracle";
+import { BadInput, type ClaimResult, type Run } from "#evidence";
+import { checkClaims, type Conclusion, doubt, judgeRuns } from "#oracle";
 import type { Project } from "./project.js";
 import { type ClaimsSource, judgeJob } from "./scenario-jobs.js";
 import { WorkerLost } from "./worker/worker.js";
 
+type Applied = Conclusion & { milliseconds: number; modules: string[] };
+
+/** Whether claims are named as one of Inquest's own entry points, such as `inquest/loop`, and not as a file. */
+export const areShipped = (claims: string): boolean => /^inquest\/[a-z]+$/.test(claims);
+
+/** Claims that ship with Inquest are no user's code, so they need no worker, and the events no copy. */
+export async function applyShippedClaims(specifier: string, runs: Run[]): Promise<Applied> {
+  const module = (await import(specifier).catch((error: NodeJS.ErrnoException) => {
+    throw error.code === "ERR_PACKAGE_PATH_NOT_EXPORTED"
+      ? new BadInput(`${specifier}: Inquest has no such claims`)
+      : error;
+  })) as { default?: unknown };
+  const claims = checkClaims(module.default, specifier);
+  const started = performance.now();
+  return { ...judgeRuns(claims, runs), milliseconds: performance.now() - started, modules: [] };
+}
+
 /** Applies a user's claims to runs, in a worker. If it is lost on the way, nothing passes. */
-export async function applyClaims(
-  project: Project,
-  source: ClaimsSource,
-  runs: Run[],
-): Promise<Conclusion & { milliseconds: number; modules: string[] }> {
+export async function applyClaims(project: Project, source: ClaimsSource, runs: Run[]): Promise<Applied> {
   try {
     const { order, ...judged } = await project.worker().do(judgeJob, { source, runs });
     return { ...judged, runs: order.map((position) => runs[position]!) };

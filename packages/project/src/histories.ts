@@ -1,8 +1,8 @@
 /** Histories: other tools' records, judged by a built-in model, a user's claims, or both. */
 import { BadInput, NO_COUNTS, type Parent, type Receipt, type ReceiptContent, type Run } from "#evidence";
-import { type ReadOptions, readHistory } from "#formats";
+import { type History, type ReadOptions, readHistory } from "#formats";
 import { judgeRuns } from "#oracle";
-import { applyClaims } from "./claims.js";
+import { applyClaims, applyShippedClaims, areShipped } from "./claims.js";
 import { type Draft, withGoneClaims } from "./draft.js";
 import {
   checkOperations,
@@ -22,6 +22,11 @@ export type HistorySettings = ModelSettings & {
   claims?: string;
 };
 
+export interface ImportOptions extends Pick<ReadOptions, "independentKeys"> {
+  /** Sees each history before it is judged, and may add events and notes, which its receipt then keeps. */
+  onImport?(history: History, path: string): void;
+}
+
 interface Subject {
   name: string;
   run: Run;
@@ -36,10 +41,12 @@ interface Subject {
 export async function judgeHistory(
   project: Project,
   path: string,
-  { independentKeys, ...options }: HistorySettings & Pick<ReadOptions, "independentKeys">,
+  { independentKeys, onImport, ...options }: HistorySettings & ImportOptions,
 ): Promise<Draft> {
   const settings = settingsOf(project, options);
-  const { run, digest, notes, format } = readHistory(path, { independentKeys });
+  const history = readHistory(path, { independentKeys });
+  onImport?.(history, path);
+  const { run, digest, notes, format } = history;
   if (settings.model === undefined && settings.claims === undefined) {
     throw new BadInput(`${path}: say how to judge this ${format} file, with --model NAME or --claims FILE`);
   }
@@ -69,12 +76,12 @@ export async function rejudgeHistory(
     throw new BadInput(`${path}: it has no history, or does not say how to judge it`);
   }
   const remedy = ": if the claims have moved, give their file to inquest judge with --claims";
+  const trusted = (file: string): string => (areShipped(file) ? file : trustedPath(project.root, file, path, remedy));
   const settings = defined({
     ...(model === stored.model ? stored : { conventions: stored.conventions }),
     ...given,
     model,
-    claims:
-      claims === undefined ? undefined : (given.claims ?? trustedPath(project.root, String(claims), path, remedy)),
+    claims: claims === undefined ? undefined : (given.claims ?? trusted(String(claims))),
   });
   const isSame = model === stored.model && claims === stored.claims;
   const ownNotes = notesOn(stored);
@@ -92,7 +99,8 @@ function settingsOf(
   { root }: Project,
   { model, initial, budget, timeout, conventions, claims }: HistorySettings,
 ): HistorySettings {
-  return defined({ model, initial, budget, timeout, conventions, claims: claims && projectPath(root, claims) });
+  const named = claims && (areShipped(claims) ? claims : projectPath(root, claims));
+  return defined({ model, initial, budget, timeout, conventions, claims: named });
 }
 
 const defined = (settings: HistorySettings): HistorySettings =>
@@ -110,7 +118,9 @@ async function decide(
   const users =
     file === undefined
       ? undefined
-      : await applyClaims(project, { file, withCompletes: false, timeout: settings.timeout }, runs);
+      : await (areShipped(file)
+          ? applyShippedClaims(file, runs)
+          : applyClaims(project, { file, withCompletes: false, timeout: settings.timeout }, runs));
   const started = performance.now();
   const { claims } = judgeRuns(builtIn, runs);
   const searchMs = performance.now() - started + (users?.milliseconds ?? 0);
@@ -120,7 +130,7 @@ async function decide(
   const content: ReceiptContent = {
     name,
     kind: "history",
-    file,
+    file: file && areShipped(file) ? undefined : file,
     modules,
     sourceDigest: sourceDigestOf(modules),
     seed: 0,

@@ -1,14 +1,14 @@
 /** `judge` over whatever its paths name: receipts, histories, and folders of both. */
 import { statSync } from "node:fs";
 import { BadInput, looksLikeReceipt, readReceipt, type Result } from "#evidence";
-import { looksLikeHistory, type ReadOptions } from "#formats";
+import { looksLikeHistory } from "#formats";
 import { type Draft, keep } from "./draft.js";
 import { findFiles, RECEIPT_FILES, type Wanted } from "./find-files.js";
-import { judgeHistory } from "./histories.js";
+import { type ImportOptions, judgeHistory } from "./histories.js";
 import { type JudgeOptions, judgeReceipt } from "./judge.js";
 import { Project } from "./project.js";
 
-export interface JudgeFilesOptions extends JudgeOptions, Pick<ReadOptions, "independentKeys"> {
+export interface JudgeFilesOptions extends JudgeOptions, ImportOptions {
   /** The folder for the receipts; by default `receipts/runs`. */
   out?: string;
   /** Hears of each file in a folder that could have been a history by its name, and is none. */

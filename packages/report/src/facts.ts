@@ -58,7 +58,7 @@ export function unmetExpectation({ expectFail, claims }: Receipt): { verdict: Ve
 }
 
 /** Everything that qualifies a verdict. */
-export function notesOf({ receipt, sourceChanged, used }: Reported): string[] {
+export function notesOf({ receipt, sourceChanged, used, tolerated = [] }: Reported): string[] {
   const { mutation, search, repeats, divergence, expectFail, notes } = receipt;
   const known = `"${expectFail}" is a known bug (expectFail)`;
   const hides = gate(receipt) === "PASS" ? "so its failure leaves the exit code at 0" : "but another claim fails too";
@@ -74,6 +74,7 @@ export function notesOf({ receipt, sourceChanged, used }: Reported): string[] {
       "The failure did not repeat when it was run again: something is outside the scheduler's control.",
     expectFail !== undefined && (unmetExpectation(receipt)?.message ?? `${known}, ${hides}.`),
     ...notes,
+    tolerated.length > 0 && `Left INCONCLUSIVE without deciding the exit code: ${tolerated.join(", ")}.`,
   ].filter((note) => typeof note === "string");
 }
 

@@ -6,7 +6,7 @@ import { explainClaim } from "./terminal/claim.js";
 export interface Finding {
   name: string;
   verdict: Verdict;
-  /** It is the failure that `expectFail` names. */
+  /** It is the failure that `expectFail` names, or a doubt that is tolerated. */
   expected: boolean;
   reason: string;
   message: string;
@@ -26,7 +26,7 @@ export function findingsOf(result: Reported): Finding[] {
     const source = events[cites.findLast((id) => events[id]?.source) ?? -1]?.source ?? "";
     const [, file = receipt.file, line] = /^(.+?):(\d+)(?::\d+)?$/.exec(source) ?? [];
     const explanation = verdict === "PASS" ? "" : `${explainClaim(receipt, name)}\n\n  ${commandFor(result)}`;
-    const expected = isExpected(claim, receipt);
+    const expected = isExpected(claim, receipt) || (verdict === "INCONCLUSIVE" && !!result.tolerated?.includes(name));
     return { name, verdict, expected, reason, message, explanation, file, line: line ? Number(line) : undefined };
   });
   const unmet = unmetExpectation(receipt);

@@ -32,6 +32,8 @@ export function resultJson(result: Reported): object {
     expectFail,
     mutation,
     search,
+    tolerated: result.tolerated,
+    ...result.extra,
   };
 }
 

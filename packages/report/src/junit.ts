@@ -25,8 +25,8 @@ function suite(result: Reported, findings: Finding[]): string[] {
     const attributes = { name: finding.name, classname: name, file, time: seconds(searchMs / findings.length) };
     const tag = tagOf(finding);
     if (!tag) return leaf("testcase", attributes);
-    const { expected, message, reason, explanation } = finding;
-    const why = expected ? { message: `FAIL, as expected: ${message}` } : { message, type: reason };
+    const { verdict, expected, message, reason, explanation } = finding;
+    const why = expected ? { message: `${verdict}, as expected: ${message}` } : { message, type: reason };
     return parent("testcase", attributes, [leaf(tag, why, explanation)]);
   });
   const attributes = { name, file, ...countsOf(findings), time: seconds(searchMs), timestamp: createdAt.slice(0, 19) };
@@ -38,7 +38,8 @@ function suite(result: Reported, findings: Finding[]): string[] {
 }
 
 function tagOf({ verdict, expected }: Finding): "failure" | "error" | "skipped" | undefined {
-  if (verdict === "FAIL") return expected ? "skipped" : "failure";
+  if (expected) return "skipped";
+  if (verdict === "FAIL") return "failure";
   return verdict === "INCONCLUSIVE" ? "error" : undefined;
 }
 
