@@ -1,18 +1,11 @@
-import { createRequire } from "node:module";
-import { Command, CommanderError, Option } from "commander";
-import { isBadInput, printable } from "inquest/judge";
+import { InvalidArgumentError, Option } from "commander";
+import { type OutputOptions, present, programNamed, runProgram, withOutputOptions } from "inquest/judge";
+import { audit, type AuditOptions } from "./audit/audit.js";
 import { type LaunchOptions, prepareLaunch } from "./launch-command.js";
-
-const { version } = createRequire(import.meta.url)("inquest/package.json") as { version: string };
 
 /** Runs any command but the hook itself, which `main.ts` starts without this. */
 export async function main(args: string[]): Promise<void> {
-  const program = new Command("inquest-loop")
-    .description("Launches, guards and audits a Codex root and its lanes.")
-    .version(version)
-    .showHelpAfterError("Add --help to see the usage.")
-    .configureOutput({ outputError: (text, write) => write(printable(text)) })
-    .exitOverride();
+  const program = programNamed("inquest-loop").description("Launches, guards and audits a Codex root and its lanes.");
 
   program
     .command("launch")
@@ -33,11 +26,22 @@ export async function main(args: string[]): Promise<void> {
     .description("Codex's Stop hook: reads the event on stdin; exit 0 lets the turn end, and 2 holds it")
     .option("--state <dir>", "where it keeps its place and incidents.jsonl (default: $XDG_STATE_HOME/inquest-loop)");
 
-  try {
-    await program.parseAsync(args, { from: "user" });
-  } catch (error) {
-    if (isBadInput(error)) console.error(`error: ${printable(error.message)}`);
-    else if (!(error instanceof CommanderError)) throw error;
-    process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : 2;
-  }
+  withOutputOptions(program.command("audit"))
+    .description("judge transcripts by the protocol's 20 claims")
+    .argument("<rollouts...>", "Codex rollouts, earlier audits' receipts, or folders of them")
+    .option("--allow-unobserved", "let claims that the transcript leaves open stand without deciding the exit code")
+    .option("--routes <types>", "the agent types that are allowed, with commas between them", names)
+    .option("--repo <dir>", "where the root's working folder is now, if it has moved")
+    .addHelpText("after", "\nExit codes: 0 PASS, 1 FAIL, 2 bad input, 3 INCONCLUSIVE.")
+    .action(async (paths: string[], options: AuditOptions & OutputOptions) => {
+      present(await audit(paths, options), options);
+    });
+
+  await runProgram(program, args);
+}
+
+function names(text: string): string[] {
+  const list = text.split(",").map((name) => name.trim());
+  if (list.every((name) => name !== "")) return list;
+  throw new InvalidArgumentError("Give names with commas between them, such as worker,reviewer.");
 }

@@ -8,12 +8,12 @@ import { type Call, outputOf, type RecordedFile, type Step, type Timeline } from
 
 export const DEFAULT_ROUTES = ["worker", "senior", "senior-escalation", "reviewer", "scout"];
 
-const folded = new WeakMap<Run, Timeline>();
+const folded = new WeakMap<Event[], Timeline>();
 
 /** All the rules share one reading of a run. */
-export function timelineOf(run: Run): Timeline {
-  if (!folded.has(run)) folded.set(run, new Fold().over(run.events));
-  return folded.get(run)!;
+export function timelineOf({ events }: Pick<Run, "events">): Timeline {
+  if (!folded.has(events)) folded.set(events, new Fold().over(events));
+  return folded.get(events)!;
 }
 
 /** Model time is wall time in which the root had a turn, and no call was waiting for its output. */
