@@ -1,2 +1,10 @@
 export { exchanges, type Http, http, type HttpOptions, type HttpRequestInit } from "./http/http.js";
 export type { ServerEvent } from "./http/server-events.js";
+export type { FileSystem } from "./files/file-system.js";
+export { type Files, files, type FilesOptions } from "./files/files.js";
+export { scratch, type ScratchOptions } from "./files/scratch.js";
+export type { FileFault } from "./files/volume.js";
+export type { Exit } from "./process/life.js";
+export { freePort } from "./process/ports.js";
+export type { Readiness } from "./process/readiness.js";
+export { type Process, spawn, type SpawnOptions } from "./process/spawn.js";

@@ -105,7 +105,7 @@ export class Session {
 
   /** After `abandon`: starts every clean-up. Only what each does before its first `await` gets done. */
   cleanUpNow(): void {
-    for (const cleanUp of this.#active?.cleanUps.toReversed() ?? [])
+    for (const cleanUp of [...this.resources.cleanUps, ...(this.#active?.cleanUps ?? [])].reverse())
       void (async () => cleanUp())().catch(() => undefined);
   }
 

@@ -4,7 +4,7 @@ import { takeOverFetch } from "../io/peers.js";
 import { Channel, FAULT_NAMES } from "../run/channel.js";
 import type { Execution } from "../run/execution.js";
 import { noteError } from "../run/outcomes.js";
-import { capture, isDead, outside } from "../run/scope.js";
+import { currentScope, capture, isDead, outside } from "../run/scope.js";
 import type { FaultOptions } from "./types.js";
 
 export class Driver {
@@ -20,6 +20,25 @@ export class Driver {
 
   get phase(): Execution["phase"] {
     return this.#run.phase;
+  }
+
+  /** Whether the calling code is making a `world.once` resource, which will outlive this run. */
+  get shared(): boolean {
+    return this.#run.resources.making > 0 && currentScope() === undefined;
+  }
+
+  /** Cleans up after the run or, if `shared`, after the resource. */
+  defer(cleanUp: () => unknown): void {
+    if (this.shared) this.#run.resources.cleanUps.push(cleanUp);
+    // A `setup` that outlived its timeout may still acquire things.
+    else if (this.phase === "ended") void Promise.resolve().then(cleanUp).catch(ignore);
+    else this.#run.cleanUps.push(cleanUp);
+  }
+
+  /** Ends the run with no verdict on the system, for want of something such as a program. */
+  giveUp(message: string): never {
+    if (this.phase === "actors") this.#run.cutShort("setup-error", message);
+    throw new Error(message);
   }
 
   /** Declares a control. `known` lists the faults that its options may name, the driver's own included. */
@@ -109,6 +128,7 @@ export class Driver {
   /** Names text that differs between equal runs, such as an address. The evidence digest sees the label instead. */
   ambient(label: string, text: string): void {
     this.#run.recorder.ambient.push([label, text]);
+    if (this.shared) this.#run.resources.ambient.push([label, text]);
   }
 
   /** Replaces the values of the secret headers. Their tokens become secrets everywhere else too. */
@@ -128,6 +148,8 @@ export class Driver {
 
   /** Has a process group killed if this process dies. Returns a function to call once the group is gone. */
   ownProcessGroup(pid: number): () => void {
-    return this.#run.host.ownProcessGroup?.(pid) ?? (() => undefined);
+    return this.#run.host.ownProcessGroup?.(pid) ?? ignore;
   }
 }
+
+const ignore = (): void => undefined;

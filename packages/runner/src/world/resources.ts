@@ -1,4 +1,4 @@
-import { messageOf } from "#evidence";
+import { messageOf, type Run } from "#evidence";
 import { isThenable } from "../run/act.js";
 import { outside } from "../run/scope.js";
 
@@ -11,6 +11,10 @@ interface Resource {
 export class Resources {
   /** A secret that was named while a resource was made is a secret in every run that follows. */
   readonly secrets: (string | Uint8Array)[] = [];
+  /** So is its ambient text, such as a server's port. */
+  readonly ambient: Run["ambient"] = [];
+  /** What drivers must undo once the resources are gone. */
+  readonly cleanUps: (() => unknown)[] = [];
   /** How many are being made. */
   making = 0;
   readonly #byKey = new Map<string, Resource>();
@@ -38,7 +42,8 @@ export class Resources {
 
   /** Disposes of everything, last first. Returns what went wrong. */
   async dispose(): Promise<string[]> {
-    const troubles: string[] = [];
+    // One that is still being made may be waiting for a server that will never be ready.
+    const troubles = this.making > 0 ? await this.#cleanUp() : [];
     for (const [key, { value, dispose }] of [...this.#byKey].reverse()) {
       this.#byKey.delete(key);
       try {
@@ -47,7 +52,19 @@ export class Resources {
         troubles.push(`could not dispose of "${key}": ${messageOf(error)}`);
       }
     }
-    this.secrets.length = 0;
+    this.secrets.length = this.ambient.length = 0;
+    return [...troubles, ...(await this.#cleanUp())];
+  }
+
+  async #cleanUp(): Promise<string[]> {
+    const troubles: string[] = [];
+    for (let cleanUp = this.cleanUps.pop(); cleanUp; cleanUp = this.cleanUps.pop()) {
+      try {
+        await cleanUp();
+      } catch (error) {
+        troubles.push(`could not clean up after a shared resource: ${messageOf(error)}`);
+      }
+    }
     return troubles;
   }
 }

@@ -17,6 +17,7 @@ export function worldOf(run: Execution): World {
   const { host, resources, recorder, scenario, origin } = run;
   const driver = new Driver(run);
   for (const secret of resources.secrets) recorder.secrets.add(secret);
+  recorder.ambient.push(...resources.ambient);
 
   return {
     input: run.plan.input,
@@ -44,9 +45,7 @@ export function worldOf(run: Execution): World {
 
     defer(cleanUp) {
       if (typeof cleanUp !== "function") throw new BadInput("defer() needs a function");
-      // A `setup` that outlived its timeout may still acquire things.
-      if (run.phase === "ended") void Promise.resolve().then(cleanUp).catch(ignore);
-      else run.cleanUps.push(cleanUp);
+      driver.defer(cleanUp);
     },
 
     secret(value) {
@@ -64,5 +63,3 @@ export function worldOf(run: Execution): World {
     },
   };
 }
-
-const ignore = (): void => undefined;

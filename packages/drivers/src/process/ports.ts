@@ -1,0 +1,45 @@
+import { randomInt } from "node:crypto";
+import { connect, createServer } from "node:net";
+import type { World } from "#runner";
+
+export const LOOPBACK = "127.0.0.1";
+
+/** Below the ports that the system gives to outgoing connections, one of which could take ours before its server does. */
+const RANGE = [10_000, 32_768] as const;
+const TRIES = 200;
+const REMEMBERED = 5000;
+
+/** The latest ports given out. Their servers may not be listening yet. */
+const given = new Set<number>();
+
+/** A loopback port on which nothing listens. The evidence digest does not see it in text, such as a URL. */
+export async function freePort({ driver }: World): Promise<number> {
+  const port = await driver.hold(driver.outside(findPort));
+  driver.ambient("port", String(port));
+  return port;
+}
+
+async function findPort(): Promise<number> {
+  for (let tries = 0; tries < TRIES; tries++) {
+    const port = randomInt(...RANGE);
+    if (given.has(port)) continue;
+    if (given.add(port).size > REMEMBERED) given.delete(given.values().next().value!);
+    if (await canListen(port)) return port;
+  }
+  throw new Error(`no free port was found on ${LOOPBACK} in ${TRIES} tries`);
+}
+
+const canListen = (port: number): Promise<boolean> =>
+  new Promise((resolve) => {
+    const server = createServer().on("error", () => resolve(false));
+    server.listen(port, LOOPBACK, () => server.close(() => resolve(true)));
+  });
+
+export const isListening = (port: number): Promise<boolean> =>
+  new Promise((resolve) => {
+    const socket = connect(port, LOOPBACK).on("error", () => resolve(false));
+    socket.on("connect", () => {
+      socket.destroy();
+      resolve(true);
+    });
+  });
