@@ -1,6 +1,6 @@
 import type { ClaimResult, Event, Run } from "#evidence";
 import { firstWhere } from "../html/page/bisect.js";
-import { ORDER_TAIL, orderOf } from "./order.js";
+import { keyOf, ORDER_TAIL, orderOf } from "./order.js";
 import { placeOf, type Step } from "./steps.js";
 
 /** In a run this many times longer than the excerpt, far neighbours are noise, and only so many are taken. */
@@ -21,15 +21,20 @@ export function tellingEvents(run: Run, claims: readonly ClaimResult[], limit: n
   const chosen = new Set(anchors);
   const add = (id: number): unknown => chosen.size < limit && events[id] && chosen.add(id);
 
-  for (const claim of claims) {
-    if (claim.verdict === "FAIL") orderOf(claim, run)?.order.slice(-ORDER_TAIL).reverse().forEach(add);
-  }
+  const broken = claims.flatMap((claim) => (claim.verdict === "FAIL" && orderOf(claim, run)) || []);
+  for (const { order } of broken) order.slice(-ORDER_TAIL).reverse().forEach(add);
+  // Operations on other keys have no part in a broken order.
+  const key = claims.length === 1 ? broken[0]?.key : undefined;
+  const pool = key === undefined ? events : events.filter((event) => chosen.has(event.id) || keyOf(event) === key);
+  const centres = anchors.map((id) => firstWhere(pool.length, (at) => pool[at]!.id >= id));
+  const addAt = (offset: number): void => centres.forEach((at) => add(pool[at + offset]?.id ?? -1));
+
   let fault = Math.max(...anchors) + 1;
-  const reach = events.length > LONG_RUN * limit ? Math.max(NEIGHBOURS / anchors.length, 1) : limit;
-  for (let distance = 1; distance <= reach; distance++) {
+  const isLong = broken.length > 0 || events.length > LONG_RUN * limit;
+  for (let distance = 1; distance <= (isLong ? Math.max(NEIGHBOURS / anchors.length, 1) : limit); distance++) {
     if (distance <= NEAR) add((fault = events.findLastIndex(({ id, kind }) => id < fault && kind === "fault")));
-    for (const id of anchors) add(id - distance);
-    if (distance <= NEAR) for (const id of anchors) add(id + distance);
+    addAt(-distance);
+    if (distance <= NEAR) addAt(distance);
   }
   return [...chosen];
 }

@@ -1,4 +1,4 @@
-import type { ClaimResult, Run } from "#evidence";
+import type { ClaimResult, Event, Run } from "#evidence";
 import { briefText } from "../value/text.js";
 
 /** How many operations from the end of an order a story shows. */
@@ -19,6 +19,12 @@ export function orderOf({ detail }: ClaimResult, { events }: Run): Order | undef
   return {
     order,
     stuck: isEvent(stuck) ? stuck : undefined,
-    key: key === undefined ? undefined : briefText(key, 80),
+    key: keyText(key),
   };
 }
+
+/** The key of an action that a built-in model judges, as an `Order` writes it. */
+export const keyOf = (event: Event): string | undefined =>
+  event.kind === "action" ? keyText((event.input as { key?: unknown } | undefined)?.key) : undefined;
+
+const keyText = (key: unknown): string | undefined => (key === undefined ? undefined : briefText(key, 80));

@@ -1,6 +1,7 @@
 import { afterEach, expect, test, vi } from "vitest";
-import { NO_COUNTS } from "#evidence";
-import { audit, CLAIM, hostile, overdraft, resultOf, staleRead } from "../fixtures/receipts.js";
+import { NO_COUNTS, runOf } from "#evidence";
+import { actions, linearizable, models } from "#oracle";
+import { audit, CLAIM, content, hostile, overdraft, resultOf, staleRead, Tape } from "../fixtures/receipts.js";
 import { explainClaim } from "./claim.js";
 import { progress } from "./progress.js";
 import { renderText } from "./results.js";
@@ -55,6 +56,19 @@ test("a long history's failure stays short, and shows the end of the longest val
   expect(text).toContain(`#${order.at(-1)}. #${stuck} cannot come next.`);
   expect(text).toMatch(new RegExp(`  #${order.at(-1)} .*client[^]*▶ #${stuck} .*read`));
   expect(text).toContain("nemesis");
+});
+
+test("a broken order's story leaves out other keys", () => {
+  const tape = new Tape();
+  for (let at = 0; at < 60; at++) {
+    const input = { f: "get", key: at % 2 === 0 ? "mine" : "other" };
+    tape.end(tape.begin("action", "client", "get", input), at === 40 ? "never put" : "");
+  }
+  const receipt = content("kv", [runOf(tape.events)], { kv: linearizable(actions("get"), models.kv) });
+  expect(explainClaim(receipt, "kv")).toMatch(
+    /#38 +client +get\("mine"\)[^]*▶ #40[^]*for key "mine" has 20 operations/,
+  );
+  expect(explainClaim(receipt, "kv")).not.toContain("other");
 });
 
 test("explainClaim tells one claim's story, whatever its verdict", () => {

@@ -5,8 +5,13 @@ import { printable } from "../printable.js";
 /** A shared part with more values than this is written once: forty levels of `[a, a]` would never end. */
 const REPEAT_SIZE = 1000;
 
-/** JSON text that is safe on a terminal. */
-export const jsonText = (value: unknown): string => `${printable(JSON.stringify(value, undefined, 2))}\n`;
+/** JSON text that is safe on a terminal. A list of ids takes one line. */
+export function jsonText(value: unknown): string {
+  const text = JSON.stringify(value, undefined, 2)
+    .replace(/(?<=\[)\n +(?=\d)|(?<=\d)\n +(?=\])/g, "")
+    .replace(/(?<=\d,)\n +(?=\d)/g, " ");
+  return `${printable(text)}\n`;
+}
 
 /** A recorded value as JSON data. What JSON has no form for is an object with a `$` key; docs/reports.md lists them. */
 export function jsonValue(root: unknown): unknown {

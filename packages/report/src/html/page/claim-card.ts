@@ -13,7 +13,7 @@ export function claimCard(claim: PageClaim | undefined, loaded?: LoadedRun, stag
   const input = loaded?.run.input;
   const chip = (id: number): Child => {
     const mark = loaded?.marks[id];
-    const text = mark && `#${id} ${mark.actor}: ${captionOf(mark)}`;
+    const text = mark && `#${id} ${captionOf(mark)}`;
     return text && h("button.chip", { click: () => stage?.choose(id), title: text }, text);
   };
   const cites = claim?.cites ?? [];

@@ -124,12 +124,11 @@ function lanesOf(boxes: Box[], actors: ReadonlySet<string>): Lane[] {
     else rows.push([box]);
     lanes.set(box.mark.actor, rows);
   }
-  const all = [...lanes].map(([actor, rows]) => ({ actor, rows }));
-  // Numbered clients are easier to find by number than by who moved first.
-  const stem = ({ actor }: Lane): string => actor.replace(/\d+$/, "");
-  const firstOfStem = new Map([...all.entries()].reverse().map(([at, lane]) => [stem(lane), at]));
-  const numberOf = ({ actor }: Lane): number => Number(/\d*$/.exec(actor)![0]);
-  return all.sort((a, b) => firstOfStem.get(stem(a))! - firstOfStem.get(stem(b))! || numberOf(a) - numberOf(b));
+  // By name, so that two runs can be compared. What the world observes comes after the actors.
+  const { compare } = new Intl.Collator("en", { numeric: true });
+  return [...lanes]
+    .map(([actor, rows]) => ({ actor, rows }))
+    .sort((a, b) => Number(a.actor === "world") - Number(b.actor === "world") || compare(a.actor, b.actor));
 }
 
 function ticksOf(times: Float64Array, x: Float64Array): Layout["ticks"] {

@@ -27,6 +27,7 @@ export interface Stage {
 /** The pixels of a window's width that are not timeline. */
 const FRAME_WIDTH = 400;
 const ROOM_FOR_BREAKS = 1.06;
+const LANES_IN_SIGHT = 8;
 const SHORT_RUN = 100;
 
 /** The last side is the receipt's own run. `tools` go in the timeline's header. */
@@ -142,7 +143,8 @@ export function stage(sides: Side[], tools: Element | undefined): Stage {
 function excerptOf({ loaded: { marks }, highlight, telling }: Side): Layout | undefined {
   const fits = (ids: number[], scale: number): boolean => {
     const shown = ids.map((id) => marks[id]!);
-    return layOut(shown, shown, highlight).width * scale <= window.innerWidth - FRAME_WIDTH;
+    const { width, lanes } = layOut(shown, shown, highlight);
+    return width * scale <= window.innerWidth - FRAME_WIDTH && lanes.length <= LANES_IN_SIGHT;
   };
   if (telling.length === 0 || highlight.tone === "PASS") return undefined;
   if (marks.length <= SHORT_RUN && fits([...marks.keys()], LEAST_FIT)) return undefined;

@@ -18,9 +18,10 @@ main > .stage.compared { flex: none; }
 .timelines h3 { font-size: 12px; padding: 2px 12px; background: var(--raised); }
 .timeline { --names: 104px; position: relative; display: flex; flex-direction: column; min-height: 0; user-select: none; overflow: hidden; }
 .axis { flex: none; position: relative; height: 20px; margin: 0 10px 0 var(--names); }
+.axis:not(:has(.tick)) { height: 0; }
 .tick, .break { position: absolute; top: 0; height: 100vh; }
 .tick { padding: 2px 5px; font-size: 11px; color: var(--soft); white-space: nowrap; border-left: 1px dashed var(--line); }
-.break { top: 20px; width: 6px; margin-left: -3px; background: repeating-linear-gradient(135deg, var(--line) 0 1px, transparent 1px 4px); }
+.break { top: 100%; width: 6px; margin-left: -3px; background: repeating-linear-gradient(135deg, var(--line) 0 1px, transparent 1px 4px); }
 .lanes { position: relative; overflow: hidden auto; min-height: 0; cursor: grab; }
 .lane { display: flex; border-top: 1px solid var(--line); }
 .actor {
@@ -41,7 +42,7 @@ main > .stage.compared { flex: none; }
 }
 .event.tiny { padding: 0; border-radius: 2px; }
 .label, .result { overflow: hidden; text-overflow: ellipsis; }
-.result { flex: none; max-width: calc(100% - 28px); font-weight: 600; }
+.result { flex: none; max-width: max(60%, min(90px, 100% - 28px)); font-weight: 600; }
 .event.action { --ink: color-mix(in srgb, var(--accent) 55%, var(--panel)); background: var(--accent-wash); }
 .event.error, .event.refused { background-image: repeating-linear-gradient(135deg, var(--line) 0 1px, transparent 1px 6px); }
 .event.unknown { border-style: dashed; border-right: 0; border-radius: 5px 0 0 5px; background: linear-gradient(90deg, var(--amber-wash) 70%, transparent); --ink: var(--amber); }
