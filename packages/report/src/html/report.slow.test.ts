@@ -56,7 +56,7 @@ const inspected = (page) => expect.poll(() => page.textContent(".inspector"), PA
 const containing = (...texts) => texts.map((text) => expect.stringContaining(text));
 
 test("a race shows its claim, actors and cited step at once, and each event on a click", async () => {
-  const page = await open([overdraft()]);
+  const page = await open([overdraft({ serial: true }), overdraft()]);
   await seen(page, ".claim h2").toEqual([CLAIM]);
   await seen(page, ".actor").toEqual(["ann", "bob", "inspect"]);
   await seen(page, ".event.cited, .step.cited").toEqual(containing("paid out = 102", "paid out = 102"));
@@ -96,8 +96,8 @@ test("an audit shows every claim, and cited steps that lie far apart", async () 
 });
 
 test("the keyboard reaches claims, steps and the theme, and verdicts differ without colour", async () => {
-  const page = await open([audit(), overdraft({ serial: true })]);
-  await seen(page, ".tile").toEqual(containing("✕ FAIL1", "? INCONCLUSIVE0", "✓ PASS1"));
+  const page = await open([audit(), overdraft(), overdraft({ serial: true })]);
+  await seen(page, ".tile").toEqual(containing("✕ FAIL2", "? INCONCLUSIVE0", "✓ PASS1"));
   await page.focus(".row");
   await page.keyboard.press("Enter");
   await inspected(page).toMatch(/^#388 /);

@@ -16,11 +16,18 @@ const main = h("main");
 let route: Route = {};
 let viewKeys: Record<string, () => void> | undefined;
 
-/** A lone receipt needs no overview, and a receipt opens at its worst claim. */
+/** A report opens at its only receipt, or at its only trouble that has no descendant, and else at the overview. */
+function opening(): number | undefined {
+  const parents = new Set(page.receipts.flatMap((each) => each.parents.map(({ receipt }) => receipt)));
+  const latest = [...page.receipts.entries()].filter(([at]) => !parents.has(at));
+  const troubled = latest.length === 1 ? latest : latest.filter(([, { verdict }]) => verdict !== "PASS");
+  return troubled.length === 1 ? troubled[0]![0] : undefined;
+}
+
+/** A receipt opens at its worst claim. */
 function resolve(hash: string): Route {
   const asked = routeOf(hash);
-  const lone = hash === "" && page.receipts.filter(({ ancestor }) => !ancestor).length === 1;
-  const receipt = lone ? 0 : asked.receipt;
+  const receipt = hash === "" ? opening() : asked.receipt;
   const claims = page.receipts[receipt ?? -1]?.claims;
   if (!claims) return {};
   const candidates = worstFirst(claims).filter(([, { run }]) => asked.run === undefined || run === asked.run);

@@ -6,15 +6,15 @@ import { icon, worstFirst } from "./verdicts.js";
 /** Links to the overview and each receipt, and to the claims of the open one. */
 export function sidebar({ receipts }: Page, route: Route): Child[] {
   const namesakes = new Map<string, number>();
-  for (const { name } of receipts) namesakes.set(name, (namesakes.get(name) ?? 0) + 1);
+  for (const { name, ancestor } of receipts) if (!ancestor) namesakes.set(name, (namesakes.get(name) ?? 0) + 1);
 
   function link(name: string, to: Route, current: boolean, text: string, sign?: Element): Element {
     const href = linkTo(to);
     const attributes = { href, id: `to-${href.slice(1)}`, "aria-current": current ? "page" : undefined };
     return h(`a.${name}`, { attributes, title: text }, sign, h("span", {}, text));
   }
-  function entry([receipt, { name: title, digest, verdict, claims }]: [number, PageReceipt]): Element[] {
-    const name = namesakes.get(title)! > 1 ? `${title} · ${digest.slice(0, 6)}` : title;
+  function entry([receipt, { name: title, digest, ancestor, verdict, claims }]: [number, PageReceipt]): Element[] {
+    const name = ancestor || namesakes.get(title)! > 1 ? `${title} · ${digest.slice(0, 6)}` : title;
     const open = receipt === route.receipt;
     const own = link(
       open ? "entry.open" : "entry",
