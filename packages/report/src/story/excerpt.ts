@@ -3,7 +3,7 @@ import { firstWhere } from "../html/page/bisect.js";
 import { keyOf, ORDER_TAIL, orderOf } from "./order.js";
 import { placeOf, type Step } from "./steps.js";
 
-/** In a run this many times longer than the excerpt, far neighbours are noise, and only so many are taken. */
+/** In a history, or a run this many times longer than the excerpt, far neighbours are noise, and only so many are taken. */
 const LONG_RUN = 5;
 const NEIGHBOURS = 8;
 const NEAR = 2;
@@ -30,7 +30,7 @@ export function tellingEvents(run: Run, claims: readonly ClaimResult[], limit: n
   const addAt = (offset: number): void => centres.forEach((at) => add(pool[at + offset]?.id ?? -1));
 
   let fault = Math.max(...anchors) + 1;
-  const isLong = broken.length > 0 || events.length > LONG_RUN * limit;
+  const isLong = broken.length > 0 || run.clock !== "virtual" || events.length > LONG_RUN * limit;
   for (let distance = 1; distance <= (isLong ? Math.max(NEIGHBOURS / anchors.length, 1) : limit); distance++) {
     if (distance <= NEAR) add((fault = events.findLastIndex(({ id, kind }) => id < fault && kind === "fault")));
     addAt(-distance);

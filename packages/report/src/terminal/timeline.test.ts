@@ -53,15 +53,15 @@ test("faults, unknown outcomes and the clock are shown", () => {
   const charge = tape.effect(tape.begin("call", "buyer", "charge", [5]));
   tape.add("fault", "buyer", "lose-reply", { target: "charge" });
   tape.end(charge, new Error("lost"), "unknown");
-  tape.time = 30_000;
+  tape.time = 150_000;
   tape.begin("call", "buyer", "charge", [5]);
   expect(told(virtual(tape))).toEqual([
     "#0 0 ms buyer charge(5) …",
     "#1 buyer fault: lose-reply on charge",
     "#0 buyer … charge(5) → unknown (Error: lost)",
-    "#2 30 s buyer charge(5) → unknown, no reply",
+    "#2 2 min 30 s buyer charge(5) → unknown, no reply",
   ]);
-  expect(told(virtual(tape, { clock: "none" })).join()).not.toContain("30 s");
+  expect(told(virtual(tape, { clock: "none" })).join()).not.toContain("2 min");
 });
 
 test("operations that meet at one place are told as concurrent", () => {

@@ -45,7 +45,12 @@ export function drawLanes(layout: Layout, view: View, highlight: Highlight, sele
     const track = h(".track", { box: { height: drawn.length * ROW + 4 } }, ...boxes);
     return h(".lane", {}, h(".actor", { title: actor }, actor), track);
   });
-  return [...lanes, hidden > 0 && h(".more", {}, `${counted(hidden, "more row")}: zoom in to see them`)];
+  const others = `${counted(layout.absent.length, "other actor")}: ${layout.absent.join(", ")}`;
+  return [
+    ...lanes,
+    hidden > 0 && h(".more", {}, `${counted(hidden, "more row")}: zoom in to see them`),
+    layout.absent.length > 0 && h(".more", {}, others),
+  ];
 }
 
 function drawRow(

@@ -22,6 +22,8 @@ export interface Lane {
 export interface Layout {
   lanes: Lane[];
   boxes: Map<number, Box>;
+  /** The actors that have no lane, because none of their events is shown. */
+  absent: string[];
   width: number;
   /** Where the clock moved. */
   ticks: { at: number; time: number }[];
@@ -82,8 +84,12 @@ export function layOut(shown: readonly Mark[], all: readonly Mark[], highlight: 
     return { mark, left, right, effect: mark.effect === undefined ? undefined : x[rankOf(mark.effect)] };
   });
   stretchUnanswered(boxes, width);
+  const actors = new Set(all.map(({ actor }) => actor));
+  const lanes = lanesOf(boxes, actors);
+  for (const { actor } of lanes) actors.delete(actor);
   return {
-    lanes: lanesOf(boxes, new Set(all.map(({ actor }) => actor))),
+    lanes,
+    absent: [...actors],
     boxes: new Map(boxes.map((box) => [box.mark.id, box])),
     width: width + MARGIN,
     ticks: ticksOf(times, x),
@@ -134,7 +140,11 @@ function lanesOf(boxes: Box[], actors: ReadonlySet<string>): Lane[] {
 function ticksOf(times: Float64Array, x: Float64Array): Layout["ticks"] {
   const ticks: Layout["ticks"] = [];
   times.forEach((time, rank) => {
-    if (!Number.isNaN(time) && time !== ticks.at(-1)?.time) ticks.push({ at: x[rank]!, time });
+    const last = ticks.at(-1);
+    if (Number.isNaN(time) || time === last?.time) return;
+    // Of two labels that would collide, the later one is true of what follows.
+    if (last && x[rank]! - last.at <= STEP && ticks.length > 1) ticks.pop();
+    ticks.push({ at: x[rank]!, time });
   });
   return ticks;
 }

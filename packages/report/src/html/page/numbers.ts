@@ -1,5 +1,6 @@
 /** Numbers as every report writes them. It sits with the page's code because the browser needs it too. */
 
+const MINUTE = 60_000;
 const GROUPED = new Intl.NumberFormat("en-US", { maximumFractionDigits: 3 });
 
 export const figure = (value: number): string => GROUPED.format(value);
@@ -8,4 +9,9 @@ export const figure = (value: number): string => GROUPED.format(value);
 export const counted = (count: number, one: string, many = `${one}s`): string =>
   `${figure(count)} ${count === 1 ? one : many}`;
 
-export const duration = (ms: number): string => (Math.abs(ms) < 1000 ? `${figure(ms)} ms` : `${figure(ms / 1000)} s`);
+export function duration(ms: number): string {
+  if (Math.abs(ms) < 1000) return `${figure(ms)} ms`;
+  if (ms < 2 * MINUTE) return `${figure(ms / 1000)} s`;
+  const rest = ms % MINUTE;
+  return `${figure((ms - rest) / MINUTE)} min${rest > 0 ? ` ${figure(rest / 1000)} s` : ""}`;
+}

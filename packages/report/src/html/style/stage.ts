@@ -1,7 +1,7 @@
 /** The timeline, the step list and the inspector. */
 export const STAGE_STYLE = /* css */ `
 main > .stage { flex: 1 1 0; display: flex; flex-direction: column; gap: 10px; min-height: 420px; }
-.chart { flex: 0 1 auto; min-height: 120px; }
+.chart { flex: 0 1 auto; min-height: 70px; }
 .lists { flex: 1 0 200px; display: grid; grid-template: minmax(0, 1fr) / 3fr 2fr; gap: 10px; min-height: 0; }
 main > .stage.compared { flex: none; }
 .compared .timeline { max-height: 260px; }
@@ -29,7 +29,10 @@ main > .stage.compared { flex: none; }
   overflow: hidden; text-overflow: ellipsis; white-space: nowrap; border-right: 1px solid var(--line);
 }
 .track { position: relative; flex: 1; overflow: clip; }
-.more { padding: 4px 12px; color: var(--soft); }
+.more {
+  padding: 4px 12px; font-size: 12px; color: var(--soft); background: var(--panel); border-top: 1px solid var(--line);
+  overflow: hidden; text-overflow: ellipsis; white-space: nowrap;
+}
 .map { flex: none; position: relative; height: 8px; margin: 4px 10px 4px var(--names); border-radius: 4px; background: var(--raised); cursor: pointer; overflow: hidden; }
 .map:not([data-needed="true"]) { display: none; }
 .thumb { position: absolute; height: 100%; min-width: 8px; border-radius: 4px; background: var(--edge); }
@@ -42,7 +45,7 @@ main > .stage.compared { flex: none; }
 }
 .event.tiny { padding: 0; border-radius: 2px; }
 .label, .result { overflow: hidden; text-overflow: ellipsis; }
-.result { flex: none; max-width: max(60%, min(90px, 100% - 28px)); font-weight: 600; }
+.result { flex: none; max-width: max(35%, min(90px, 100% - 28px)); font-weight: 600; }
 .event.action { --ink: color-mix(in srgb, var(--accent) 55%, var(--panel)); background: var(--accent-wash); }
 .event.error, .event.refused { background-image: repeating-linear-gradient(135deg, var(--line) 0 1px, transparent 1px 6px); }
 .event.unknown { border-style: dashed; border-right: 0; border-radius: 5px 0 0 5px; background: linear-gradient(90deg, var(--amber-wash) 70%, transparent); --ink: var(--amber); }
@@ -79,7 +82,7 @@ button.tab { height: 100%; border: 0; border-radius: 0; font-size: 13px; color: 
 .id { text-align: right; font-variant-numeric: tabular-nums; }
 .who { font-weight: 600; }
 .what { display: flex; gap: 7px; font-family: var(--mono); }
-.what .result { max-width: 60%; }
+.what .result { max-width: 40%; }
 .replies .result { font-weight: 400; }
 .nested .what { padding-left: 14px; }
 .source, .remark { text-align: right; font-size: 11.5px; }
