@@ -131,7 +131,7 @@ test("hostile text stays text, and whole values, HTTP and bytes can be read", as
   await inspected(page).toMatch(
     /PUT http.*X-Note: <\/script>.*00 ff 41.*201\nContent-Encoding: gzip.*\{"name":"sam"\}.*1f 8b/s,
   );
-  await seen(page, ".event.fault, .event.unknown").toEqual(containing("no reply", "unknown (Error", "lose-reply"));
+  await seen(page, ".event.fault, .event.unknown").toEqual(containing("unknown (Error", "lose-reply", "no reply"));
   expect(await page.locator(".tick").allTextContents()).toEqual(["0 ms", "30 s"]);
   for (const id of [1, 2, 3]) await page.click(`.step[data-id="${id}"] >> nth=0`);
   await page.click("text=Overview");
