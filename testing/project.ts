@@ -1,6 +1,15 @@
 /** For tests: scratch projects that depend on the built package, and its commands as real processes. */
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { onTestFinished } from "vitest";
@@ -68,3 +77,19 @@ export function launch(
 /** Runs the built `inquest` command. */
 export const inquest = (args: string[], options?: Launch): ReturnType<typeof launch> =>
   launch(process.execPath, [CLI, ...args], options);
+
+/** The text of the files in `examples/`, by name, for a scratch project. */
+export function examples(): Record<string, string> {
+  const names = readdirSync(join(ROOT, "examples")).filter((name) => name.endsWith(".ts"));
+  return Object.fromEntries(names.map((name) => [name, readFileSync(join(ROOT, "examples", name), "utf8")]));
+}
+
+/** Replaces text in a file of a scratch project. Throws if the text is not there. */
+export function edit(folder: string, file: string, find: string, replace: string): void {
+  const text = readFileSync(join(folder, file), "utf8");
+  if (!text.includes(find)) throw new Error(`${file} does not hold ${find}`);
+  writeFileSync(
+    join(folder, file),
+    text.replaceAll(find, () => replace),
+  );
+}

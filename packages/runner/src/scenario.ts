@@ -1,4 +1,3 @@
-import type { Arbitrary } from "fast-check";
 import { BadInput } from "#evidence";
 import { type Claims, checkClaims, COMPLETES, completes } from "#oracle";
 import type { Recording, World } from "./world/types.js";
@@ -16,7 +15,13 @@ export interface InspectContext<S, I, R> extends Recording {
   results: { [K in keyof R]: Awaited<R[K]> | undefined };
 }
 
-export type Actors<S, I, R> = { [K in keyof R]: (context: ActorContext<S, I>) => R[K] };
+/** A method's type, since the compiler meets an actor that is already typed before it has inferred `S`. */
+export type Actors<S, I, R> = { [K in keyof R]: { actor(context: ActorContext<S, I>): R[K] }["actor"] };
+
+/** A fast-check arbitrary, by its shape: a CommonJS project sees other classes for it than we do. */
+export interface Arbitrary<I> {
+  generate(random: never, bias: number | undefined): { readonly value_: I };
+}
 
 export interface ScenarioDefinition<S, I, R> {
   name: string;
@@ -45,6 +50,7 @@ export interface Scenario extends ScenarioDefinition<unknown, unknown, Record<st
   readonly [SCENARIO]: true;
   /** Rises with each definition. A module lists its exports by name, and users expect the order they wrote. */
   readonly serial: number;
+  input?: import("fast-check").Arbitrary<unknown>;
   time: "virtual" | "real";
   runs: number;
   timeout: number;

@@ -1,0 +1,74 @@
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { LIMITS, readReceipt } from "#evidence";
+import { inquest, project } from "../../../../testing/project.js";
+
+const scenarioWith = (actor, more = "") => `
+  import { writeFileSync } from "node:fs";
+  import { always, observations, scenario } from "inquest";
+  export default scenario({
+    name: "troubled",
+    timeout: 500,
+    setup: (world) => world.defer(() => writeFileSync("cleaned", "")),
+    actors: { async one({ observe }) { observe("before", 1); ${actor} } },
+    claims: { fine: always(observations("before"), () => true) },
+    ${more}
+  });`;
+
+const reasons = ({ json }) => json.results[0].claims.map(({ verdict, reason }) => `${verdict} ${reason}`);
+
+test.each([
+  ["spins", "for (;;);", "timeout"],
+  ["spins on promises", "for (;;) await null;", "timeout"],
+  [
+    "waits on a socket for ever",
+    'const net = await import("node:net"); net.createServer().listen(0, "127.0.0.1"); await new Promise(() => {});',
+    "timeout",
+  ],
+  ["calls process.exit(0)", "process.exit(0);", "exited"],
+])("an actor that %s is INCONCLUSIVE, with its events kept and its clean-up run", async (_title, actor, reason) => {
+  const cwd = project({ "a.scenario.ts": scenarioWith(actor) });
+  const ran = await inquest(["run", "--json"], { cwd });
+  expect([ran.code, reasons(ran)]).toEqual([3, Array(2).fill(`INCONCLUSIVE ${reason}`)]);
+  const { receipt } = ran.json.results[0];
+  expect(readReceipt(join(cwd, receipt)).runs[0].events[0].name).toBe("before");
+  expect(existsSync(join(cwd, "cleaned"))).toBe(true);
+  expect(reasons(await inquest(["replay", receipt, "--json"], { cwd }))).toEqual(reasons(ran));
+});
+
+test("an actor that nothing can wake is a deadlock, which fails", async () => {
+  const ran = await inquest(["run", "--json"], {
+    cwd: project({ "a.scenario.ts": scenarioWith("await new Promise(() => {});") }),
+  });
+  expect([ran.code, reasons(ran)]).toEqual([1, ["INCONCLUSIVE deadlock", "FAIL deadlock"]]);
+});
+
+test("a worker that is killed loses its runs, not the verdict or the next scenario", async () => {
+  const cwd = project({
+    "a.scenario.ts": scenarioWith('process.kill(process.pid, "SIGKILL");'),
+    "b.scenario.ts": scenarioWith(""),
+  });
+  const { code, json } = await inquest(["run", "--json", "--runs", "5"], { cwd });
+  expect([code, ...json.results.map(({ verdict }) => verdict)]).toEqual([3, "INCONCLUSIVE", "PASS"]);
+  expect((await inquest(["replay", json.results[0].receipt], { cwd })).code).toBe(3);
+});
+
+test("Ctrl-C runs the clean-ups and is never PASS", async () => {
+  const cwd = project({ "a.scenario.ts": scenarioWith('console.log("running");', "runs: 1e9") });
+  const running = inquest(["run", "--json"], { cwd });
+  await once(running.child.stderr, "data");
+  running.child.kill("SIGINT");
+  const ran = await running;
+  expect([ran.code, reasons(ran)]).toEqual([3, Array(2).fill("INCONCLUSIVE interrupted")]);
+  expect(existsSync(join(cwd, "cleaned"))).toBe(true);
+});
+
+test("a run that stops at the step limit leaves a receipt that opens", async () => {
+  const actor = "for (;;) await new Promise((resolve) => setTimeout(resolve, 1));";
+  const cwd = project({ "a.scenario.ts": scenarioWith(actor).replace("timeout: 500", "timeout: 200_000") });
+  const ran = await inquest(["run", "--json"], { cwd });
+  expect(reasons(ran)).toEqual(Array(2).fill("INCONCLUSIVE step-limit"));
+  expect(readReceipt(join(cwd, ran.json.results[0].receipt)).runs[0].schedule).toHaveLength(LIMITS.steps);
+});
