@@ -1,0 +1,33 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { readReceipt } from "inquest";
+import { expect, test } from "vitest";
+import { inquest, ROOT, scratch } from "../../testing/project.js";
+
+const KEPT = "receipts/npm-libraries";
+const json = (...args) => inquest([...args, "--json", "--out", scratch()]);
+const claimsOf = ({ claims }) => claims.map(({ name, verdict }) => [name, verdict]);
+
+test("for each library, correct use is PASS and the misuse is FAIL", async () => {
+  const ran = await json("run", "domains/npm-libraries");
+  expect(
+    ran.json.results.map(({ verdict }) => verdict),
+    ran.stdout,
+  ).toEqual(Array(5).fill(["PASS", "FAIL"]).flat());
+  expect(ran.code).toBe(0);
+});
+
+test("the kept receipts replay with the evidence and the verdicts that they hold", async () => {
+  const kept = readdirSync(join(ROOT, KEPT))
+    .sort()
+    .map((file) => readReceipt(join(ROOT, KEPT, file)));
+  const [replayed, judged] = await Promise.all([json("replay", KEPT), json("judge", KEPT)]);
+  expect([replayed.code, judged.code]).toEqual([0, 0]);
+  expect(replayed.json.results.map(claimsOf)).toEqual(kept.map(claimsOf));
+  expect(replayed.json.results.map(({ digest }) => digest)).toEqual(judged.json.results.map(({ digest }) => digest));
+});
+
+test("the catalogue's mutants are all killed", async () => {
+  const { code, json: report } = await json("mutate", "domains/npm-libraries/libraries.catalogue.ts");
+  expect([code, ...report.mutants.map(({ status }) => status)]).toEqual([0, ...Array(6).fill("killed")]);
+});
