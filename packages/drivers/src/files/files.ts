@@ -3,6 +3,7 @@ import { dirname, sep } from "node:path";
 import { BadInput } from "#evidence";
 import type { FaultOptions, World } from "#runner";
 import { type FileSystem, fileSystem } from "./file-system.js";
+import { type Locked, locks } from "./locks.js";
 import { scratch } from "./scratch.js";
 import { type FileFault, Volume } from "./volume.js";
 
@@ -16,6 +17,8 @@ export interface Files {
   folder: string;
   /** Like `node:fs/promises`. Each call is a scheduling point, and a relative path starts at `folder`. */
   fs: FileSystem;
+  /** Runs `work` under an exclusive lock on a path, as `flock` would: a holder that crashes loses it. */
+  locked: Locked;
 }
 
 /** A scratch folder, and file calls that the scheduler orders and may strike with faults. */
@@ -30,5 +33,5 @@ export function files(world: World, name: string, options: FilesOptions = {}): F
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, content);
   }
-  return { folder, fs: fileSystem(volume) };
+  return { folder, fs: fileSystem(volume), locked: locks(driver, volume) };
 }

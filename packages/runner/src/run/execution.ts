@@ -185,6 +185,7 @@ export class Execution {
     this.#running.delete(task);
     task.dead = true;
     this.scheduler.sweep();
+    for (const undo of task.atCrash ?? []) undo();
   }
 
   /** Records an error that nothing caught. Once the run is being torn down, it is no longer the system's fault. */

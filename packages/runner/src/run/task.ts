@@ -8,6 +8,8 @@ export class Task {
   unfinished = 0;
   /** Its `Math.random`. */
   random: (() => number) | undefined;
+  /** What a kernel would do when it dies, such as freeing its locks. */
+  atCrash: Set<() => void> | undefined;
 
   constructor(
     readonly name: string,

@@ -146,6 +146,13 @@ export class Driver {
     this.#run.crash(this.#run.scopeFor().task);
   }
 
+  /** Calls `undo` if the calling task crashes. Returns a function that takes the request back. */
+  onCrash(undo: () => void): () => void {
+    const undos = (this.#run.scopeFor().task.atCrash ??= new Set());
+    undos.add(undo);
+    return () => void undos.delete(undo);
+  }
+
   /** Has a process group killed if this process dies. Returns a function to call once the group is gone. */
   ownProcessGroup(pid: number): () => void {
     return this.#run.host.ownProcessGroup?.(pid) ?? ignore;
