@@ -2,6 +2,7 @@
 import { BadInput, type Mutation, type ReceiptHeader, type Run } from "#evidence";
 import { type Claims, checkClaims, COMPLETES, completes, type Conclusion, judgeRuns } from "#oracle";
 import * as runner from "#runner";
+import type { Overlay } from "./modules/overlay.js";
 import { job, type Workplace } from "./worker/job.js";
 
 /** How a scenario is named across processes. */
@@ -33,10 +34,10 @@ let resourceOwner: string | undefined;
 export async function loadFile(
   { loader, allow }: Workplace,
   file: string,
-  mutation?: Mutation,
+  change?: Mutation | Overlay,
 ): Promise<Record<string, unknown>> {
   allow(LOAD_MS, "loading it");
-  const exports = await loader.import(file, mutation);
+  const exports = await loader.import(file, change);
   allow(LOAD_MS, "its input");
   return exports;
 }
@@ -59,10 +60,11 @@ export async function withScenario<T>(
   workplace: Workplace,
   { file, name, mutation }: ScenarioRef,
   use: (scenario: runner.Scenario) => Promise<T>,
+  overlay?: Overlay,
 ): Promise<T> {
-  const [, scenario] = scenariosIn(await loadFile(workplace, file, mutation), file).get(name) ?? [];
+  const [, scenario] = scenariosIn(await loadFile(workplace, file, overlay ?? mutation), file).get(name) ?? [];
   if (!scenario) throw new BadInput(`${file} exports no scenario named "${name}"`);
-  const owner = JSON.stringify([file, mutation]);
+  const owner = JSON.stringify([file, workplace.loader.copy]);
   if (owner !== resourceOwner) await workplace.session.resources.dispose();
   resourceOwner = owner;
   try {

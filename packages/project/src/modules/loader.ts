@@ -1,24 +1,35 @@
 /** Loads a user's modules, TypeScript included, in a worker. */
-import { readFileSync } from "node:fs";
 import { createRequire, register } from "node:module";
 import { join, relative, sep } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { MessageChannel, receiveMessageOnPort } from "node:worker_threads";
 import { register as registerTsx } from "tsx/esm/api";
-import { BadInput, isBadInput, messageOf, type Mutation, onFile } from "#evidence";
+import { BadInput, isBadInput, messageOf, type Mutation } from "#evidence";
 import { userFrame } from "#runner";
-import type { Edge, Override } from "./hooks.js";
-import { applyMutation } from "./mutation.js";
-import { COPY_PARAMETER, IMPORTER, isProjectUrl } from "./project-files.js";
+import { preloadInChildren } from "./children.js";
+import type { Edge } from "./hooks.js";
+import { applyMutation, readSource } from "./mutation.js";
+import type { Overlay } from "./overlay.js";
+import { Probes } from "./probes.js";
+import { changesLibrary, COPY_PARAMETER, IMPORTER, isCopied, isProjectUrl } from "./project-files.js";
+import { type Reports, Sharing } from "./sharing.js";
+import { useSources } from "./sources.js";
+
+const { cache: commonJs } = createRequire(import.meta.url);
 
 export class Loader {
   /** How many times the project has been loaded afresh. Node never frees a module, so each costs memory for good. */
   copies = 0;
+  /** The copy that `import` last used. 0 is the project as the disk holds it. */
+  copy = 0;
   readonly #port;
   readonly #imports = new Map<string, Set<string>>();
-  readonly #copyOfRun = new WeakMap<object, number>();
-  #mutation: string | undefined;
-  #copy = 0;
+  /** The copies of runs and of overlays. */
+  readonly #copyOf = new WeakMap<object, number>();
+  #mutated: { key: string; overlay: Overlay } | undefined;
+  #sharing: Sharing | undefined;
+  #probes: Probes | undefined;
+  #withLibraries = false;
 
   constructor(private readonly root: string) {
     const { port1, port2 } = new MessageChannel();
@@ -28,20 +39,33 @@ export class Loader {
     port1.unref();
   }
 
-  /** Imports a project file, with a change to one file if one is given. Whatever goes wrong is `BadInput`. */
-  async import(path: string, mutation?: Mutation): Promise<Record<string, unknown>> {
-    this.#mutate(mutation);
+  /** What an overlay's probes have seen in this thread. */
+  get probes(): Probes {
+    return (this.#probes ??= new Probes());
+  }
+
+  /** What the present overlay's probes have seen in other threads and processes. */
+  get reports(): Reports {
+    return this.#sharing?.reports ?? { sites: [], loadFailed: false };
+  }
+
+  /**
+   * Imports a project file. A change holds until the next import, here and in every Node process or thread that is
+   * started meanwhile. Whatever goes wrong is `BadInput`.
+   */
+  async import(path: string, change?: Mutation | Overlay): Promise<Record<string, unknown>> {
+    this.#use(change && "find" in change ? this.#overlayOf(change) : change);
     try {
-      return await import(urlOf(join(this.root, path), this.#copy));
+      return await import(urlOf(join(this.root, path), this.copy));
     } catch (error) {
       throw new BadInput(`${path}: ${this.#explain(error)}`);
     }
   }
 
-  /** `Host.importFresh`. The present mutation holds in the fresh copy too. */
+  /** `Host.importFresh`. The present change holds in the fresh copy too. */
   async importFresh(specifier: string, from: string, run: object): Promise<unknown> {
-    if (!this.#copyOfRun.has(run)) this.#copyOfRun.set(run, ++this.copies);
-    const importer = (await import(urlOf(from + IMPORTER, this.#copyOfRun.get(run)!))) as {
+    if (!this.#copyOf.has(run)) this.#forgetCommonJs();
+    const importer = (await import(urlOf(from + IMPORTER, this.#copyFor(run)))) as {
       default(specifier: string): Promise<unknown>;
     };
     return importer.default(specifier);
@@ -50,30 +74,67 @@ export class Loader {
   /** A project file and the project files that it has loaded so far, directly or not. */
   modulesOf(path: string): string[] {
     for (let got = receiveMessageOnPort(this.#port); got; got = receiveMessageOnPort(this.#port)) {
-      const [parent, child] = got.message as Edge;
-      this.#imports.set(parent, (this.#imports.get(parent) ?? new Set<string>()).add(child));
+      this.#addEdge(...(got.message as Edge));
     }
-    const { cache } = createRequire(import.meta.url);
     const urls = new Set([urlOf(join(this.root, path), 0)]);
     for (const url of urls) {
-      const required = cache[fileURLToPath(url)]?.children.map(({ filename }) => pathToFileURL(filename).href) ?? [];
-      for (const child of [...(this.#imports.get(url) ?? []), ...required.filter(isProjectUrl)]) urls.add(child);
+      this.#noteRequired(fileURLToPath(url));
+      for (const child of this.#imports.get(url) ?? []) urls.add(child);
     }
     return [...urls].map((url) => this.#pathOf(fileURLToPath(url)));
   }
 
-  #mutate(mutation: Mutation | undefined): void {
+  /** Removes what was left on disk for children. */
+  close(): void {
+    this.#sharing?.close();
+  }
+
+  #overlayOf(mutation: Mutation): Overlay {
     const key = JSON.stringify(mutation);
-    if (key === this.#mutation) return;
-    let override: Override = null;
-    if (mutation) {
-      const file = join(this.root, mutation.file);
-      const source = onFile(mutation.file, () => readFileSync(file, "utf8"));
-      override = { url: urlOf(file, 0), source: applyMutation(source, mutation) };
+    if (key !== this.#mutated?.key) {
+      const source = applyMutation(readSource(this.root, mutation.file), mutation);
+      this.#mutated = { key, overlay: { sources: { [join(this.root, mutation.file)]: source } } };
     }
-    this.#port.postMessage(override);
-    this.#mutation = key;
-    this.#copy = mutation ? ++this.copies : 0;
+    return this.#mutated.overlay;
+  }
+
+  #use(overlay: Overlay | undefined): void {
+    if (overlay === this.#sharing?.overlay) return;
+    const { sources = {}, sitesByFile } = overlay ?? {};
+    this.close();
+    this.#sharing = overlay && new Sharing(overlay);
+    this.copy = overlay ? this.#copyFor(overlay) : 0;
+    // Both the old overlay's libraries and the new one's must go.
+    this.#withLibraries ||= changesLibrary(Object.keys(sources));
+    this.#forgetCommonJs();
+    this.#withLibraries = changesLibrary(Object.keys(sources));
+    useSources(sources, (file) => sitesByFile?.[file]?.forEach((site) => this.probes.at(site)));
+    this.#port.postMessage(sources);
+    preloadInChildren(() => this.#sharing?.preload);
+  }
+
+  #copyFor(owner: object): number {
+    if (!this.#copyOf.has(owner)) this.#copyOf.set(owner, ++this.copies);
+    return this.#copyOf.get(owner)!;
+  }
+
+  /** CommonJS keeps one instance of each file, whatever the URL, so a new copy needs the old ones gone. */
+  #forgetCommonJs(): void {
+    for (const file of Object.keys(commonJs)) {
+      const isLibrary = changesLibrary([file]);
+      if ((isLibrary && !this.#withLibraries) || !isCopied(urlOf(file, 0), isLibrary)) continue;
+      this.#noteRequired(file);
+      delete commonJs[file];
+    }
+  }
+
+  #noteRequired(file: string): void {
+    const children = commonJs[file]?.children.map(({ filename }) => urlOf(filename, 0)) ?? [];
+    for (const child of children.filter(isProjectUrl)) this.#addEdge(urlOf(file, 0), child);
+  }
+
+  #addEdge(parent: string, child: string): void {
+    this.#imports.set(parent, (this.#imports.get(parent) ?? new Set<string>()).add(child));
   }
 
   #pathOf(file: string): string {
@@ -84,7 +145,8 @@ export class Loader {
     const message = messageOf(error)
       .replace(/^Transform failed with \d+ errors?:\n/, "syntax error at ")
       .replaceAll(`${pathToFileURL(this.root).href}/`, "")
-      .replaceAll(this.root + sep, "");
+      .replaceAll(this.root + sep, "")
+      .replaceAll(`?${COPY_PARAMETER}=${this.copy}`, "");
     const frame = error instanceof Error ? userFrame(String(error.stack)) : undefined;
     const place = frame ? ` (at ${this.#pathOf(frame.file)}:${frame.line})` : "";
     return `${isBadInput(error) ? "" : "could not be loaded: "}${message}${place}`;

@@ -1,7 +1,13 @@
-import { BadInput, type Mutation } from "#evidence";
+import { join } from "node:path";
+import { BadInput, type Mutation, onFile } from "#evidence";
+import { readFromDisk } from "./sources.js";
 
 /** A source file's text as we compare it: with no BOM, and with one kind of line end. */
 export const normalText = (text: string): string => text.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
+
+/** A project file's normal text as the disk holds it, whatever overlay is in use. */
+export const readSource = (root: string, path: string): string =>
+  normalText(onFile(path, () => readFromDisk(join(root, path), "utf8")));
 
 /** Every offset at which `find` stands in normal text. */
 export function placesOf(text: string, find: string): number[] {

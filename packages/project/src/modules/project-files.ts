@@ -1,14 +1,21 @@
-/** Which modules are the user's own. Only those are digested, mutated and loaded afresh. */
+/** Which modules are the user's own. Only those are digested, and loaded afresh for each copy. */
 const OUR_BUILD = new URL("../../../../", import.meta.url).href;
 
 /** Marks a module's URL as belonging to one copy of the project. */
 export const COPY_PARAMETER = "inquest";
 
+const isOurs = (url: string): boolean => url.startsWith(`${OUR_BUILD}packages/`) || url.startsWith(`${OUR_BUILD}api/`);
+
 export const isProjectUrl = (url: string): boolean =>
-  url.startsWith("file:") &&
-  !url.includes("/node_modules/") &&
-  !url.startsWith(`${OUR_BUILD}packages/`) &&
-  !url.startsWith(`${OUR_BUILD}api/`);
+  url.startsWith("file:") && !url.includes("/node_modules/") && !isOurs(url);
+
+/** Whether an overlay of these files changes a library. */
+export const changesLibrary = (files: string[]): boolean => files.some((file) => /[\\/]node_modules[\\/]/.test(file));
+
+/** Whether each copy of the project has its own instance of a module. Libraries are shared, unless one is changed. */
+export const isCopied = (url: string, withLibraries: boolean): boolean =>
+  isProjectUrl(url) ||
+  (withLibraries && url.startsWith("file:") && !isOurs(url) && !/\/fast-check\/|\.node$/.test(url));
 
 export const withoutQuery = (url: string): string => url.replace(/[?#].*$/, "");
 

@@ -98,6 +98,7 @@ async function perform({ module, name, argument }: Request & { type: "job" }): P
 
 /** Ends this process with all that it started. Signals, unlike `exit`, run none of the user's handlers. */
 function die(): void {
+  loader.close();
   for (const pid of [...groups, process.pid]) killGroup(pid);
   process.kill(process.pid, "SIGKILL");
 }
@@ -140,6 +141,7 @@ requests.on("close", async () => {
   clearInterval(alive);
   // An orderly exit lets coverage and profiles be written. The supervisor kills what is left.
   process.off("exit", giveUpAtExit);
+  loader.close();
   for (const pid of groups) killGroup(pid);
   process.exit(0);
 });
