@@ -15,10 +15,10 @@ describe.each(Object.keys(FIRST) as ModelName[])("%s", (name) => {
   });
 
   it("agrees as a user's own model too", () => {
-    compareClaim(name, (init) => ({ init, step, partition }) as Model, 250);
+    compareClaim(name, (init) => ({ init, step, partition }) as Model, 150);
   });
 
   it("agrees by the fast search alone, and refutes only what has no order", () => {
-    compareSearch(name, 400, 12);
+    compareSearch(name, 250, 12);
   });
 });

@@ -89,21 +89,14 @@ function judge(run: Run, selector: Selector<Action>, model: Model, limits: Limit
         : interpretCustom(model, history, new Reading(run)),
     );
   const unfinished = takeTurns(partitions, start, limits);
-  let failed = partitions.find(({ finding }) => finding?.failure);
-  const unreadable = run.events[unfinished?.cites[0] ?? -1];
-  if (!failed && unreadable) {
+  const unreadable = run.events[unfinished?.cites[0] ?? -1] as Action | undefined;
+  const spoilt = unreadable && partitions.find(({ actions }) => actions.includes(unreadable));
+  if (spoilt) {
     // What the model cannot judge excuses nothing that went wrong before it began.
-    const earlier = partitions.map(({ key, actions }): Partition => ({
-      key,
-      actions: before(unreadable.start, actions),
-    }));
-    takeTurns(
-      earlier.filter((_, at) => !partitions[at]!.finding),
-      start,
-      limits,
-    );
-    failed = earlier.find(({ finding }) => finding?.failure);
+    spoilt.actions = before(unreadable.start, spoilt.actions);
+    takeTurns([spoilt], start, limits);
   }
+  const failed = partitions.find(({ finding }) => finding?.failure);
   if (failed) return failureOf(failed);
   const unsure = unfinished ?? cutShort(run);
   if (unsure) return unsure;

@@ -75,9 +75,14 @@ export class PartitionCheck {
 
   /** The search to believe about a failure: a plainer one, if there is one and it is quick. */
   #secondOpinion(): Search {
-    const machine = this.#interpretation.plainer?.();
-    const search = machine && new Search(this.#history, machine);
-    return search?.run(SECOND_OPINION_STEPS) ? search : this.#search;
+    try {
+      const machine = this.#interpretation.plainer?.();
+      const search = machine && new Search(this.#history, machine);
+      if (search?.run(SECOND_OPINION_STEPS + 4 * this.#search.steps)) return search;
+    } catch (error) {
+      if (!(error instanceof Undecidable)) throw error;
+    }
+    return this.#search;
   }
 
   #conclude(search: Search): Finding {
