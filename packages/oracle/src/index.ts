@@ -2,9 +2,10 @@ export { type Claim, type Claims, doubt, isClaim, type RunJudgement } from "./cl
 export { COMPLETES, completes } from "./completes.js";
 export { conforms } from "./conforms.js";
 export { checkClaims, judgeRun } from "./judge.js";
+export type { BuiltInModel } from "./linearizable/built-in.js";
 export { linearizable, type Linearization } from "./linearizable/linearizable.js";
 export type { Model } from "./linearizable/model.js";
-export { type BuiltInModel, models } from "./linearizable/models.js";
+export { models } from "./linearizable/models.js";
 export type { OperationInput } from "./linearizable/operation.js";
 export type { Limits } from "./linearizable/turns.js";
 export { leadsTo, type Pairing, precedes } from "./ordering.js";

@@ -3,7 +3,7 @@ import type { Interpretation } from "./interpretation.js";
 import { EAGER, type Machine } from "./machine.js";
 import { stepwiseMachine } from "./machines/stepwise.js";
 import { citing, type Model } from "./model.js";
-import { type Definition, operationOf } from "./models.js";
+import { type Definition, operationOf } from "./built-in.js";
 import type { Operation } from "./operation.js";
 import { ILLEGAL } from "./rules.js";
 import { fingerprint, numberIn, Representatives } from "./values.js";
@@ -35,7 +35,7 @@ export function interpretBuiltIn(
       kinds: operations.map(({ verb, value, to }) =>
         numberIn(kinds, `${verb} ${numberIn(numbers, value)} ${numberIn(numbers, to)}`),
       ),
-      identify: (state) => fingerprint(model.key ? model.key(state) : state, false),
+      identify: (state) => fingerprint(definition.key?.(state) ?? state, false),
       next(state, op) {
         const replica = definition.rules(state, values);
         return replica.apply(operations[op]!) ? [replica.state()] : [];

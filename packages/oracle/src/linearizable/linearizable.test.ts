@@ -138,7 +138,7 @@ describe("the built-in models", () => {
     expect(verdict(models.register, write(NaN, 0, 1), read(NaN, 2, 3))).toBe("PASS");
     for (const [written, seen] of [
       [1, "1"],
-      [[1], "[1]1"],
+      [[1], "[1]{}"],
       [["a,b"], ["a", "b"]],
       [new Date(1), new Date(2)],
       [Buffer.of(200), Buffer.of(201)],
@@ -219,6 +219,22 @@ describe("a user's model", () => {
     const step = (state: Map<unknown, 0>, { input, output }: Op) =>
       input.f === "push" ? [state.set(input.value, 0)] : [...state.keys()][0] === output ? [state] : [];
     expect(verdict({ init: new Map(), step }, ...pushes, ["oldest", null, 2, 5, 6])).toBe("PASS");
+  });
+
+  it("keeps the fields that a class adds to a collection, and never hides private ones", () => {
+    class Bounded extends Set<unknown> {
+      room = 1;
+    }
+    const step = (state: Bounded) => (state.room-- > 0 ? [state] : []);
+    expect(verdict({ init: new Bounded(), step }, pushes[0]!)).toBe("PASS");
+    expect(verdict({ init: new Bounded(), step }, ...pushes)).toBe("FAIL");
+    class Hidden {
+      #count = 0;
+      next() {
+        return this.#count++ === 0 ? [this] : [];
+      }
+    }
+    expect(verdict({ init: new Hidden(), step: (state: Hidden) => state.next() }, ...pushes)).toBe("INCONCLUSIVE");
   });
 
   it("may have several next states", () => {

@@ -3,12 +3,13 @@ import { type Claim, doubt, fail, idsOf, noEvidence, pass, type RunJudgement } f
 import { cutShort } from "../completes.js";
 import { Reading } from "../reading.js";
 import { needSelector, type Selector } from "../selectors.js";
+import { byKey, definitionOf, unknownOperation } from "./built-in.js";
 import { deadlineOf } from "./history.js";
 import { interpretBuiltIn } from "./interpret-built-in.js";
 import { interpretCustom } from "./interpret-custom.js";
 import { attempt } from "./interpretation.js";
 import { citing, type Model, Undecidable } from "./model.js";
-import { byKey, definitionOf, unknownOperation } from "./models.js";
+
 import { PartitionCheck } from "./partition.js";
 import { type Limits, type Partition, takeTurns } from "./turns.js";
 import { gapIn, Representatives } from "./values.js";

@@ -1,88 +1,12 @@
-import { type Action, isGap } from "#evidence";
-import type { History } from "./history.js";
-import type { Machine } from "./machine.js";
+import { builtIn, type Definition } from "./built-in.js";
 import { counterMachine } from "./machines/counter.js";
 import { queueMachine } from "./machines/queue.js";
 import { registerMachine } from "./machines/register.js";
 import { setMachine } from "./machines/set.js";
 import { textMachine } from "./machines/text.js";
-import { type Model, Undecidable } from "./model.js";
-import {
-  ACQUIRE,
-  CAS,
-  DEQUEUE,
-  isCollection,
-  type Operation,
-  type OperationInput,
-  READ_MEMBERS,
-  reading,
-  RELEASE,
-  taking,
-  type Word,
-} from "./operation.js";
-import { cellRules, queueRules, type Rules, setRules } from "./rules.js";
-import { fingerprint, gapIn, Representatives } from "./values.js";
-
-/** A model over inputs `{ f, key, value }`. `{ ...model, init }` gives it another first value. */
-export interface BuiltInModel<S = unknown> extends Model<S> {
-  /** Why the model cannot judge this action, if it cannot. */
-  unknownOperation(action: Pick<Action, "input">): string | undefined;
-}
-
-/** What the checker knows of a built-in model, beyond what `Model` says. */
-export interface Definition {
-  name: string;
-  words: Map<unknown, Word>;
-  rules: Rules;
-  /** What `init` must be, if not just anything. */
-  starts?: Word["needs"];
-  /** A fast machine, unless the history is of a sort that it cannot take. */
-  compile(operations: Operation[], init: unknown, history: History): Machine | undefined;
-}
-
-/** By `step`, which a copy with another `init` still has. */
-const definitions = new WeakMap<object, Definition>();
-
-export const definitionOf = (model: Model): Definition | undefined => definitions.get(model.step);
-
-export const byKey = (action: Action): unknown => (action.input as OperationInput).key;
-
-export function unknownOperation({ name, words }: Definition, input: unknown): string | undefined {
-  const { f, value } = (input ?? {}) as Partial<OperationInput>;
-  const word = words.get(f);
-  if (word) {
-    if (!word.needs || word.needs.test(value) || isGap(value)) return undefined;
-    return `the ${name} model needs ${word.needs.what} as the value of "${f}"`;
-  }
-  if (typeof f !== "string") return `the ${name} model needs an input { f, key, value }, where f names the operation`;
-  return `the ${name} model does not know the operation ${JSON.stringify(f)}; it knows ${[...words.keys()].join(", ")}`;
-}
-
-/** The meaning of an action that the model knows. */
-export function operationOf({ words }: Definition, action: Action, values: Representatives): Operation {
-  const { f, value } = action.input as OperationInput;
-  const word = words.get(f)!;
-  if (word.needs && isGap(value)) throw new Undecidable(gapIn(value));
-  return word.meaning(value, action, values);
-}
-
-function builtIn<S>(init: S, definition: Definition, key?: (state: S) => unknown): BuiltInModel<S> {
-  const step = (state: S, action: Action): S[] => {
-    const complaint = unknownOperation(definition, action.input);
-    if (complaint !== undefined) throw new Error(complaint);
-    const values = new Representatives();
-    const replica = definition.rules(state, values);
-    return replica.apply(operationOf(definition, action, values)) ? [replica.state() as S] : [];
-  };
-  definitions.set(step, definition);
-  return Object.freeze({
-    init,
-    step,
-    partition: byKey,
-    ...(key && { key }),
-    unknownOperation: ({ input }: Pick<Action, "input">) => unknownOperation(definition, input),
-  });
-}
+import { ACQUIRE, CAS, DEQUEUE, isCollection, READ_MEMBERS, reading, RELEASE, taking, type Word } from "./operation.js";
+import { cellRules, queueRules, setRules } from "./rules.js";
+import { fingerprint } from "./values.js";
 
 /** Each entry is the spellings of one word, with spaces between. */
 const vocabulary = (entries: Record<string, Word>): Definition["words"] =>
@@ -149,17 +73,14 @@ export const models = Object.freeze({
     compile: counterMachine,
   }),
   /** `add`, and `read` of all the members, from empty. */
-  set: builtIn<readonly unknown[]>(
-    Object.freeze([]),
-    {
-      name: "set",
-      words: vocabulary({ add: taking("add"), "read get": READ_MEMBERS }),
-      rules: setRules,
-      starts: LIST,
-      compile: setMachine,
-    },
-    (members) => fingerprint(new Set(members), false),
-  ),
+  set: builtIn<readonly unknown[]>(Object.freeze([]), {
+    name: "set",
+    words: vocabulary({ add: taking("add"), "read get": READ_MEMBERS }),
+    rules: setRules,
+    starts: LIST,
+    key: (members) => fingerprint(new Set(members as unknown[]), false),
+    compile: setMachine,
+  }),
   /** `enqueue` and `dequeue`, first in first out, from empty. A `dequeue` whose output is nil found it empty. */
   queue: builtIn<readonly unknown[]>(Object.freeze([]), {
     name: "queue",

@@ -19,26 +19,28 @@ export function fingerprint(value: unknown, ordered: boolean, seen?: Map<object,
   if (typeof value === "function") throw new Error("a state must be data, and this one holds a function");
   if (typeof value !== "object" || value === null) return ordered && Object.is(value, -0) ? "-0" : String(value);
   if (isGap(value)) throw new Undecidable(gapIn(value));
+  if (isOpaque(value)) return `${value.constructor.name}(${JSON.stringify(contentOf(value))})`;
   seen ??= new Map();
   if (seen.has(value)) return `@${seen.get(value)}`;
   seen.set(value, seen.size);
   const part = (inner: unknown): string => fingerprint(inner, ordered, seen);
   const list = (parts: string[]): string => (ordered ? parts : parts.sort()).join();
-  let text: string;
-  if (Array.isArray(value)) text = `[${value.map(part).join()}]${value.length}`;
-  else if (types.isSet(value)) text = `Set(${list([...value].map(part))})`;
-  else if (types.isMap(value)) text = `Map(${list([...value].map(([key, item]) => `${part(key)}:${part(item)}`))})`;
-  else if (isOpaque(value)) text = `${value.constructor.name}(${JSON.stringify(contentOf(value))})`;
-  else {
-    const fields = fieldsOf(value).map((key) => `${part(key)}:${part(Reflect.get(value, key))}`);
-    text = `${ordered ? (Object.getPrototypeOf(value)?.constructor?.name ?? "") : ""}{${list(fields)}}`;
-  }
+  let text = ordered ? String(Object.getPrototypeOf(value)?.constructor?.name) : "";
+  if (Array.isArray(value)) text += `[${Array.from(value, (item, at) => (at in value ? part(item) : "hole")).join()}]`;
+  else if (types.isSet(value)) text += `Set(${list([...value].map(part))})`;
+  else if (types.isMap(value)) text += `Map(${list([...value].map(([key, item]) => `${part(key)}:${part(item)}`))})`;
+
+  text += `{${list(fieldsOf(value).map((key) => `${part(key)}:${part(Reflect.get(value, key))}`))}}`;
   if (!ordered) seen.delete(value);
   return text;
 }
 
-const fieldsOf = (value: object): PropertyKey[] =>
-  Reflect.ownKeys(value).filter((key) => key !== "stack" || !(value instanceof Error));
+/** The fields of an object, or those that a class has added to an array. */
+function fieldsOf(value: object): PropertyKey[] {
+  if (Array.isArray(value))
+    return value.constructor === Array ? [] : Object.keys(value).filter((key) => !/^\d+$/.test(key));
+  return Reflect.ownKeys(value).filter((key) => key !== "stack" || !(value instanceof Error));
+}
 
 /** A built-in object whose content is not in its fields. */
 function isOpaque(value: object): boolean {
@@ -62,18 +64,19 @@ export function copyOf<T>(value: T, seen?: Map<object, unknown>): T {
   if (seen.has(value)) return seen.get(value) as T;
   const copy = Array.isArray(value) ? [] : types.isSet(value) ? new Set() : types.isMap(value) ? new Map() : {};
   seen.set(value, copy);
-  if (Array.isArray(copy)) for (const item of value as unknown[]) copy.push(copyOf(item, seen));
-  else if (copy instanceof Set) for (const item of value as Set<unknown> & T) copy.add(copyOf(item, seen));
+  if (Array.isArray(copy)) {
+    copy.length = (value as unknown[]).length;
+    (value as unknown[]).forEach((item, at) => (copy[at] = copyOf(item, seen)));
+  } else if (copy instanceof Set) for (const item of value as Set<unknown> & T) copy.add(copyOf(item, seen));
   else if (copy instanceof Map) {
     for (const [key, item] of value as Map<unknown, unknown> & T) copy.set(copyOf(key, seen), copyOf(item, seen));
-  } else {
-    for (const key of fieldsOf(value)) {
-      const item = copyOf(Reflect.get(value, key), seen);
-      // Assigning `__proto__` would change the copy's class, and assigning a hidden field would show it.
-      const enumerable = Object.prototype.propertyIsEnumerable.call(value, key);
-      if (enumerable && key !== "__proto__") (copy as Record<PropertyKey, unknown>)[key] = item;
-      else Object.defineProperty(copy, key, { value: item, enumerable, writable: true, configurable: true });
-    }
+  }
+  for (const key of fieldsOf(value)) {
+    const item = copyOf(Reflect.get(value, key), seen);
+    // Assigning `__proto__` would change the copy's class, and assigning a hidden field would show it.
+    const enumerable = Object.prototype.propertyIsEnumerable.call(value, key);
+    if (enumerable && key !== "__proto__") (copy as Record<PropertyKey, unknown>)[key] = item;
+    else Object.defineProperty(copy, key, { value: item, enumerable, writable: true, configurable: true });
   }
   return Object.setPrototypeOf(copy, Object.getPrototypeOf(value)) as T;
 }

@@ -1,9 +1,10 @@
 import { expect, it } from "vitest";
 import { simulate } from "../fixtures/histories.js";
+import { definitionOf } from "../built-in.js";
 import { historyOf } from "../history.js";
 import { interpretBuiltIn } from "../interpret-built-in.js";
 import type { Model } from "../model.js";
-import { definitionOf, models } from "../models.js";
+import { models } from "../models.js";
 import { Refutation } from "./refutation.js";
 
 it.each(["register", "cas-register", "kv", "counter"] as const)("never refutes a correct %s at any place", (name) => {

@@ -12,6 +12,7 @@
  */
 import type { History } from "../history.js";
 import { BLIND, EAGER, type Machine, NONE, OVERWRITES, PASSIVE, type Placement, UNSEEN } from "../machine.js";
+import { joinFrontier } from "./frontier.js";
 import { heapPop, heapPush } from "./heap.js";
 import { CURSOR, DOOM, ENTRIES, IDLE, Nodes, OWED, PATH, PLACE, SIZE, STATE, TAB } from "./nodes.js";
 import { Spares } from "./spares.js";
@@ -19,7 +20,7 @@ import { HIDDEN, Trail } from "./trail.js";
 
 /** How many dead ends to back out of before taking a spare operation: one taken needlessly may be missed later. */
 const PATIENCE = 48;
-const MAX_FRONTIER = 10;
+
 /** More than any node's offset, so that a place and a node fit in one number. */
 const NODE_RANGE = 2 ** 30;
 
@@ -27,7 +28,7 @@ const NODE_RANGE = 2 ** 30;
 export class Search {
   /** The furthest place reached. The history is linearizable if that is its end. */
   furthest = -1;
-  /** Nodes at that place, each with another state. The first has the least left to place. */
+
   #frontier: number[] = [];
   #moves = 0;
   #deadEnds = 0;
@@ -259,28 +260,12 @@ export class Search {
     cells[node + STATE] = state;
     cells[node + CURSOR] = -1;
     cells[node + SIZE] = end - first;
-    if (!this.#nodes.keepDraft()) this.#trail.size = mark;
-    else {
-      this.#stack.push(node);
-      if (place >= this.furthest) this.#reach(node, place);
-    }
-  }
-
-  #reach(node: number, place: number): void {
+    if (!this.#nodes.keepDraft()) return void (this.#trail.size = mark);
+    this.#stack.push(node);
     if (place > this.furthest) {
       this.furthest = place;
       this.#frontier = [node];
       this.#deadEnds = 0;
-      return;
-    }
-    if (place === this.history.bounded) return;
-    const cells = this.#nodes.cells;
-    const frontier = this.#frontier;
-    let at = 0;
-    while (at < frontier.length && cells[frontier[at]! + STATE] !== cells[node + STATE]) at++;
-    if (cells[node + SIZE]! < cells[frontier[0]! + SIZE]!) {
-      frontier[Math.min(at, MAX_FRONTIER - 1)] = frontier[0]!;
-      frontier[0] = node;
-    } else if (at === frontier.length && at < MAX_FRONTIER) frontier.push(node);
+    } else if (place === this.furthest && place < bounded) joinFrontier(this.#frontier, node, cells);
   }
 }
