@@ -11,7 +11,7 @@ export * from "./result.js";
 export { relocate } from "./rewrite.js";
 export { holdsSecret, Secrets } from "./secrets.js";
 export { shapeCheck } from "./shape.js";
-export { bytesOf, setField } from "./value/built-ins.js";
+export { bytesOf, isDense, setField } from "./value/built-ins.js";
 export { decode, encode } from "./value/codec.js";
 export { Gap, isGap } from "./value/gap.js";
 export { LIMITS } from "./value/limits.js";

@@ -37,7 +37,7 @@ export class Source {
   /** Whether the bytes stop inside a gzip member or a character. Known once the text has been read. */
   cutShort = false;
 
-  readonly #prefix: string;
+  readonly #label: string;
   readonly #hash = createHash("sha256");
   readonly #decoder = new Decoder();
   readonly #rest: Generator<string, void>;
@@ -49,7 +49,7 @@ export class Source {
     readonly path: string,
     label = path,
   ) {
-    this.#prefix = `${label}:`;
+    this.#label = label;
     this.#rest = this.#normalised();
     let head = "";
     for (let piece; head.length < HEAD_LENGTH && (piece = this.#rest.next().value) !== undefined;) head += piece;
@@ -68,7 +68,8 @@ export class Source {
 
   /** `file:line`, for an event's `source`. */
   place(line: number): string {
-    return this.#prefix + line;
+    // `join` makes one flat string. `+` would keep its parts too, until storing it made a flat copy.
+    return [this.#label, line].join(":");
   }
 
   /** An error that names the file and the line. */

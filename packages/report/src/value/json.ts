@@ -1,5 +1,5 @@
 import { types } from "node:util";
-import { bytesOf, isGap } from "#evidence";
+import { bytesOf, isDense, isGap } from "#evidence";
 import { printable } from "../printable.js";
 
 /** A shared part with more values than this is written once: forty levels of `[a, a]` would never end. */
@@ -49,6 +49,11 @@ export function jsonValue(root: unknown): unknown {
 
     if (isGap(value)) return { $gap: value.reason };
     if (Array.isArray(value)) {
+      // An order of a million ids needs no key and no pointer for each.
+      if (isDense(value) && value.every((item) => Number.isInteger(item) && !Object.is(item, -0))) {
+        values += value.length;
+        return value;
+      }
       const keys = Object.keys(value);
       if (keys.length === value.length) return items(value, pointer);
       return { $array: fields([...keys, "length"], `${pointer}/$array`) };
