@@ -1,10 +1,16 @@
-import { BadInput, type ClaimResult, type Run } from "#evidence";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { BadInput, type ClaimResult, NO_COUNTS, type Run, writeReceipt } from "#evidence";
 import { checkClaims, type Conclusion, doubt, judgeRuns } from "#oracle";
 import type { Project } from "./project.js";
 import { type ClaimsSource, judgeJob } from "./scenario-jobs.js";
 import { WorkerLost } from "./worker/worker.js";
 
 type Applied = Conclusion & { milliseconds: number; modules: string[] };
+
+/** A message is built whole, at several times its events' size. More events than this go through a file. */
+const MESSAGE_EVENTS = 20_000;
 
 /** Whether claims are named as one of Inquest's own entry points, such as `inquest/loop`, and not as a file. */
 export const areShipped = (claims: string): boolean => /^inquest\/[a-z]+$/.test(claims);
@@ -23,12 +29,23 @@ export async function applyShippedClaims(specifier: string, runs: Run[]): Promis
 
 /** Applies a user's claims to runs, in a worker. If it is lost on the way, nothing passes. */
 export async function applyClaims(project: Project, source: ClaimsSource, runs: Run[]): Promise<Applied> {
+  const isLong = runs.reduce((sum, run) => sum + run.events.length, 0) > MESSAGE_EVENTS;
+  const folder = isLong ? mkdtempSync(join(tmpdir(), "inquest-")) : undefined;
   try {
-    const { order, ...judged } = await project.worker().do(judgeJob, { source, runs });
+    const sent = folder === undefined ? runs : { receipt: spill(folder, runs) };
+    const { order, ...judged } = await project.worker().do(judgeJob, { source, runs: sent });
     return { ...judged, runs: order.map((position) => runs[position]!) };
   } catch (error) {
     if (!(error instanceof WorkerLost)) throw error;
     const lost: ClaimResult = { name: "the claims", ...doubt("predicate-error", error.message), evidence: 0 };
     return { verdict: "INCONCLUSIVE", claims: [lost], runs, milliseconds: 0, modules: [] };
+  } finally {
+    if (folder !== undefined) rmSync(folder, { recursive: true, force: true });
   }
+}
+
+function spill(folder: string, runs: Run[]): string {
+  const header = { name: "runs", modules: [], sourceDigest: "", seed: 0, createdAt: "", parents: [] };
+  const summary = { claims: [], counts: NO_COUNTS, notes: [] };
+  return writeReceipt(folder, { ...header, ...summary, kind: "history", verdict: "INCONCLUSIVE", runs }).path;
 }

@@ -48,6 +48,12 @@ test("judge and replay decide a history's receipt again by today's claims", asyn
   expect(await run("judge", first.receipt)).toMatchObject({ code: 3, claims: [{}, {}, { reason: "claim-gone" }] });
 });
 
+test("a user's claims see every event of a long history", async () => {
+  const cwd = project({ "h.jsonl": HISTORY.repeat(25_000) + HISTORY.replace("5", "9"), "claims.ts": below(9) });
+  const { json } = await inquest(["judge", "h.jsonl", "--claims", "claims.ts", "--json"], { cwd });
+  expect(json.results[0].claims).toMatchObject([{ verdict: "FAIL", cites: [25_000] }]);
+});
+
 test("--timeout stops a claim that never ends", async () => {
   const cwd = project({ "h.jsonl": HISTORY, "claims.ts": claimsOf("spins: always(actions(), () => { for (;;); })") });
   expect((await inquest(["judge", "h.jsonl", "--claims", "claims.ts", "--timeout", "100ms"], { cwd })).code).toBe(3);

@@ -1,5 +1,5 @@
 /** The jobs that load a user's scenarios. They run in a worker. */
-import { BadInput, type Mutation, type ReceiptHeader, type Run } from "#evidence";
+import { BadInput, type Mutation, readReceipt, type ReceiptHeader, type Run } from "#evidence";
 import { type Claims, checkClaims, COMPLETES, completes, type Conclusion, judgeRuns } from "#oracle";
 import * as runner from "#runner";
 import type { Overlay } from "./modules/overlay.js";
@@ -149,8 +149,9 @@ const CLAIMS_FILE_MS = 60_000;
 export const judgeJob = job(
   import.meta.url,
   "judgeJob",
-  async (workplace, given: { source: ClaimsSource; runs: Run[] }) => {
-    const { source, runs } = given;
+  async (workplace, given: { source: ClaimsSource; runs: Run[] | { receipt: string } }) => {
+    const { source } = given;
+    const runs = Array.isArray(given.runs) ? given.runs : readReceipt(given.runs.receipt).runs;
     const judge = (file: string, claims: Claims, timeout: number): Judged => {
       const events = runs.reduce((sum, run) => sum + run.events.length, 0);
       const limit = "file" in source ? source.timeout : undefined;

@@ -112,7 +112,7 @@ export class Pairing {
     const { type, value, error, rest } = entry;
     const wrong = this.#mismatch(operation, entry);
     if (wrong) throw this.source.bad(entry.line, `${wrong} its invocation on line ${this.#lines[operation.id]}`);
-    if (rest) operation.ambient = { ...operation.ambient, ...rest };
+    if (rest) operation.ambient = operation.ambient ? Object.assign(operation.ambient, rest) : rest;
     // Early Jepsen gave the cause, such as `:timed-out`, in the place of the value.
     const isCause = type !== "ok" && typeof value === "string" && value !== operation.input.value;
     operation.error = error ?? (isCause ? value : undefined);
