@@ -57,6 +57,9 @@ export function unmetExpectation({ expectFail, claims }: Receipt): { verdict: Ve
     : { verdict: "INCONCLUSIVE", message: `${expected}, but it was not seen to fail.` };
 }
 
+const hadNoChoice = ({ verdict, search, counts, runs }: Receipt): boolean =>
+  verdict === "PASS" && search !== undefined && counts.choices === 0 && runs[0]?.clock === "virtual";
+
 /** Everything that qualifies a verdict. */
 export function notesOf({ receipt, sourceChanged, used, tolerated = [] }: Reported): string[] {
   const { mutation, search, repeats, divergence, expectFail, notes } = receipt;
@@ -73,6 +76,8 @@ export function notesOf({ receipt, sourceChanged, used, tolerated = [] }: Report
     repeats === false &&
       "The failure did not repeat when it was run again: something is outside the scheduler's control.",
     expectFail !== undefined && (unmetExpectation(receipt)?.message ?? `${known}, ${hides}.`),
+    hadNoChoice(receipt) &&
+      "The scheduler never had a choice, so no other order was tried. Are the calls that could race under world.control?",
     ...notes,
     tolerated.length > 0 && `Left INCONCLUSIVE without deciding the exit code: ${tolerated.join(", ")}.`,
   ].filter((note) => typeof note === "string");

@@ -134,7 +134,7 @@ test("hostile text stays text, and whole values, HTTP and bytes can be read", as
   await seen(page, ".event.fault, .event.unknown").toEqual(containing("unknown (Error", "lose-reply", "no reply"));
   expect(await page.locator(".tick").allTextContents()).toEqual(["0 ms", "30 s"]);
   for (const id of [1, 2, 3]) await page.click(`.step[data-id="${id}"] >> nth=0`);
-  await page.click("text=Overview");
+  await page.click("nav >> text=Overview");
   await seen(page, ".card h2").toEqual(containing("<img"));
   expect(await page.evaluate(() => [window.hacked, document.images.length])).toEqual([undefined, 0]);
 });

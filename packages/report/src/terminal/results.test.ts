@@ -27,6 +27,7 @@ test("a pass says how much it rests on", () => {
 
 test.each([
   [{ notes: ["Mind this."] }, {}, "Note: Mind this."],
+  [{ serial: true, search: { planned: 1, from: 0, to: 1 }, counts: NO_COUNTS }, {}, "never had a choice"],
   [{ repeats: false }, {}, "did not repeat"],
   [{ divergence: { run: 0, step: 4, message: "ann was gone" } }, {}, "diverged at step 4: ann was gone"],
   [{}, { sourceChanged: true }, "source has changed"],
