@@ -10,3 +10,5 @@ export type { ActorContext, Actors, InspectContext, Scenario, ScenarioDefinition
 export type { ActOptions, Background, BackgroundContext, ControlOptions, FaultName, FaultOptions } from "#runner";
 export type { CallSpec, Driver, Recording, Strike, World } from "#runner";
 export { scenario } from "#runner";
+// Not through `#drivers`, which would make every scenario wait for undici to load.
+export * from "../packages/drivers/src/live/index.js";

@@ -8,3 +8,5 @@ export type { Exit } from "./process/life.js";
 export { freePort } from "./process/ports.js";
 export type { Readiness } from "./process/readiness.js";
 export { type Process, spawn, type SpawnOptions } from "./process/spawn.js";
+export { type Link, proxy, type ProxyOptions, type ProxyTarget, type TcpProxy } from "./proxy/proxy.js";
+export type { Direction } from "./proxy/relay.js";

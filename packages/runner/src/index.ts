@@ -9,5 +9,6 @@ export { type Recorded, type Replayed, replay } from "./search/replay.js";
 export { type Range, search } from "./search/search.js";
 export { installGlobals, judgingTime, Session, type Trial } from "./session.js";
 export { STRATEGY_NAMES, type StrategyName } from "./strategies/seeded.js";
+export { troupe } from "./troupe.js";
 export type { Driver } from "./world/driver.js";
 export type * from "./world/types.js";

@@ -120,7 +120,8 @@ export class Session {
   #judge({ scenario, scheduler, struck }: Execution, run: Run): Trial {
     this.host.allow?.(judgingTime(scenario, run.events.length));
     const judgements = judgeRun(scenario.claims, run);
-    return { run, judgements, fingerprint: scheduler.fingerprint, choices: scheduler.choices, faults: struck.all };
+    const faults = struck.all + struck.asked;
+    return { run, judgements, fingerprint: scheduler.fingerprint, choices: scheduler.choices, faults };
   }
 
   #report(report: (run: Execution) => void): void {

@@ -4,6 +4,9 @@ import type { World } from "#runner";
 
 export const LOOPBACK = "127.0.0.1";
 
+export const isPort = (port: unknown): port is number =>
+  Number.isInteger(port) && (port as number) > 0 && (port as number) < 65_536;
+
 /** Below the ports that the system gives to outgoing connections, one of which could take ours before its server does. */
 const RANGE = [10_000, 32_768] as const;
 const TRIES = 200;

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { BadInput } from "#evidence";
 import type { Life, StreamName } from "./life.js";
-import { isListening } from "./ports.js";
+import { isListening, isPort } from "./ports.js";
 
 /** What to wait for. Every part that is given must hold. */
 export interface Readiness {
@@ -29,7 +29,7 @@ const QUOTED_CHARACTERS = 1500;
 
 export function describeReadiness(name: string, readiness: Readiness): string {
   const { line, file, port, check } = readiness ?? {};
-  if (port !== undefined && !(Number.isInteger(port) && port > 0 && port < 65_536))
+  if (port !== undefined && !isPort(port))
     throw new BadInput(`"${name}": ready() needs a port from 1 to 65535, and got ${port}`);
   const parts = [
     line !== undefined && `the line ${typeof line === "string" ? JSON.stringify(line) : line}`,

@@ -5,6 +5,7 @@ import { checkActors, type Scenario } from "../scenario.js";
 import type { Strategy } from "../strategies/strategy.js";
 import { real } from "../time/real.js";
 import type { VirtualTimer } from "../time/timer.js";
+import { castOf } from "../troupe.js";
 import type { Resources } from "../world/resources.js";
 import type { World } from "../world/types.js";
 import { isThenable, recordingFor } from "./act.js";
@@ -38,8 +39,8 @@ export class Execution {
   readonly scheduler: Scheduler;
   readonly recorder: Recorder;
   readonly channels: Channel[] = [];
-  /** Faults so far: all of them, and those that came out of the scenario's budget. */
-  readonly struck = { all: 0, shared: 0 };
+  /** Faults so far: all that were chosen, those out of the scenario's budget, and those that it asked for itself. */
+  readonly struck = { all: 0, shared: 0, asked: 0 };
   wasCutShort = false;
   timedOut = false;
   /** What answers global `fetch`, if a driver has taken it over. */
@@ -89,7 +90,7 @@ export class Execution {
     this.allow(scenario.timeout);
     const system = await this.#runOwn("setup-error", "setup", () => scenario.setup(world));
     if (!this.wasCutShort) {
-      const results = this.#startActors(system);
+      const results = this.#startActors(system, world);
       if (!this.wasCutShort) await this.scheduler.drive(() => this.#unfinished === 0);
       this.#enter("inspect");
       if (!this.wasCutShort && scenario.inspect) {
@@ -251,7 +252,7 @@ export class Execution {
     for (const stop of this.atEnd.splice(0)) stop();
   }
 
-  #startActors(system: unknown): Record<string, unknown> {
+  #startActors(system: unknown, world: World): Record<string, unknown> {
     const { actors, name: scenarioName } = this.scenario;
     const { input } = this.plan;
     const results: Record<string, unknown> = {};
@@ -265,7 +266,7 @@ export class Execution {
     }
     this.phase = "actors";
     for (const start of this.atStart) start();
-    for (const [name, actor] of cast) {
+    for (const [name, actor] of cast.flatMap((entry) => castOf(entry, world))) {
       const task = this.newTask(name, "actor");
       const { act, observe } = recordingFor(this, task);
       results[name] = undefined;

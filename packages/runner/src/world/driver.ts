@@ -7,6 +7,9 @@ import { noteError } from "../run/outcomes.js";
 import { currentScope, capture, isDead, outside } from "../run/scope.js";
 import type { FaultOptions } from "./types.js";
 
+/** Recorded beside the faults that they end, and not counted among them. */
+const RECOVERIES = new Set(["heal", "restart", "resume"]);
+
 export class Driver {
   readonly #run: Execution;
 
@@ -111,7 +114,13 @@ export class Driver {
 
   /** Records a fault that the scenario asked for, such as a partition. */
   fault(name: string, target: string, value?: unknown): void {
+    if (!RECOVERIES.has(name)) this.#run.struck.asked++;
     this.#run.recorder.fault(name, this.#run.scopeFor().task.name, target, value);
+  }
+
+  /** How many faults the scenario has asked for so far. */
+  get faultsStruck(): number {
+    return this.#run.struck.asked;
   }
 
   /** Records that events are missing. No claim can then pass. */

@@ -1,0 +1,3 @@
+import { registers } from "./registers.js";
+
+export default registers("etcd default reads", { serializable: false });
