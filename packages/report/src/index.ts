@@ -1,8 +1,9 @@
 export type { Reported } from "./facts.js";
+export { inert } from "./github.js";
 export { renderHtml } from "./html/document.js";
 export { renderJson } from "./json.js";
 export { renderJunit } from "./junit.js";
-export { present, type Presentation, type ReportFiles, writeReports } from "./present.js";
+export { present, type Presentation, type ReportFiles, writeReport, writeReports } from "./present.js";
 export { oneLine, printable, shellWord } from "./printable.js";
 export { explainClaim } from "./terminal/claim.js";
 export { progress } from "./terminal/progress.js";

@@ -44,7 +44,8 @@ export function writeReports(results: readonly Reported[], { html, junit }: Repo
   if (html !== undefined) writeReport(html, htmlPieces(results));
 }
 
-function writeReport(path: string, pieces: string[]): void {
+/** Writes a file of text, but never over a receipt. */
+export function writeReport(path: string, pieces: string[]): void {
   onFile(path, () => {
     if (statSync(path, { throwIfNoEntry: false })?.isFile() && looksLikeReceipt(path)) {
       throw new BadInput(`${path}: is a receipt, and a report will not be written over it`);

@@ -1,0 +1,176 @@
+/** `mutate`: the baseline, and then each mutant against the scenarios that reach it. */
+import { BadInput, type Receipt } from "#evidence";
+import { type Described, describeFile, keep, type Project, projectPath, randomSeed, WorkerLost } from "#project";
+import { type Baseline, runBaseline } from "./baseline.js";
+import { judgeMutant } from "./judge-mutant.js";
+import { LastKills } from "./last-kills.js";
+import { type Listing, type Planned, planMutants } from "./plan.js";
+import type { MutantResult, MutationResults } from "./results.js";
+import type { Check, MutantLane, MutantOutcome } from "./task.js";
+import { catalogueJob } from "./worker/catalogue-job.js";
+
+export interface MutateOptions {
+  /** The folder for receipts. */
+  out: string;
+  seed?: number | undefined;
+  /** Runs for each scenario, in place of its own number. */
+  runs?: number | undefined;
+  jobs?: number | undefined;
+  shard?: [index: number, of: number] | undefined;
+  /** Only the mutants whose names hold this text. */
+  name?: string | undefined;
+  /** Find every claim that each mutant makes fail, in every scenario, rather than stop at a kill. */
+  everyClaim?: boolean | undefined;
+  /** Where to judge mutants, in place of `jobs` workers. The baseline runs here. */
+  lanes?: (() => MutantLane[]) | undefined;
+  onProgress?: ((text: string) => void) | undefined;
+}
+
+/** A loop spins once it has made this many times the baseline's laps, and at least the least. */
+const LAPS = { times: 100, least: 1_000_000 };
+
+/** Runs the catalogue in a file. It writes the receipts of the baseline and of each kill. */
+export async function runCatalogue(project: Project, path: string, options: MutateOptions): Promise<MutationResults> {
+  const started = performance.now();
+  const { root } = project;
+  const { out, seed = randomSeed(), jobs = 1, everyClaim, onProgress } = options;
+  const file = projectPath(root, path);
+  const { listing, scenarios } = await openCatalogue(project, file);
+  const { mutants: all, survey } = planMutants(root, file, listing);
+  const chosen = choose(all, file, options);
+  const workers = Array.from({ length: Math.max(1, Math.min(jobs, chosen.length)) }, (_, at) => project.worker(at));
+
+  const baselines = await inLanes(workers, scenarios, (worker, scenario) => {
+    onProgress?.(`baseline: ${scenario.name}`);
+    return runBaseline(project, worker, scenario, survey, { seed, runs: options.runs, out });
+  });
+  const isSound = baselines.every(({ result }) => result.receipt.verdict === "PASS");
+  const cheapestFirst = baselines.toSorted((a, b) => a.result.searchMs - b.result.searchMs);
+  const lastKills = new LastKills(out);
+
+  async function judge(lane: MutantLane, mutant: Planned): Promise<MutantOutcome> {
+    const { mutation, killedBy } = mutant;
+    if (!isSound) return inDoubt("the baseline is not PASS");
+    if (project.interrupted) return inDoubt("the run was interrupted");
+    const checks = checksFor(mutant, cheapestFirst, lastKills.get(mutation), options.runs);
+    if (checks.length === 0) return { status: "not-reached", failures: [] };
+    return lane({ mutation, killedBy, seed, checks, survey, everyClaim }).catch((error: unknown) => {
+      if (!(error instanceof WorkerLost)) throw error;
+      return inDoubt(error.message);
+    });
+  }
+
+  let done = 0;
+  const lanes =
+    options.lanes?.() ??
+    workers.map(
+      (worker): MutantLane =>
+        (task) =>
+          judgeMutant(root, worker, task),
+    );
+  const mutants = await inLanes(lanes, chosen, async (lane, mutant) => {
+    onProgress?.(`${done++} of ${chosen.length} mutants: ${mutant.mutation.name}`);
+    const outcome = mutant.stale === undefined ? await judge(lane, mutant) : undefined;
+    const receipt =
+      outcome?.kill && keep(project, out, { content: outcome.kill, searchMs: 0, sourceChanged: false }).path;
+    if (receipt) lastKills.set(mutant.mutation, receipt);
+    return { ...resultOf(mutant, outcome, baselines), receipt };
+  });
+  lastKills.save();
+  const elapsedMs = Math.round(performance.now() - started);
+  return { root, catalogue: file, seed, elapsedMs, baselines: baselines.map(({ result }) => result), mutants };
+}
+
+const inDoubt = (message: string): MutantOutcome => ({ status: "inconclusive", message, failures: [] });
+
+async function openCatalogue(project: Project, file: string): Promise<{ listing: Listing; scenarios: Described[] }> {
+  const { scenarios: refs, ...listing } = await project
+    .worker()
+    .do(catalogueJob, file)
+    .catch((error: unknown) => {
+      throw error instanceof WorkerLost ? new BadInput(`${file}: ${error.message}`) : error;
+    });
+  const scenarios: Described[] = [];
+  for (const ref of refs)
+    scenarios.push((await describeFile(project, ref.file)).find(({ name }) => name === ref.name)!);
+
+  const known = scenarios.find(({ expectFail }) => expectFail !== undefined);
+  if (known) {
+    const why = `expects "${known.expectFail}" to fail, and a baseline must PASS: leave it out of the catalogue`;
+    throw new BadInput(`${file}: the scenario "${known.name}" ${why}`);
+  }
+  const claims = new Set(scenarios.flatMap((scenario) => scenario.claims.map(([name]) => name)));
+  const stray = listing.mutants.find(({ killedBy }) => killedBy !== undefined && !claims.has(killedBy));
+  if (stray) {
+    const names = [...claims].map((name) => JSON.stringify(name)).join(", ");
+    throw new BadInput(
+      `${file}: mutant "${stray.name}": killedBy names no claim: "${stray.killedBy}". There are ${names}`,
+    );
+  }
+  return { listing, scenarios };
+}
+
+function choose(all: Planned[], file: string, { name = "", shard: [index, of] = [1, 1] }: MutateOptions): Planned[] {
+  const named = all.filter(({ mutation }) => mutation.name.toLowerCase().includes(name.toLowerCase()));
+  if (named.length === 0) throw new BadInput(`${file}: no mutant's name holds "${name}"`);
+  return named.filter((_, at) => at % of === index - 1);
+}
+
+/** The scenarios that reach a mutant. The one that killed it last time goes first, even if this baseline missed it. */
+function checksFor(
+  { site, isSwitch }: Planned,
+  baselines: Baseline[],
+  last: Receipt | undefined,
+  runs?: number,
+): Check[] {
+  const killedLast = ({ scenario }: Baseline): boolean => scenario.file === last?.file && scenario.name === last.name;
+  const others = baselines.filter((each) => !killedLast(each) && each.reached.has(site!));
+  return [...baselines.filter(killedLast), ...others].map((each) => {
+    const { scenario, result, laps, fixed } = each;
+    const isVirtual = scenario.time === "virtual";
+    return {
+      scenario,
+      runs: runs ?? scenario.runs,
+      baseline: result.receipt.digest,
+      lapLimit: Math.max(LAPS.least, LAPS.times * laps),
+      switchAt: isSwitch && isVirtual && !fixed.has(site!) ? site : undefined,
+      lastKill: isVirtual && killedLast(each) ? last!.runs[0] : undefined,
+    };
+  });
+}
+
+function resultOf(mutant: Planned, outcome: MutantOutcome | undefined, baselines: Baseline[]): MutantResult {
+  const { mutation, operator, start, site, stale, equivalent } = mutant;
+  const { status = "stale", message = stale, failures = [] } = outcome ?? {};
+  const isExcused = equivalent !== undefined && (status === "survived" || status === "not-reached");
+  const isMismarked = equivalent !== undefined && status === "killed";
+  return {
+    name: mutation.name,
+    status: isExcused ? "equivalent" : status,
+    killedBy: status === "killed" ? [...new Set(failures.map(({ claim }) => claim))] : [],
+    message: isExcused ? equivalent : isMismarked ? "it is marked equivalent, and it is not" : message,
+    mutation,
+    operator,
+    start,
+    failures,
+    reachedBy: baselines
+      .filter(({ reached }) => reached.has(site!))
+      .map(({ scenario: { file, name } }) => ({ file, name })),
+  };
+}
+
+/** Gives each item to the next lane that is free. The results keep the items' order. */
+async function inLanes<L, T, R>(lanes: L[], items: T[], work: (lane: L, item: T) => Promise<R>): Promise<R[]> {
+  const results: R[] = [];
+  let next = 0;
+  const drain = async (lane: L): Promise<void> => {
+    try {
+      for (let at = next++; at < items.length; at = next++) results[at] = await work(lane, items[at]!);
+    } finally {
+      next = items.length;
+    }
+  };
+  // After an error, the other lanes must end their items first, or they would start workers that nobody closes.
+  for (const each of await Promise.allSettled(lanes.map(drain))) if (each.status === "rejected") throw each.reason;
+  return results;
+}
