@@ -8,7 +8,7 @@ export { oneLine, printable, shellWord } from "./printable.js";
 export { explainClaim } from "./terminal/claim.js";
 export { progress } from "./terminal/progress.js";
 export { renderText } from "./terminal/results.js";
-export { paintFor } from "./terminal/style.js";
+export { type Paint, paintFor } from "./terminal/style.js";
 export { jsonText } from "./value/json.js";
 export { batched } from "./pieces.js";
 export { openReceipt, type Selection, showJson, showText } from "./show.js";

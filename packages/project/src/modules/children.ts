@@ -1,6 +1,7 @@
 /** Has every Node process and thread that this one starts, directly or not, import a module first. */
 import childProcess from "node:child_process";
 import { syncBuiltinESMExports } from "node:module";
+import { Script } from "node:vm";
 import threads, { type WorkerOptions } from "node:worker_threads";
 
 type Options = { env?: NodeJS.ProcessEnv };
@@ -59,6 +60,17 @@ function patch(): void {
 
 function threadWith(file: string | URL, options: WorkerOptions, url: string): [string | URL, WorkerOptions] {
   const { env, execArgv = [] } = options;
+  // Node ignores `--import` for a thread that is made from a script's text.
+  if (options.eval && isScript(file as string))
+    return [`import(${JSON.stringify(url)}).then(() => eval(${JSON.stringify(file)}))`, options];
   if (env !== threads.SHARE_ENV) return [file, { ...options, env: envWith(env as Options["env"], url) }];
   return [file, { ...options, execArgv: ["--import", url, ...execArgv] }];
+}
+
+function isScript(code: string): boolean {
+  try {
+    return Boolean(new Script(code));
+  } catch {
+    return false;
+  }
 }

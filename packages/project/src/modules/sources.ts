@@ -1,6 +1,6 @@
 /** Makes this thread read other text for some files than the disk holds. */
 import fs from "node:fs";
-import { type LoadHook, syncBuiltinESMExports } from "node:module";
+import Module, { type LoadHook, syncBuiltinESMExports } from "node:module";
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -13,16 +13,34 @@ export const { readFileSync: readFromDisk } = fs;
 let sources: Map<string, string> | undefined;
 let onRead: ((file: string) => void) | undefined;
 
-/** The CommonJS loader and the compilers that hook into it have no common seam but the reading of the file. */
 export function useSources(given: Sources, heard?: (file: string) => void): void {
-  if (!sources) {
-    const { readFile } = fs.promises;
-    Object.assign(fs, { readFileSync: (...args: [never, never]) => standIn(...args) ?? readFromDisk(...args) });
-    Object.assign(fs.promises, { readFile: async (...args: [never, never]) => standIn(...args) ?? readFile(...args) });
-    syncBuiltinESMExports();
-  }
+  if (!sources) patch();
   sources = new Map(Object.entries(given));
   onRead = heard;
+}
+
+function patch(): void {
+  // The CommonJS loader and the compilers that hook into it have no common seam but the reading of the file.
+  const { readFile } = fs.promises;
+  Object.assign(fs, { readFileSync: (...args: [never, never]) => standIn(...args) ?? readFromDisk(...args) });
+  Object.assign(fs.promises, { readFile: async (...args: [never, never]) => standIn(...args) ?? readFile(...args) });
+  syncBuiltinESMExports();
+
+  // Node reads CommonJS that an ES module imports by a way of its own.
+  const prototype = Module.prototype as unknown as {
+    _compile(code: string, file: string, ...rest: unknown[]): unknown;
+  };
+  const { _compile: compile } = prototype;
+  prototype._compile = function (code, file, ...rest) {
+    return compile.call(this, sourceFor(file, code) ?? code, file, ...rest);
+  };
+}
+
+/** The text to use for what a loader has read. What a compiler has made of the text must stay. */
+function sourceFor(file: string, read: string): string | undefined {
+  const source = sources?.get(file);
+  const withoutBom = (text: string): string => text.replace(/^\uFEFF/, "");
+  return source !== undefined && withoutBom(read) === withoutBom(readFromDisk(file, "utf8")) ? source : undefined;
 }
 
 function standIn(path: unknown, options?: BufferEncoding | { encoding?: BufferEncoding }): string | Buffer | undefined {
@@ -39,11 +57,9 @@ function standIn(path: unknown, options?: BufferEncoding | { encoding?: BufferEn
 /** The same for the loader of ES modules, which in some versions of Node reads files by a way of its own. */
 export const load: LoadHook = async (url, context, next) => {
   const loaded = await next(url, context);
-  const source = url.startsWith("file:") ? sources?.get(fileURLToPath(url)) : undefined;
-  if (source === undefined || !loaded.source) return loaded;
-  // What a compiler beneath this hook has made of the text must stay.
-  const isAsOnDisk = Buffer.from(loaded.source as string).equals(readFromDisk(fileURLToPath(url)));
-  return isAsOnDisk ? { ...loaded, source } : loaded;
+  const file = url.startsWith("file:") ? fileURLToPath(url) : "";
+  if (!loaded.source || !sources?.has(file)) return loaded;
+  return { ...loaded, source: sourceFor(file, Buffer.from(loaded.source as string).toString()) ?? loaded.source };
 };
 
 /** For a process that has no other hooks of ours. */
