@@ -6,7 +6,7 @@ import type { Publisher } from "./publisher.js";
 
 /** Publishes the stream's states until it ends. */
 export async function followCodex(messages: AsyncIterable<Fields>, publisher: Publisher): Promise<void> {
-  /** The loaded threads, with the one that spoke last at the end. */
+  /** The loaded threads, with the one that changed last at the end. */
   const threads = new Map<unknown, Thread>();
   try {
     for await (const { method, params, result } of messages) {
@@ -18,7 +18,7 @@ export async function followCodex(messages: AsyncIterable<Fields>, publisher: Pu
         ? afterStatus(before, fields(whole.status))
         : afterNotification(before, method, fields(params));
       if (!after) continue;
-      threads.delete(id);
+      if (after.state !== before.state) threads.delete(id);
       if (after.state !== "NotLoaded") threads.set(id, after);
       publisher.see(overall([...threads.values()].map(codexSighting)));
     }

@@ -19,7 +19,8 @@ export class Picture {
   get sighting(): Sighting | undefined {
     if (this.#authFailed) return { state: "ended", reason: "providerAuth" };
     if (!this.#trusted) return undefined;
-    const [ask] = this.#asks.values();
+    // Not the oldest ask: a seed cannot tell which that is.
+    const ask = (["permission", "question"] as const).find((kind) => [...this.#asks.values()].includes(kind));
     if (ask) return { state: "active", ask, reason: ask };
     if (this.#busy.size === 0) return { state: "idle", reason: this.#error };
     return { state: "active", reason: [...this.#busy.values()].includes("busy") ? undefined : "retry" };
