@@ -19,3 +19,4 @@ export { loadFile, scenariosIn, searchJob, withScenario } from "./scenario-jobs.
 export { describeFile, findScenarios, SCENARIO_FILES, scenarioOf } from "./scenarios.js";
 export { type Job, job, type Workplace } from "./worker/job.js";
 export { type Worker, WorkerLost } from "./worker/worker.js";
+export { type FileOutcome, runVitest, type TestOutcome } from "./vitest.js";

@@ -13,3 +13,4 @@ export { jsonText } from "./value/json.js";
 export { batched } from "./pieces.js";
 export { openReceipt, type Selection, showJson, showText } from "./show.js";
 export { verificationJson, verificationText, verifyFiles } from "./verify.js";
+export { briefText } from "./value/text.js";

@@ -197,7 +197,7 @@ describe("faults", () => {
 test("an Express app's race is found, with its JSON bodies parsed", async () => {
   const post = ({ system }) =>
     system.fetch("/", { method: "POST", headers: { "content-type": "application/json" }, body: '{"by":2}' });
-  const { verdicts, run, refinement } = await explore({
+  const { verdicts, run, repeats, notes } = await explore({
     setup(world) {
       const state = { total: 0, get: async () => state.total, set: async (total) => void (state.total = total) };
       const store = world.control("store", state);
@@ -210,7 +210,7 @@ test("an Express app's race is found, with its JSON bodies parsed", async () => 
     claims: { adds: always(observations("total"), ({ value }) => value === 4) },
   });
   expect([verdicts.adds, run.events.at(-1).value]).toEqual(["FAIL counterexample", 2]);
-  expect(refinement).toMatchObject({ repeats: true, notes: [] });
+  expect([repeats, notes]).toEqual([true, []]);
 });
 
 test("global fetch is answered by a listener, and a call that nothing answers is never sent", async () => {

@@ -1,0 +1,50 @@
+/** A search inside a test runner's own process, where no worker can be given the scenario. */
+import type { ReceiptSummary, Run } from "#evidence";
+import { conclude, failureOf, replaceFailure } from "#oracle";
+import { countsOf, type Host, type Range, refine, type Scenario, search, Session } from "#runner";
+
+const POLL_MS = 25;
+/** A test runner talks to its worker over these, so they are open whatever the run does. */
+const RUNNERS_OWN = new Set(["PipeWrap", "MessagePort", "TTYWrap"]);
+
+/** The runner keeps the event loop from ever being empty, so this looks at what is in it, twice in a row. */
+function onIdle(callback: () => void): () => void {
+  let quietPolls = 0;
+  const poll = setInterval(() => {
+    quietPolls = process.getActiveResourcesInfo().every((kind) => RUNNERS_OWN.has(kind)) ? quietPolls + 1 : 0;
+    if (quietPolls >= 2) callback();
+  }, POLL_MS).unref();
+  return () => clearInterval(poll);
+}
+
+let queue: Promise<unknown> = Promise.resolve();
+
+/** Searches a scenario and refines its failure. Searches take turns, since each takes over the process's globals. */
+export function searchInProcess(
+  scenario: Scenario,
+  range: Range,
+  { shrink = true, ...host }: Pick<Host, "root" | "worker" | "importFresh"> & { shrink?: boolean | undefined },
+): Promise<ReceiptSummary & { runs: Run[] }> {
+  const result = queue.then(async () => {
+    const session = new Session({ ...host, onIdle });
+    try {
+      const findings = await search(session, scenario, range);
+      const { tally } = findings;
+      const counts = countsOf(findings);
+      const failure = failureOf(tally);
+      const {
+        shrunk,
+        confirmed,
+        repeats,
+        notes = [],
+      } = failure ? await refine(session, scenario, failure, shrink) : {};
+      const best = shrunk ?? confirmed;
+      if (best) replaceFailure(tally, failure!.run, best.run, best.judgements);
+      return { ...conclude(tally), counts, repeats, notes: [...findings.notes, ...notes] };
+    } finally {
+      for (const trouble of await session.close()) console.error(`warning: ${trouble}`);
+    }
+  });
+  queue = result.catch(() => undefined);
+  return result;
+}

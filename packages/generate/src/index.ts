@@ -1,0 +1,3 @@
+export { checkSuite } from "./check.js";
+export type { Colouring } from "./claim-test.js";
+export { planSuite, type SuiteOptions, writeSuite } from "./suite.js";

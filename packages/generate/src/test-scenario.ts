@@ -1,0 +1,80 @@
+import { dirname, relative, resolve } from "node:path";
+import { describe, test, vi } from "vitest";
+import { BadInput, writeReceipt } from "#evidence";
+import { findRoot, randomSeed, sourceDigestOf } from "#project";
+import { installGlobals, isScenario, type Scenario, type StrategyName } from "#runner";
+import { type Colouring, colour, type Verdicts } from "./claim-test.js";
+import { searchInProcess } from "./in-process.js";
+
+export interface TestScenarioOptions extends Colouring {
+  /** By default `INQUEST_SEED`, and else random. */
+  seed?: number;
+  runs?: number;
+  strategy?: StrategyName;
+  shrink?: boolean;
+  /** The folder for the receipt of a search that does not pass: by default `receipts/runs`. */
+  out?: string;
+}
+
+// Before the modules that a test file imports next can take their own references to the timers.
+installGlobals();
+
+let importing: object | undefined;
+
+function importFresh(specifier: string, from: string, run: object): Promise<unknown> {
+  if (importing !== run) vi.resetModules();
+  importing = run;
+  return vi.importActual(specifier.startsWith(".") ? resolve(dirname(from), specifier) : specifier);
+}
+
+function seedOf({ seed }: TestScenarioOptions): number {
+  const chosen = seed ?? (process.env["INQUEST_SEED"] ? Number(process.env["INQUEST_SEED"]) : randomSeed());
+  if (Number.isSafeInteger(chosen) && chosen >= 0) return chosen;
+  throw new BadInput("a seed, or INQUEST_SEED, must be a whole number of 0 or more");
+}
+
+/** Declares a whole search as vitest tests, one for each claim. It runs in vitest's own process, so mocks apply. */
+export function testScenario(scenario: Scenario, options: TestScenarioOptions = {}): void {
+  if (!isScenario(scenario)) throw new BadInput("testScenario() needs a scenario: make it with scenario({ … })");
+  const { name, expectFail } = scenario;
+  const { runs = scenario.runs, strategy = "mix", shrink } = options;
+  const seed = seedOf(options);
+  let searched: Promise<{ verdicts: Verdicts; footer: string[] }> | undefined;
+
+  async function searchOnce(): NonNullable<typeof searched> {
+    const root = findRoot(process.cwd());
+    const worker = Number(process.env["VITEST_POOL_ID"] ?? 1) - 1;
+    const found = await searchInProcess(
+      scenario,
+      { seed, strategy, from: 0, to: runs },
+      { root, worker, importFresh, shrink },
+    );
+    const footer = [`Seed ${seed}: set INQUEST_SEED to repeat this search.`];
+    if (found.verdict !== "PASS") {
+      const header = {
+        name,
+        kind: "scenario" as const,
+        modules: [],
+        sourceDigest: sourceDigestOf([]),
+        seed,
+        parents: [],
+        expectFail,
+      };
+      const content = { ...header, ...found, createdAt: new Date().toISOString() };
+      footer.push(
+        `Receipt: ${relative(".", writeReceipt(options.out ?? resolve(root, "receipts/runs"), content).path)}`,
+      );
+    }
+    return { verdicts: { ...found, expectFail }, footer };
+  }
+
+  // Each run has a timeout of its own.
+  describe(name, { timeout: 0 }, () => {
+    for (const claim of Object.keys(scenario.claims)) {
+      test(claim, async (context) => {
+        const { verdicts, footer } = await (searched ??= searchOnce());
+        await colour(context, verdicts, claim, options, footer);
+      });
+    }
+  });
+}
