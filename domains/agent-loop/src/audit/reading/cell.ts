@@ -26,6 +26,7 @@ export interface Cell {
 }
 
 const TOOLS = Symbol("tools");
+const MOST_TOKENS = 3000;
 const MOST_STEPS = 200_000;
 const ITERATORS = new Set(["map", "forEach", "flatMap"]);
 
@@ -47,8 +48,21 @@ class Closure {
 }
 
 export function readCell(source: string): Cell {
+  if (mayNestTooDeep(source)) return { uses: [], whole: false, parallel: false, sleepMs: 0 };
   const { program, errors } = parseSync("cell.mjs", source, { preserveParens: false });
   return new Reader().read(program, errors.length === 0);
+}
+
+/** The parser is native code, and ends the whole process at some thousands of levels. Each level takes a token. */
+function mayNestTooDeep(source: string): boolean {
+  if (source.length <= MOST_TOKENS) return false;
+  let [tokens, quote] = [0, ""];
+  for (const [token] of source.matchAll(/\\[^]|\w+|[^\s,;)\]}]/g)) {
+    if (quote !== "") quote = token === quote ? "" : quote;
+    else if (++tokens > MOST_TOKENS) return true;
+    else if (/^["'`]$/.test(token)) quote = token;
+  }
+  return false;
 }
 
 const inner = (scope: Scope): Scope => Object.create(scope) as Scope;
@@ -139,10 +153,13 @@ class Reader {
     const scope = node.type === "BlockStatement" ? inner(outer) : outer;
     this.#loops += loop;
     for (const key of visitorKeys[node.type] ?? []) {
-      for (const child of [Reflect.get(node, key) as Node | Node[]].flat()) {
+      const isOnlyTested = key === "test" || key === "left" || node.type === "UnaryExpression";
+      const children = [Reflect.get(node, key) as Node | Node[] | null].flat();
+      const isHoisted = (child: Node | null): boolean => child?.type === "FunctionDeclaration";
+      for (const child of [...children.filter(isHoisted), ...children.filter((each) => !isHoisted(each))]) {
         const value = this.#value(child, scope);
         // A tool that leaves through an expression may be called where we cannot see.
-        if (node.type !== "UnaryExpression" && value instanceof Tool) this.#use(value.name, HOLE);
+        if (!isOnlyTested && value instanceof Tool) this.#use(value.name, HOLE);
       }
     }
     this.#loops -= loop;

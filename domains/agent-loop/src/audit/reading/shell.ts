@@ -25,16 +25,18 @@ const WRAPPERS = new Set(["env", "sudo", "exec", "command", "time", "timeout", "
 const WRAPPER_ARGUMENT = /^(-|\w+=|[\d.]+[smhd]?$)/;
 const SHELLS = new Set(["sh", "bash", "zsh", "dash"]);
 const LOOPS = new Set(["While", "For", "ArithmeticFor"]);
-const DEEPEST_SCRIPT = 8;
+const DEEPEST = 60;
 
 export function readShell(source: string): Script {
   const script: Script = { commands: [], whole: true };
 
   function visit(node: SyntaxNode, repeats: boolean, depth: number): void {
+    // A substitution is parsed when it is first read, so stopping here also bounds the cost.
+    if (depth > DEEPEST) return void (script.whole = false);
     if (node.type === "Script" && node.errors?.length) script.whole = false;
     if (node.type === "Statement" && node.background) script.backgrounds ??= "&";
     if (node.type === "Redirected") script.commands.push({ argv: [], ...redirections(node.redirects), repeats });
-    forEachChild(node, (child) => visit(child, repeats || LOOPS.has(node.type), depth));
+    forEachChild(node, (child) => visit(child, repeats || LOOPS.has(node.type), depth + 1));
     if (node.type !== "Command") return;
 
     const simple = { argv: unwrap(wordsOf(node)), ...redirections(node.redirects), repeats };
@@ -42,8 +44,7 @@ export function readShell(source: string): Script {
     if (program === "nohup" || program === "disown") script.backgrounds ??= program;
     const nested = scriptIn(simple);
     if (nested === undefined) script.commands.push(simple);
-    else if (depth < DEEPEST_SCRIPT) visit(parse(nested), repeats, depth + 1);
-    else script.whole = false;
+    else visit(parse(nested), repeats, depth + 1);
   }
 
   visit(parse(source), false, 0);
