@@ -142,7 +142,7 @@ test("a file cut anywhere gives its whole lines and a gap, or is refused", () =>
   );
 });
 
-test("values that are kept compressed read the same as those that are not", () => {
+test("values that are kept on disk read the same as those that are not", () => {
   const lines = [
     message("user", "“go”"),
     call("a", "exec", { n: 1 }),

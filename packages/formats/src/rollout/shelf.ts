@@ -1,42 +1,49 @@
-import { brotliCompressSync, brotliDecompressSync, constants } from "node:zlib";
+import { randomUUID } from "node:crypto";
+import { closeSync, openSync, readSync, unlinkSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { onFile } from "#evidence";
 
-const BLOCK_LENGTH = 2 ** 16;
-const FAST = { params: { [constants.BROTLI_PARAM_QUALITY]: 1 } };
-/** A reader that goes through calls in order also looks ahead to their outputs. */
-const OPEN_BLOCKS = 4;
+const BATCH_BYTES = 2 ** 16;
 
-/** Keeps numbered lines compressed and off the heap. It is quick to read them in about the order they were put. */
+const closer = new FinalizationRegistry<number>(closeSync);
+
+/** Keeps numbered lines on disk. Its file has no name, so it goes with the shelf or the process, whatever happens. */
 export class Shelf {
-  readonly #blocks: { first: number; bytes: Buffer }[] = [];
-  readonly #open = new Map<number, string[]>();
-  #newest: string[] = [];
-  #newestFirst = 0;
-  #newestLength = 0;
+  /** Where each line ends, by its number. The next starts there. */
+  readonly #ends = [0];
+  #unwritten: string[] = [];
+  #written = 0;
+  #fd: number | undefined;
+  #buffer = Buffer.alloc(0);
 
-  /** Numbers must rise, and a line holds no `\n`. */
+  /** Numbers start at 1, and must rise. */
   put(number: number, line: string): void {
-    if (this.#newest.length === 0) this.#newestFirst = number;
-    this.#newest[number - this.#newestFirst] = line;
-    if ((this.#newestLength += line.length) < BLOCK_LENGTH) return;
-    // The copy is exact in size: zlib's result is a view of a larger buffer.
-    const bytes = Buffer.from(brotliCompressSync(this.#newest.join("\n"), FAST));
-    this.#blocks.push({ first: this.#newestFirst, bytes });
-    [this.#newest, this.#newestLength] = [[], 0];
+    const start = this.#ends.at(-1)!;
+    while (this.#ends.length < number) this.#ends.push(start);
+    this.#ends.push(start + Buffer.byteLength(line));
+    this.#unwritten.push(line);
+    if (start - this.#written >= BATCH_BYTES) this.#flush();
   }
 
   get(number: number): string {
-    if (this.#newest.length > 0 && number >= this.#newestFirst) return this.#newest[number - this.#newestFirst]!;
-    let [low, high] = [0, this.#blocks.length - 1];
-    while (low < high) {
-      const middle = (low + high + 1) >> 1;
-      if (this.#blocks[middle]!.first <= number) low = middle;
-      else high = middle - 1;
-    }
-    const { first, bytes } = this.#blocks[low]!;
-    const lines = this.#open.get(low) ?? brotliDecompressSync(bytes).toString().split("\n");
-    this.#open.delete(low);
-    this.#open.set(low, lines);
-    if (this.#open.size > OPEN_BLOCKS) this.#open.delete(this.#open.keys().next().value!);
-    return lines[number - first]!;
+    const [start, end] = [this.#ends[number - 1]!, this.#ends[number]!];
+    if (this.#unwritten.length > 0) this.#flush();
+    if (this.#buffer.length < end - start) this.#buffer = Buffer.allocUnsafe(2 * (end - start));
+    return this.#buffer.toString("utf8", 0, readSync(this.#fd!, this.#buffer, 0, end - start, start));
+  }
+
+  #flush(): void {
+    onFile(tmpdir(), () => writeFileSync((this.#fd ??= this.#open()), this.#unwritten.join("")));
+    this.#unwritten = [];
+    this.#written = this.#ends.at(-1)!;
+  }
+
+  #open(): number {
+    const path = join(tmpdir(), `inquest-${randomUUID()}`);
+    const fd = openSync(path, "wx+", 0o600);
+    closer.register(this, fd);
+    unlinkSync(path);
+    return fd;
   }
 }
