@@ -98,6 +98,7 @@ test.each([
   ["{:valid? false, :op {:process 1, :type :ok}}", "h:1: not a receipt, nor a history"],
   [`{:process 0 :type :invoke :f :write :value ${"[".repeat(5000)}`, "h:1: a value is nested past the limit"],
   [`{"type": "invoke", "value": ${"[".repeat(5000)}`, "h:1: a value is nested past the limit"],
+  [`{"type": "invoke", "value": ${"9".repeat(10_001)}}`, "h:1: a number is past the limit"],
 ])("what is no history is refused: %#", (text, message) => {
   expect(() => reader()(text)).toThrow(message);
 });

@@ -1,6 +1,7 @@
 export { applyClaims } from "./claims.js";
 export { type Draft, headerOf, keep } from "./draft.js";
 export { findFiles, RECEIPT_FILES, type Wanted } from "./find-files.js";
+export { keepHeapTight } from "./heap.js";
 export { type HistorySettings, judgeHistory } from "./histories.js";
 export { CONVENTION_NAMES, MODEL_NAMES } from "./histories-model.js";
 export { type JudgeOptions, judgeReceipt } from "./judge.js";

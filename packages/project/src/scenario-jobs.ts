@@ -3,6 +3,7 @@ import { BadInput, type Mutation, readReceipt, type ReceiptHeader, type Run } fr
 import { type Claims, checkClaims, COMPLETES, completes, type Conclusion, judgeRuns } from "#oracle";
 import * as runner from "#runner";
 import type { Overlay } from "./modules/overlay.js";
+import { keepHeapTight } from "./heap.js";
 import { job, type Workplace } from "./worker/job.js";
 
 /** How a scenario is named across processes. */
@@ -151,6 +152,7 @@ export const judgeJob = job(
   "judgeJob",
   async (workplace, given: { source: ClaimsSource; runs: Run[] | { receipt: string } }) => {
     const { source } = given;
+    if (!Array.isArray(given.runs)) keepHeapTight();
     const runs = Array.isArray(given.runs) ? given.runs : readReceipt(given.runs.receipt).runs;
     const judge = (file: string, claims: Claims, timeout: number): Judged => {
       const events = runs.reduce((sum, run) => sum + run.events.length, 0);

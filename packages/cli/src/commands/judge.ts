@@ -1,6 +1,5 @@
-import { setFlagsFromString } from "node:v8";
 import { InvalidArgumentError } from "commander";
-import { CONVENTION_NAMES, judgeFiles, type JudgeFilesOptions, MODEL_NAMES } from "#project";
+import { CONVENTION_NAMES, judgeFiles, type JudgeFilesOptions, keepHeapTight, MODEL_NAMES } from "#project";
 import { oneLine } from "#report";
 import { duration, wholeNumber } from "../arguments.js";
 import { type OutputOptions, present, withOutputOptions } from "../output.js";
@@ -46,8 +45,7 @@ const define: DefineCommand = (command) =>
       .option("--independent-keys", "each value is [key value]; by default the operations show it")
       .option("--no-independent-keys", "no value is [key value]"),
   ).action(async (paths: string[], options: JudgeFilesOptions & OutputOptions & { initial?: { value: unknown } }) => {
-    // Left to itself, V8 lets garbage grow to three times what is live, and a long history is all live.
-    setFlagsFromString("--heap-growing-percent=25");
+    keepHeapTight();
     const results = await judgeFiles(paths, {
       ...options,
       initial: options.initial?.value,

@@ -78,7 +78,7 @@ function timeOf(time: unknown, line: number, source: Source): Entry["time"] {
   // Jepsen's own mark for an operation with no time is -1.
   if (time === undefined || time === -1) return undefined;
   if (typeof time === "bigint" || (typeof time === "number" && Number.isFinite(time))) return time;
-  const parsed = typeof time !== "string" ? undefined : /^\d+$/.test(time) ? BigInt(time) : nanosecondsOf(time);
+  const parsed = typeof time !== "string" ? undefined : /^\d{1,30}$/.test(time) ? BigInt(time) : nanosecondsOf(time);
   if (parsed === undefined) throw source.bad(line, "the time is neither a number nor an ISO 8601 date and time");
   return parsed;
 }

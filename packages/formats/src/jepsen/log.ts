@@ -101,7 +101,9 @@ class Log {
   #passOver(line: Line, text: string, message: string | undefined): void {
     const isOtherMessage = message === undefined ? OTHER_LOGGER.test(text) : /^[A-Z][a-z]+ /.test(message);
     const isInnocent =
-      (isOtherMessage || (this.#runsOn && message === undefined)) && !TRACE.test(text) && !FRAGMENT.test(text);
+      (isOtherMessage || (this.#runsOn && message === undefined)) &&
+      !TRACE.test(text) &&
+      !FRAGMENT.test(text.slice(0, 80));
     if (!this.#ended && (!isInnocent || (!line.ended && !isOtherMessage))) throw this.source.bad(line.number, BROKEN);
     this.#ended ||= RUN_ENDED.test(text);
     this.#runsOn = true;

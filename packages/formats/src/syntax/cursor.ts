@@ -8,6 +8,7 @@ export const CUT = Symbol("cut short");
 const MAX_DEPTH = LIMITS.valueDepth - 8;
 /** Fewer digits than this always fit in a double. */
 const SAFE_DIGITS = 16;
+const MAX_DIGITS = 10_000;
 const SHARING_SLICE = 13;
 
 /** The latest short string for each hash. */
@@ -181,7 +182,8 @@ export const isSpace = (code: number): boolean =>
   code === 0x20 || code === 0x0a || code === 0x09 || code === 0x0c || code === 0xfeff || code === 0xa0;
 
 /** A whole number, exactly: 2⁵³ and 2⁵³ + 1 must not read as equal. */
-export function wholeNumber(digits: string): number | bigint {
+export function wholeNumber(digits: string, cursor: Cursor): number | bigint {
+  if (digits.length > MAX_DIGITS) cursor.fail(`a number is past the limit of ${MAX_DIGITS} digits`);
   const value = Number(digits);
   return Number.isSafeInteger(value) ? value + 0 : BigInt(digits);
 }

@@ -69,10 +69,10 @@ function value(cursor: Cursor, depth: number): unknown {
 
 function atom(cursor: Cursor): unknown {
   const token = cursor.token(ENDS);
-  if (INTEGER.test(token)) return wholeNumber(token);
+  if (INTEGER.test(token)) return wholeNumber(token, cursor);
   if (CONSTANTS.has(token)) return CONSTANTS.get(token);
   const integer = OTHER_INTEGER.exec(token);
-  if (integer) return wholeNumber(integer[1] ?? integer[2]!);
+  if (integer) return wholeNumber(integer[1] ?? integer[2]!, cursor);
   if (DECIMAL.test(token)) return Number.parseFloat(token);
   const ratio = RATIO.exec(token);
   if (ratio) return Number(ratio[1]) / Number(ratio[2]);

@@ -64,7 +64,7 @@ function value(cursor: Cursor, depth: number): unknown {
 
 function atom(cursor: Cursor): unknown {
   const token = cursor.token(ENDS);
-  if (INTEGER.test(token)) return wholeNumber(token);
+  if (INTEGER.test(token)) return wholeNumber(token, cursor);
   if (CONSTANTS.has(token)) return CONSTANTS.get(token);
   return NUMBER.test(token) ? Number(token) : cursor.failToken(token);
 }
