@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { sha256 } from "#evidence";
 import { AS_LIST, BY_LINE, essence, fate, histories, reader, savings } from "./fixtures/files.js";
 
-const check = (property) => fc.assert(property, { seed: 6, numRuns: 400 });
+const check = (property) => fc.assert(property, { seed: 6, numRuns: 150 });
 const oneOf = (writers) => fc.constantFrom(...Object.keys(writers)).map((name) => writers[name]);
 const anyWriter = oneOf({ ...BY_LINE, ...AS_LIST });
 

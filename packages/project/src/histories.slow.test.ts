@@ -54,6 +54,28 @@ test("a user's claims see every event of a long history", async () => {
   expect(json.results[0].claims).toMatchObject([{ verdict: "FAIL", cites: [25_000] }]);
 });
 
+test("the HTTP driver's selector picks a HAR's entries, and a body that it lacks is no evidence", async () => {
+  const entry = (status) => ({
+    startedDateTime: "2024-01-01T00:00:00Z",
+    time: 1,
+    request: { method: "GET", url: "http://localhost/", headers: [] },
+    response: { status, headers: [{ name: "Content-Encoding", value: "gzip" }], content: { size: 9 } },
+  });
+  const cwd = project({
+    "a.har": JSON.stringify({ log: { entries: [entry(200), entry(503)] } }),
+    "claims.ts": `import { never } from "inquest"; import { exchanges } from "inquest/http";
+      export default {
+        status: never(exchanges(), ({ output }) => output.status >= 500),
+        body: never(exchanges(), ({ output }) => output.body.length > 99),
+      };`,
+  });
+  const { json } = await inquest(["judge", "a.har", "--claims", "claims.ts", "--json"], { cwd });
+  expect(json.results[0].claims).toMatchObject([
+    { verdict: "FAIL", cites: [1] },
+    { verdict: "INCONCLUSIVE", reason: "gap" },
+  ]);
+});
+
 test("--timeout stops a claim that never ends", async () => {
   const cwd = project({ "h.jsonl": HISTORY, "claims.ts": claimsOf("spins: always(actions(), () => { for (;;); })") });
   expect((await inquest(["judge", "h.jsonl", "--claims", "claims.ts", "--timeout", "100ms"], { cwd })).code).toBe(3);

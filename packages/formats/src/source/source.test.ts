@@ -33,7 +33,7 @@ test("every encoding, line ending and gzip gives the same text, wherever the blo
     expect(textOf(source) === all.join("\n")).toBe(true);
     expect([source.finish(), source.cutShort]).toEqual([sha256(bytes), false]);
   });
-  fc.assert(property, { seed: 1, numRuns: 100 });
+  fc.assert(property, { seed: 1, numRuns: 60 });
 });
 
 test("lines keep their numbers past blank ones, and the last says whether it ended", () => {

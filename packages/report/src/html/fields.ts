@@ -56,7 +56,7 @@ function messageFields(title: string, firstLine: string, { headers, body, ...res
     .toLowerCase();
   return [
     { title, text: printable([firstLine, ...lines].join("\n")) },
-    ...decoded(`${title} body, decoded`, body, coding),
+    ...(rest["decoded"] === true ? [] : decoded(`${title} body, decoded`, body, coding)),
     fieldOf(`${title} body`, body),
     ...(Object.keys(rest).length > 0 ? [fieldOf(`${title}, other fields`, rest)] : []),
   ];
