@@ -44,7 +44,7 @@ test("a generated test is red while the bug lives, green once it is repaired, an
   expect((await underVitest(cwd, files[0]))[BUG].status).toBe("failed");
 });
 
-const NAME = 'a "name" with `ticks`, ${process.exit(7)}, */ and\na newline @vitest-environment nowhere';
+const NAME = 'a "name" with `ticks`, ${process.exit(7)}, */ and\na newline @vitest' + "-environment nowhere";
 const DOUBTFUL = `import fc from "fast-check";
   import { always, observations, scenario } from "inquest";
   const name = ${JSON.stringify(NAME).replace("@", "\\u0040")};
