@@ -25,15 +25,22 @@ export function relocate(run: Run, root: string, rootUrl: string): Run {
     for (const spelling of spellings) if (content.includes(spelling)) mentioned.add(spelling);
     return content;
   };
+  let stacks = 0;
   const options: SnapshotOptions = {
-    errorField: (key, value) =>
-      key === "stack" && typeof value === "string"
-        ? value.replaceAll(`${rootUrl}/`, "").replaceAll(`${root}/`, "")
-        : value,
+    errorField(key, value) {
+      if (key !== "stack" || typeof value !== "string") return value;
+      stacks++;
+      return value.replaceAll(`${rootUrl}/`, "").replaceAll(`${root}/`, "");
+    },
     text: notice,
     bytes: notice,
   };
-  const events = run.events.map((event) => rewriteEvent(event, options));
+  // Few events have a stack, and a long run should not be held twice.
+  const events = run.events.map((event) => {
+    const before = stacks;
+    const copy = rewriteEvent(event, options);
+    return stacks === before ? event : copy;
+  });
   for (const [, text] of run.ambient) mentioned.delete(text);
   return {
     ...run,

@@ -26,7 +26,18 @@ export class Secrets {
   add(secret: string | Uint8Array): void {
     if (secret.length === 0) return;
     const placeholder = this.#placeholder(secret);
-    this.#substitutions!.add(secret, placeholder);
+    const substitutions = this.#substitutions!;
+    // A live run's earlier events have already lost the earlier secrets, and this one may contain them.
+    substitutions.add(substitutions.bytes(Buffer.from(secret)), placeholder);
+    substitutions.add(secret, placeholder);
+    // A process's output is recorded line by line.
+    const lines = typeof secret === "string" && secret.includes("\n") ? secret.split(/\r?\n/) : [];
+    lines.forEach((line, at) => {
+      if (line.trim().length < MIN_SPREAD_LENGTH) return;
+      const part = placeholder.replace("⟧", ` line ${at + 1}⟧`);
+      substitutions.add(part, part);
+      substitutions.add(line, part);
+    });
   }
 
   /** Replaces the values of the secret headers. Their tokens become secrets everywhere else too. */

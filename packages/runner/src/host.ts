@@ -1,4 +1,12 @@
-import type { Event, Run } from "#evidence";
+import type { Event, RunStart } from "#evidence";
+
+/** Where a run's events are kept in place of memory. */
+export interface EventStore {
+  /** Takes an event when it is made, and again when it changes. It never throws. */
+  put(event: Event): void;
+  /** Returns each event as it was last put. Throws `BadInput` if it could not keep them all. */
+  close(): Event[];
+}
 
 /** What a run needs from the process that it runs in. */
 export interface Host {
@@ -14,8 +22,8 @@ export interface Host {
   allow?(milliseconds: number): void;
   /** Hears of a process group that must not outlive this process. Returns a function to call once it is gone. */
   ownProcessGroup?(pid: number): () => void;
-  /** Starts a record on disk of a real-time run, and returns what takes its events as they happen. */
-  journal?(start: Pick<Run, "origin" | "clock" | "input">): ((event: Event) => void) | undefined;
+  /** Starts a record on disk of a real-time run. */
+  journal?(start: RunStart): EventStore | undefined;
 }
 
 /** `Host.onIdle` for a process whose event loop holds nothing but the run. */

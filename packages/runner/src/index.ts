@@ -1,4 +1,4 @@
-export { type Host, onEventLoopEmpty } from "./host.js";
+export { type EventStore, type Host, onEventLoopEmpty } from "./host.js";
 export type { CallSpec, Strike } from "./run/scheduled-call.js";
 export { userFrame } from "./run/source.js";
 export type { ActorContext, Actors, InspectContext, Scenario, ScenarioDefinition } from "./scenario.js";

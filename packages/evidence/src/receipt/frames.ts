@@ -40,10 +40,15 @@ export class FrameWriter {
     });
   }
 
+  /** The end of the chain so far. */
+  get digest(): string {
+    return this.#link.toString("hex");
+  }
+
   /** Makes what was written durable, and returns the end of the chain. */
   sync(): string {
     this.#writing(fsyncSync);
-    return this.#link.toString("hex");
+    return this.digest;
   }
 
   close(): void {

@@ -80,6 +80,12 @@ export class ReceiptWriter {
     return { path, digest };
   }
 
+  /** Leaves the file partial. Returns the end of its chain. */
+  close(): string {
+    this.#frames.close();
+    return this.#frames.digest;
+  }
+
   /** Removes the partial file. It does nothing after `seal`. */
   discard(): void {
     this.#frames.close();

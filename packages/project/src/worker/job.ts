@@ -7,7 +7,7 @@ export interface Workplace {
   root: string;
   session: Session;
   loader: Loader;
-  /** Has real-time runs written to a `*.partial.receipt` in a folder as they happen, until the job ends. */
+  /** Has each real-time run written to a `*.partial.receipt` in a folder as it happens, until the job ends. */
   journalTo(folder: string, header: ReceiptHeader): void;
   /** Gives the code that starts now this long. After that the worker is stopped, and the job is lost. */
   allow(milliseconds: number, doing: string): void;

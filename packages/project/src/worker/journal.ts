@@ -1,56 +1,97 @@
-import { type Event, type ReceiptHeader, ReceiptWriter, type RunStart } from "#evidence";
+/** Live runs go to disk as they happen, and are in no memory until they are judged. */
+import { BadInput, type Event, type ReceiptHeader, ReceiptWriter, type RunStart, salvageReceipt } from "#evidence";
+import type { EventStore } from "#runner";
+import type { Reply } from "./wire.js";
 
 const FLUSH_MS = 50;
-const FLUSH_EVENTS = 1024;
+const FLUSH_EVENTS = 256;
 
-/** A live run's record on disk, which a crash leaves intact but never whole. */
-export class Journal {
-  /** What stopped the writing, such as a full disk. */
+interface Surroundings {
+  send(reply: Reply): void;
+  /** Hears that the writing has stopped, as on a full disk. There is then no point in going on. */
+  interrupt(): void;
+}
+
+/** The live runs of one job, each in a `*.partial.receipt` that a crash leaves intact but never whole. */
+export class Journals {
+  /** What stopped the writing. The job has no result but this. */
   trouble: unknown;
-  readonly #writer: ReceiptWriter;
-  readonly #timer = setInterval(() => this.#flush(), FLUSH_MS).unref();
-  readonly #pending = new Map<number, Event>();
-  #inRun = false;
+  /** Nobody will hear the verdict, so a run is written to its end and not read back. */
+  isOrphaned = false;
+  readonly #writers: ReceiptWriter[] = [];
+  readonly #ended: Event[][] = [];
 
-  constructor(folder: string, header: ReceiptHeader) {
-    this.#writer = new ReceiptWriter(folder, header);
-  }
+  constructor(
+    private readonly folder: string,
+    private readonly header: ReceiptHeader,
+    private readonly surroundings: Surroundings,
+  ) {}
 
-  get path(): string {
-    return this.#writer.path;
-  }
+  begin(start: RunStart): EventStore {
+    const writer = this.#insist(() => new ReceiptWriter(this.folder, this.header));
+    this.#writers.push(writer);
+    this.#attempt(() => writer.beginRun(start));
+    this.surroundings.send({ type: "journal", path: writer.path });
 
-  /** Returns what takes the run's events. */
-  beginRun(start: RunStart): (event: Event) => void {
-    this.#flush();
-    this.#write(() => {
-      if (this.#inRun)
-        this.#writer.endRun({ schedule: [], complete: false, endTime: 0, controls: [], secrets: 0, ambient: [] });
-      this.#writer.beginRun(start);
-    });
-    this.#inRun = true;
-    return (event) => {
-      if (this.#pending.set(event.id, event).size >= FLUSH_EVENTS) this.#flush();
+    const pending = new Map<number, Event>();
+    const flush = (): void => {
+      const events = [...pending.values()];
+      pending.clear();
+      this.#attempt(() => writer.events(events));
+    };
+    const timer = setInterval(flush, FLUSH_MS).unref();
+    return {
+      put: (event) => void (pending.set(event.id, event).size >= FLUSH_EVENTS && flush()),
+      close: () => {
+        clearInterval(timer);
+        flush();
+        const digest = writer.close();
+        return this.#insist(() => this.#readBack(writer.path, digest));
+      },
     };
   }
 
-  close(): void {
-    clearInterval(this.#timer);
-    this.#flush();
+  /**
+   * Sends the runs' events in small batches, since one message would need several copies of them all at once.
+   * Returns their lists, emptied. A reply that holds both these and the runs lets the supervisor fill them again.
+   */
+  handOver(): Event[][] {
+    this.#ended.forEach((events, run) => {
+      for (let at = 0; at < events.length; at += FLUSH_EVENTS)
+        this.surroundings.send({ type: "events", run, events: events.slice(at, at + FLUSH_EVENTS) });
+      events.length = 0;
+    });
+    return this.#ended;
   }
 
-  #flush(): void {
-    const events = [...this.#pending.values()];
-    this.#pending.clear();
-    this.#write(() => this.#writer.events(events));
+  /** For a scenario that was refused. It is no evidence, and may have been refused for a secret in its input. */
+  discard(): void {
+    for (const writer of this.#writers) writer.discard();
+  }
+
+  #readBack(path: string, written: string): Event[] {
+    if (this.isOrphaned) throw new BadInput("the supervisor has gone");
+    const { runs, digest } = salvageReceipt(path);
+    if (digest !== written) throw new BadInput(`${path}: changed by something else while its run was under way`);
+    this.#ended.push(runs[0]!.events);
+    return runs[0]!.events;
+  }
+
+  #insist<T>(work: () => T): T {
+    if (this.trouble) throw this.trouble;
+    try {
+      return work();
+    } catch (error) {
+      throw (this.trouble = error);
+    }
   }
 
   /** An error must not be thrown into the code under test, which happens to be recording. */
-  #write(write: () => void): void {
+  #attempt(write: () => void): void {
     try {
-      if (!this.trouble) write();
-    } catch (error) {
-      this.trouble = error;
+      if (!this.trouble) this.#insist(write);
+    } catch {
+      setImmediate(() => this.surroundings.interrupt());
     }
   }
 }

@@ -6,7 +6,7 @@ import { type IncidentName, isBadInput } from "#evidence";
 import { onEventLoopEmpty, Session } from "#runner";
 import { Loader } from "../modules/loader.js";
 import type { Job, Workplace } from "./job.js";
-import { Journal } from "./journal.js";
+import { Journals } from "./journal.js";
 import type { Watch } from "./watchdog.js";
 import { FD, frame, killGroup, onFrames, type Reply, type Request } from "./wire.js";
 
@@ -20,7 +20,7 @@ const requests = new Socket({ fd: FD.toWorker, writable: false });
 const shared = new Int32Array(new SharedArrayBuffer(8));
 const groups = new Set<number>();
 let doing = "its job";
-let journal: Journal | undefined;
+let journals: Journals | undefined;
 let working: Promise<void> = Promise.resolve();
 
 const watch: Watch = { shared, rescue: `globalThis[Symbol.for("${RESCUE}")]()` };
@@ -47,7 +47,7 @@ const session = new Session({
   worker: Number(number),
   allow,
   importFresh: (specifier, from, run) => loader.importFresh(specifier, from, run),
-  journal: (start) => journal?.beginRun(start),
+  journal: (start) => journals?.begin(start),
   onIdle(callback) {
     requests.unref();
     const cancel = onEventLoopEmpty(callback);
@@ -71,12 +71,19 @@ const workplace: Workplace = {
   loader,
   allow,
   journalTo(folder, header) {
-    journal = new Journal(folder, header);
-    send({ type: "journal", path: journal.path });
+    journals = new Journals(folder, header, { send, interrupt: () => session.interrupt() });
   },
 };
 
-function replyTo(error: unknown): Reply {
+const done = (value: unknown, worn: boolean): Reply => ({
+  type: "done",
+  value,
+  worn,
+  emptied: journals?.handOver() ?? [],
+});
+
+function replyTo(thrown: unknown): Reply {
+  const error = journals?.trouble ?? thrown;
   if (isBadInput(error)) return { type: "bad-input", message: error.message };
   return { type: "defect", message: String((error as Error).stack ?? error) };
 }
@@ -86,14 +93,15 @@ async function perform({ module, name, argument }: Request & { type: "job" }): P
   try {
     const job = ((await import(module)) as Record<string, Job<unknown, unknown>>)[name]!;
     const value = await job.run(workplace, argument);
-    reply = { type: "done", value, worn: session.isSpoilt || loader.copies >= MAX_COPIES };
+    allow(0);
+    reply = done(value, session.isSpoilt || loader.copies >= MAX_COPIES);
   } catch (error) {
+    if (isBadInput(error) && !journals?.trouble) journals?.discard();
     reply = replyTo(error);
   }
   allow(0);
-  journal?.close();
-  send(journal?.trouble ? replyTo(journal.trouble) : reply);
-  journal = session.whenAbandoned = undefined;
+  send(reply);
+  journals = session.whenAbandoned = undefined;
 }
 
 /** Ends this process with all that it started. Signals, unlike `exit`, run none of the user's handlers. */
@@ -104,14 +112,17 @@ function die(): void {
 }
 
 function giveUp(name: IncidentName, inRun: string, outsideRun: string): void {
+  let reply: Reply;
   try {
     const message = `${doing} ${outsideRun}`;
     const value = session.abandon(name, inRun);
-    journal?.close();
-    session.cleanUpNow();
-    send(value === undefined ? { type: "lost", message } : { type: "done", value, worn: true });
+    reply = value === undefined ? { type: "lost", message } : done(value, true);
   } catch (error) {
-    send(replyTo(error));
+    reply = replyTo(error);
+  }
+  try {
+    session.cleanUpNow();
+    send(reply);
   } finally {
     die();
   }
@@ -134,6 +145,7 @@ onFrames<Request>(requests, (request) => {
 requests.on("error", () => undefined);
 requests.on("close", async () => {
   const alive = setInterval(() => undefined, DISPOSE_MS);
+  if (journals) journals.isOrphaned = true;
   session.interrupt();
   await working;
   allow(DISPOSE_MS, "disposing of shared resources");

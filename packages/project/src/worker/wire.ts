@@ -1,6 +1,6 @@
 /** The messages between a supervisor and its worker: each a length, then a value in the receipts' own codec. */
 import type { Readable } from "node:stream";
-import { decode, encode } from "#evidence";
+import { decode, encode, type Event } from "#evidence";
 
 /** The worker's descriptors. It writes synchronously, so that its last words arrive even if it is spinning. */
 export const FD = { toWorker: 3, fromWorker: 4 } as const;
@@ -8,8 +8,9 @@ export const FD = { toWorker: 3, fromWorker: 4 } as const;
 export type Request = { type: "job"; module: string; name: string; argument: unknown } | { type: "interrupt" };
 
 export type Reply =
-  /** A `worn` worker must be replaced before the next job. */
-  | { type: "done"; value: unknown; worn: boolean }
+  /** A `worn` worker must be replaced before the next job. `emptied` are the lists in `value` that `events` fill. */
+  | { type: "done"; value: unknown; worn: boolean; emptied: Event[][] }
+  | { type: "events"; run: number; events: Event[] }
   | { type: "bad-input" | "lost" | "defect"; message: string }
   | { type: "group"; pid: number; isGone: boolean }
   | { type: "journal"; path: string };

@@ -1,4 +1,5 @@
 import { type ChildProcess, spawn } from "node:child_process";
+import { basename } from "node:path";
 import type { Readable, Writable } from "node:stream";
 import { fileURLToPath } from "node:url";
 import { BadInput } from "#evidence";
@@ -14,12 +15,15 @@ interface Life {
   child: ChildProcess;
   requests: Writable;
   ended: Promise<void>;
+  /** What the present job has sent of its live runs. */
+  journals: string[];
+  batches: (Reply & { type: "events" })[];
   answer: ((reply: Reply) => void) | undefined;
 }
 
 /** The supervisor's side of a worker. The process starts with the first job, and again after it has died. */
 export class Worker {
-  /** The `*.partial.receipt` files that its live runs have written. Whoever keeps their receipt removes them. */
+  /** The `*.partial.receipt` files whose runs it has handed over. Whoever keeps their receipt removes them. */
   readonly journals: string[] = [];
   #life: Life | undefined;
   #queue: Promise<unknown> = Promise.resolve();
@@ -62,9 +66,16 @@ export class Worker {
       life.requests.write(frame(request));
     });
     life.answer = undefined;
+    const [journals, batches] = [life.journals.splice(0), life.batches.splice(0)];
     if (reply.type === "lost" || (reply.type === "done" && reply.worn)) await this.close();
-    if (reply.type === "done") return reply.value;
-    const { message } = reply as { message: string };
+    if (reply.type === "done") {
+      for (const { run, events } of batches) reply.emptied[run]!.push(...events);
+      this.journals.push(...journals);
+      return reply.value;
+    }
+    const kept =
+      reply.type === "lost" && journals.length > 0 ? `. What it recorded is in ${basename(journals.at(-1)!)}` : "";
+    const message = (reply as { message: string }).message + kept;
     throw new { "bad-input": BadInput, lost: WorkerLost, defect: Error }[reply.type as "lost"](message);
   }
 
@@ -79,7 +90,8 @@ export class Worker {
     const groups = new Set(child.pid === undefined ? [] : [child.pid]);
     onFrames<Reply>(child.stdio[FD.fromWorker] as Readable, (reply) => {
       if (reply.type === "group") groups[reply.isGone ? "delete" : "add"](reply.pid);
-      else if (reply.type === "journal") this.journals.push(reply.path);
+      else if (reply.type === "journal") life.journals.push(reply.path);
+      else if (reply.type === "events") life.batches.push(reply);
       else life.answer?.(reply);
     });
     const ended = new Promise<void>((resolve) => {
@@ -92,7 +104,7 @@ export class Worker {
       child.on("error", (error) => end(`could not start: ${error.message}`));
       child.on("close", (code, signal) => end(signal ? `was killed by ${signal}` : `exited with code ${code}`));
     });
-    const life: Life = { child, requests, ended, answer: undefined };
+    const life: Life = { child, requests, ended, journals: [], batches: [], answer: undefined };
     return life;
   }
 }

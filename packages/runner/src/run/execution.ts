@@ -117,6 +117,8 @@ export class Execution {
     this.phase = "ended";
     real.clearTimeout(this.#deadline);
     scheduler.traffic.close();
+    // Reading a long run back from disk is our own work, and has no time limit.
+    if (this.scenario.time === "real") this.host.allow?.(0);
     const events = recorder.close();
     const secrets = recorder.secretCount;
     if (secrets > 0 && !Buffer.from(encode(recorder.secrets.redact(input))).equals(encode(input))) {
@@ -226,7 +228,7 @@ export class Execution {
 
   #stuck(name: IncidentName, what: string): void {
     if (this.phase !== "actors") return this.cutShort(name, name === "timeout" ? `${what}, in ${this.phase}` : what);
-    const open = this.recorder.events.filter((event) => "outcome" in event && event.end === undefined);
+    const open = this.recorder.unended;
     const waiters = new Set([...this.#running].filter(({ role }) => role === "actor").map((task) => task.name));
     const names = [...(waiters.size > 0 ? waiters : new Set(open.map(({ actor }) => actor)))];
     const more = names.length > NAMED_WAITERS ? ` and ${names.length - NAMED_WAITERS} more` : "";

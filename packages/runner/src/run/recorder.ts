@@ -9,6 +9,7 @@ import {
   Secrets,
   snapshot,
 } from "#evidence";
+import type { EventStore } from "../host.js";
 import { callerFrame, sourceOf, userFrame } from "./source.js";
 
 export interface RecorderOptions {
@@ -17,14 +18,17 @@ export interface RecorderOptions {
   root: string;
   /** How many events get a source line. A stack costs more than all the rest of a step. */
   sources: number;
-  /** Sees each event, with its secrets replaced, when it is made and when it changes. */
-  journal?: ((event: Event) => void) | undefined;
+  /** Keeps the events in place of memory, with the secrets named so far replaced. */
+  journal?: EventStore | undefined;
 }
 
 /** One run's events, in the order of a counter. */
 export class Recorder {
-  readonly events: Event[] = [];
   readonly ambient: Run["ambient"] = [];
+  /** With a journal this stays empty, and only the events that have not ended are held, in `#open`. */
+  readonly #events: Event[] = [];
+  #open: Set<Event> | undefined;
+  #count = 0;
   #secrets: Secrets | undefined;
   #place = 0;
   #closed = false;
@@ -39,6 +43,11 @@ export class Recorder {
     return this.#secrets?.count ?? 0;
   }
 
+  /** The actions and calls whose outcome is not yet known. */
+  get unended(): Event[] {
+    return [...(this.#open ?? this.#events)].filter(isUnended);
+  }
+
   /** The next place in the run's order. */
   place(): number {
     return this.#place++;
@@ -48,7 +57,7 @@ export class Recorder {
   begin(kind: "action" | "call", name: string, actor: string, input: unknown, via?: string): Action | Call {
     const event = {
       kind,
-      id: this.events.length,
+      id: this.#count,
       name,
       actor,
       time: this.options.clock.now,
@@ -84,12 +93,12 @@ export class Recorder {
   }
 
   observe(name: string, actor: string, value: unknown): Event {
-    const { events, options } = this;
+    const { options } = this;
     const copy = snapshot(value);
     const start = this.#place++;
     return this.#add({
       kind: "observation",
-      id: events.length,
+      id: this.#count,
       name,
       actor,
       time: options.clock.now,
@@ -113,23 +122,34 @@ export class Recorder {
   /** Ends the record, and returns its events with their secrets replaced. */
   close(): Event[] {
     this.#closed = true;
+    const { journal } = this.options;
+    // An open event is changed in place, as when it takes effect.
+    if (journal) for (const event of this.unended) this.#journal(event);
+    const events = journal?.close() ?? this.#events;
     const secrets = this.#secrets;
-    return secrets ? this.events.map((event) => secrets.redactEvent(event)) : this.events;
+    if (secrets) events.forEach((event, id) => (events[id] = secrets.redactEvent(event)));
+    return events;
   }
 
   #stamp(actor: string): Pick<Event, "id" | "actor" | "time" | "start"> {
-    return { id: this.events.length, actor, time: this.options.clock.now, start: this.#place++ };
+    return { id: this.#count, actor, time: this.options.clock.now, start: this.#place++ };
   }
 
   #add<E extends Event>(event: E): E {
     if (this.#closed) return event;
     if (event.id < this.options.sources) event.source ??= sourceOf(callerFrame(), this.options.root);
-    this.events.push(event);
-    this.#journal(event);
+    this.#count++;
+    if (this.options.journal) this.#journal(event);
+    else this.#events.push(event);
     return event;
   }
 
   #journal(event: Event): void {
-    this.options.journal?.(this.#secrets?.redactEvent(event) ?? event);
+    const { journal } = this.options;
+    if (!journal) return;
+    (this.#open ??= new Set())[isUnended(event) ? "add" : "delete"](event);
+    journal.put(this.#secrets?.redactEvent(event) ?? event);
   }
 }
+
+const isUnended = (event: Event): boolean => "outcome" in event && event.end === undefined;
