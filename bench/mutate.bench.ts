@@ -76,7 +76,9 @@ function measure(args: string[], runs: number): { seconds: number; statuses: str
   }
 }
 
-console.log("| inputs | tool | mutants | killed | timed out | seconds | mutants/s | Inquest's ratio |\n|---|---|---|---|---|---|---|---|");
+console.log(
+  "| inputs | tool | mutants | killed | timed out | seconds | mutants/s | Inquest's ratio |\n|---|---|---|---|---|---|---|---|",
+);
 for (const runs of flags.inputs.split(",").map(Number)) {
   let ours: number | undefined;
   for (const [tool, args] of Object.entries(TOOLS)) {
@@ -84,7 +86,9 @@ for (const runs of flags.inputs.split(",").map(Number)) {
     const pace = statuses.length / seconds;
     const counts = ["Killed", "Timeout"].map((status) => statuses.filter((each) => each === status).length);
     const ratio = ours === undefined ? "" : (ours / pace).toFixed(1);
-    console.log(`| ${[runs, tool, statuses.length, ...counts, seconds.toFixed(1), pace.toFixed(1), ratio].join(" | ")} |`);
+    console.log(
+      `| ${[runs, tool, statuses.length, ...counts, seconds.toFixed(1), pace.toFixed(1), ratio].join(" | ")} |`,
+    );
     ours ??= pace;
   }
 }

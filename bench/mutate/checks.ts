@@ -35,10 +35,16 @@ export const CHECKS: Record<string, (input: Input) => boolean | Promise<boolean>
     ),
 
   "discounts follow the table": () =>
-    same([discount(1000, 4, true), discount(1000, 5, false), discount(3000, 10, true), discount(3000, 1, false)], [0, 50, 450, 0]),
+    same(
+      [discount(1000, 4, true), discount(1000, 5, false), discount(3000, 10, true), discount(3000, 1, false)],
+      [0, 50, 450, 0],
+    ),
 
   "postage follows the table": () =>
-    same([postage(0, 1), postage(1000, 1), postage(2001, 1), postage(9000, 1), postage(1, 10_000)], [0, 400, 1100, 2500, 0]),
+    same(
+      [postage(0, 1), postage(1000, 1), postage(2001, 1), postage(9000, 1), postage(1, 10_000)],
+      [0, 400, 1100, 2500, 0],
+    ),
 
   "a known order has its price": async () =>
     (await new Warehouse(await stocked()).order([{ item: "saw", count: 5 }], true)) === 7850,

@@ -9,7 +9,7 @@ import { CHANGE_SITE, type Variant } from "./worker/overlays.js";
 
 export type Hearing =
   /** The runs prove nothing, whatever their verdicts. */
-  | { doubt: string }
+  | { doubt: string; spun?: boolean }
   | (Conclusion & {
       doubt?: undefined;
       findings: WithModules<Findings>;
@@ -42,7 +42,8 @@ export async function hear(worker: Worker, check: Check, variant: Variant, runs:
     const lanes = [({ range }: { range: Range }) => attempt({ ...range, until })];
     const findings = await ("events" in runs ? attempt(runs) : searchInLanes(scenario, runs, { lanes }));
     // Stopping a loop throws into the code under test, so what fails after that is our doing.
-    if (spun) return { doubt: `it spins: a loop was stopped after ${lapLimit.toLocaleString("en")} laps in one run` };
+    if (spun)
+      return { doubt: `it spins: a loop was stopped after ${lapLimit.toLocaleString("en")} laps in one run`, spun };
     const conclusion = conclude(findings.tally);
     if (loadFailed && conclusion.verdict !== "PASS") return { doubt: "it does not load: its file throws as it loads" };
     const failed = conclusion.claims.filter(({ verdict }) => verdict === "FAIL");

@@ -29,8 +29,8 @@ type Verdict = Omit<MutantOutcome, "failures">;
 
 class MutantTrial {
   readonly failures = new Map<string, Failure>();
-  /** The checks that timed out under a switch. A second try would only take as long again. */
-  readonly #timedOut = new Map<Check, Hearing>();
+  /** The checks that spun or timed out on a shortcut. A second try would only take as long again. */
+  readonly #endless = new Map<Check, Hearing>();
   readonly #change: Variant;
 
   constructor(
@@ -51,8 +51,8 @@ class MutantTrial {
       const firstRuns = switchAt === undefined ? undefined : { ...this.#range(check), within: shortcutMs(check) };
       for (const runs of [lastKill, firstRuns].filter((each) => !!each)) {
         const hearing = await this.#hear(check, variant, runs);
-        if (hearing.doubt === undefined && hearing.claims.some(({ reason }) => reason === "timeout")) {
-          this.#timedOut.set(check, hearing);
+        if (hearing.doubt === undefined ? hearing.claims.some(({ reason }) => reason === "timeout") : hearing.spun) {
+          this.#endless.set(check, hearing);
           break;
         }
         if (!this.#kills(hearing)) continue;
@@ -69,7 +69,7 @@ class MutantTrial {
     let doubt: string | undefined;
     let reached = false;
     for (const check of this.#checksThatCanKill()) {
-      const hearing = this.#timedOut.get(check) ?? (await this.#searchChanged(check));
+      const hearing = this.#endless.get(check) ?? (await this.#searchChanged(check));
       if (this.#kills(hearing)) return this.#killed(check, hearing, false);
       const why = hearing.doubt ?? this.#doubtIn(hearing);
       if (why !== undefined) doubt ??= this.task.checks.length > 1 ? `${check.scenario.name}: ${why}` : why;
@@ -94,7 +94,7 @@ class MutantTrial {
   }
 
   async findEveryClaim(): Promise<void> {
-    for (const check of this.task.checks.filter((each) => !this.#timedOut.has(each))) {
+    for (const check of this.task.checks.filter((each) => !this.#endless.has(each))) {
       const until = check.scenario.claims.map(([name]) => name);
       const hearing = await this.#hear(check, this.#change, { ...this.#range(check), until });
       if (hearing.doubt === undefined && hearing.reached) this.#note(check, hearing);

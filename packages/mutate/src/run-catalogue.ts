@@ -1,5 +1,7 @@
 /** `mutate`: the baseline, and then each mutant against the scenarios that reach it. */
-import { BadInput, type Receipt } from "#evidence";
+import { availableParallelism } from "node:os";
+import { setImmediate } from "node:timers/promises";
+import { BadInput, type Receipt, type ReceiptContent } from "#evidence";
 import { type Described, describeFile, keep, type Project, projectPath, randomSeed, WorkerLost } from "#project";
 import { type Baseline, runBaseline } from "./baseline.js";
 import { judgeMutant } from "./judge-mutant.js";
@@ -35,10 +37,12 @@ export async function runCatalogue(project: Project, path: string, options: Muta
   const { root } = project;
   const { out, seed = randomSeed(), jobs = 1, everyClaim, onProgress } = options;
   const file = projectPath(root, path);
-  const { listing, scenarios } = await openCatalogue(project, file);
+  const workers = Array.from({ length: jobs }, (_, at) => project.worker(at));
+  // A worker takes longer to start than most mutants take to judge, so the others start while the first is busy.
+  const warm = workers.slice(1, availableParallelism()).map((worker) => worker.do(catalogueJob, file));
+  const [{ listing, scenarios }] = await Promise.all([openCatalogue(project, file), Promise.allSettled(warm)]);
   const { mutants: all, survey } = planMutants(root, file, listing);
   const chosen = choose(all, file, options);
-  const workers = Array.from({ length: Math.max(1, Math.min(jobs, chosen.length)) }, (_, at) => project.worker(at));
 
   const baselines = await inLanes(workers, scenarios, (worker, scenario) => {
     onProgress?.(`baseline: ${scenario.name}`);
@@ -60,6 +64,16 @@ export async function runCatalogue(project: Project, path: string, options: Muta
     });
   }
 
+  /** It lets the lane take its next mutant first, so that no worker waits for the disk. */
+  function write(result: MutantResult, content: ReceiptContent): Promise<void> {
+    const written = setImmediate().then(() => {
+      result.receipt = keep(project, out, { content, searchMs: 0, sourceChanged: false }).path;
+      lastKills.set(result.mutation, result.receipt);
+    });
+    written.catch(() => project.interrupt());
+    return written;
+  }
+
   let done = 0;
   const lanes =
     options.lanes?.() ??
@@ -68,14 +82,15 @@ export async function runCatalogue(project: Project, path: string, options: Muta
         (task) =>
           judgeMutant(root, worker, task),
     );
+  const writes: Promise<void>[] = [];
   const mutants = await inLanes(lanes, chosen, async (lane, mutant) => {
     onProgress?.(`${done++} of ${chosen.length} mutants: ${mutant.mutation.name}`);
     const outcome = mutant.stale === undefined ? await judge(lane, mutant) : undefined;
-    const receipt =
-      outcome?.kill && keep(project, out, { content: outcome.kill, searchMs: 0, sourceChanged: false }).path;
-    if (receipt) lastKills.set(mutant.mutation, receipt);
-    return { ...resultOf(mutant, outcome, baselines), receipt };
+    const result = resultOf(mutant, outcome, baselines);
+    if (outcome?.kill) writes.push(write(result, outcome.kill));
+    return result;
   });
+  await Promise.all(writes);
   lastKills.save();
   const elapsedMs = Math.round(performance.now() - started);
   return { root, catalogue: file, seed, elapsedMs, baselines: baselines.map(({ result }) => result), mutants };

@@ -3,6 +3,8 @@ import { job, loadFile, type ScenarioRef, scenariosIn, type Workplace } from "#p
 import type { Scenario } from "#runner";
 import { DEFINITION, isCatalogue } from "../catalogue.js";
 import type { Listing } from "../plan.js";
+// So that it is loaded before the hooks are in place.
+import "./attempt-job.js";
 
 /** Loads a catalogue, and says where each of its scenarios can be found again. */
 export const catalogueJob = job(

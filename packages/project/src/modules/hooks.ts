@@ -19,15 +19,15 @@ export const initialize: InitializeHook<{ port: MessagePort }> = (data) => {
 };
 
 /** Takes the text to load in place of some files' from now on, if the loader has sent any. */
-function receive(): void {
+export function receive(): { withLibraries: boolean } {
   for (let received = receiveMessageOnPort(port); received; received = receiveMessageOnPort(port)) {
     useSources(received.message as Sources);
     withLibraries = changesLibrary(Object.keys(received.message as Sources));
   }
+  return { withLibraries };
 }
 
 export const resolve: ResolveHook = async (specifier, context, next) => {
-  receive();
   if (specifier.includes(IMPORTER)) return { url: specifier, format: "module", shortCircuit: true };
   const { parentURL } = context;
   let resolved;

@@ -2,7 +2,7 @@
 import { createRequire, register } from "node:module";
 import { join, relative, sep } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { MessageChannel, receiveMessageOnPort } from "node:worker_threads";
+import { MessageChannel, type MessagePort, receiveMessageOnPort } from "node:worker_threads";
 import { register as registerTsx } from "tsx/esm/api";
 import { BadInput, isBadInput, messageOf, type Mutation } from "#evidence";
 import { userFrame } from "#runner";
@@ -22,22 +22,18 @@ export class Loader {
   copies = 0;
   /** The copy that `import` last used. 0 is the project as the disk holds it. */
   copy = 0;
-  readonly #port;
+  #port: MessagePort | undefined;
   readonly #imports = new Map<string, Set<string>>();
   /** The copies of runs and of overlays. */
   readonly #copyOf = new WeakMap<object, number>();
+  /** What `import` has given, by URL. To ask Node again costs a trip to the hooks' thread. */
+  readonly #loaded = new Map<string, Record<string, unknown>>();
   #mutated: { key: string; overlay: Overlay } | undefined;
   #sharing: Sharing | undefined;
   #probes: Probes | undefined;
   #withLibraries = false;
 
-  constructor(private readonly root: string) {
-    const { port1, port2 } = new MessageChannel();
-    this.#port = port1;
-    register("./hooks.js", import.meta.url, { data: { port: port2 }, transferList: [port2] });
-    registerTsx();
-    port1.unref();
-  }
+  constructor(private readonly root: string) {}
 
   /** What an overlay's probes have seen in this thread. */
   get probes(): Probes {
@@ -54,9 +50,12 @@ export class Loader {
    * started meanwhile. Whatever goes wrong is `BadInput`.
    */
   async import(path: string, change?: Mutation | Overlay): Promise<Record<string, unknown>> {
+    this.#port ??= registerHooks();
     this.#use(change && "find" in change ? this.#overlayOf(change) : change);
+    const url = urlOf(join(this.root, path), this.copy);
     try {
-      return await import(urlOf(join(this.root, path), this.copy));
+      if (!this.#loaded.has(url)) this.#loaded.set(url, await import(url));
+      return this.#loaded.get(url)!;
     } catch (error) {
       throw new BadInput(`${path}: ${this.#explain(error)}`);
     }
@@ -73,7 +72,8 @@ export class Loader {
 
   /** A project file and the project files that it has loaded so far, directly or not. */
   modulesOf(path: string): string[] {
-    for (let got = receiveMessageOnPort(this.#port); got; got = receiveMessageOnPort(this.#port)) {
+    const next = (): { message: unknown } | undefined => this.#port && receiveMessageOnPort(this.#port);
+    for (let got = next(); got; got = next()) {
       this.#addEdge(...(got.message as Edge));
     }
     const urls = new Set([urlOf(join(this.root, path), 0)]);
@@ -109,7 +109,7 @@ export class Loader {
     this.#forgetCommonJs();
     this.#withLibraries = changesLibrary(Object.keys(sources));
     useSources(sources, (file) => sitesByFile?.[file]?.forEach((site) => this.probes.at(site)));
-    this.#port.postMessage(sources);
+    this.#port!.postMessage(sources);
     preloadInChildren(() => this.#sharing?.preload);
   }
 
@@ -151,6 +151,16 @@ export class Loader {
     const place = frame ? ` (at ${this.#pathOf(frame.file)}:${frame.line})` : "";
     return `${isBadInput(error) ? "" : "could not be loaded: "}${message}${place}`;
   }
+}
+
+/** It waits for the first of a user's files, since our own modules load several times faster without hooks. */
+function registerHooks(): MessagePort {
+  const { port1, port2 } = new MessageChannel();
+  register("./hooks.js", import.meta.url, { data: { port: port2 }, transferList: [port2] });
+  registerTsx();
+  register("./memo-hooks.js", import.meta.url);
+  port1.unref();
+  return port1;
 }
 
 const urlOf = (file: string, copy: number): string =>

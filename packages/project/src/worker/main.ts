@@ -19,6 +19,9 @@ const [root, number] = process.argv.slice(2) as [string, string];
 const requests = new Socket({ fd: FD.toWorker, writable: false });
 const shared = new Int32Array(new SharedArrayBuffer(8));
 const groups = new Set<number>();
+type Jobs = Record<string, Job<unknown, unknown>>;
+/** Even a module that is loaded costs a trip to the hooks' thread to import. */
+const jobModules: Record<string, Jobs> = {};
 let doing = "its job";
 let journals: Journals | undefined;
 let working: Promise<void> = Promise.resolve();
@@ -91,7 +94,7 @@ function replyTo(thrown: unknown): Reply {
 async function perform({ module, name, argument }: Request & { type: "job" }): Promise<void> {
   let reply: Reply;
   try {
-    const job = ((await import(module)) as Record<string, Job<unknown, unknown>>)[name]!;
+    const job = (jobModules[module] ??= (await import(module)) as Jobs)[name]!;
     const value = await job.run(workplace, argument);
     allow(0);
     reply = done(value, session.isSpoilt || loader.copies >= MAX_COPIES);

@@ -23,6 +23,8 @@ function constant(origin: Origin, recordedInput: unknown): Input {
   return { origin, forRun: () => ({ origin, input: snapshot(recordedInput), recordedInput }), shrinks: () => [] };
 }
 
+let fastCheck: typeof import("fast-check") | undefined;
+
 /** fast-check takes long to load, so only a scenario that has an input pays for it. */
 export async function inputsOf({ input: arbitrary, name }: Scenario): Promise<Inputs> {
   if (!arbitrary) {
@@ -31,7 +33,7 @@ export async function inputsOf({ input: arbitrary, name }: Scenario): Promise<In
       of: (run) => constant(run.origin, undefined),
     };
   }
-  const { Random } = await import("fast-check");
+  const { Random } = (fastCheck ??= await import("fast-check"));
 
   function generate({ seed, index, shrinks }: Origin): Value<unknown> | undefined {
     try {
