@@ -1,5 +1,5 @@
 /** Parsers for flags' values. Commander names the flag in the error. */
-import { InvalidArgumentError } from "commander";
+import { InvalidArgumentError, Option } from "commander";
 
 /** A parser of whole numbers within bounds. */
 export const wholeNumber =
@@ -26,4 +26,12 @@ export function shard(text: string): [index: number, of: number] {
   const [index = 0, of = 0] = /^(\d{1,6})\/(\d{1,6})$/.exec(text.trim())?.slice(1).map(Number) ?? [];
   if (index >= 1 && index <= of) return [index, of];
   throw new InvalidArgumentError("Give i/n, with i from 1 to n, such as 2/5.");
+}
+
+/** `--seed`, which `INQUEST_SEED` gives too. An empty variable, as CI systems leave one, is no seed. */
+export function seedOption(): Option {
+  const option = new Option("--seed <n>", "the seed; random unless this or INQUEST_SEED gives it").argParser(
+    wholeNumber(0),
+  );
+  return process.env["INQUEST_SEED"] ? option.env("INQUEST_SEED") : option;
 }

@@ -1,3 +1,4 @@
 export type { ReadOptions } from "./format.js";
 export { type History, looksLikeHistory, readHistory } from "./history.js";
 export { rolloutRun } from "./rollout/format.js";
+export { Source } from "./source/source.js";

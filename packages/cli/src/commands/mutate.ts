@@ -1,8 +1,8 @@
-import { InvalidArgumentError, Option } from "commander";
+import { InvalidArgumentError } from "commander";
 import { type MutateOptions, type MutationPresentation, presentMutation, runCatalogue } from "#mutate";
 import { withProject } from "#project";
 import { progress } from "#report";
-import { shard, wholeNumber } from "../arguments.js";
+import { seedOption, shard, wholeNumber } from "../arguments.js";
 import type { DefineCommand } from "../program.js";
 
 /** A bare number up to 1 is a fraction: read as 0.8%, `0.8` would be a gate that lets anything through. */
@@ -17,7 +17,7 @@ const define: DefineCommand = (command) =>
   command
     .description("change the code in memory, and check that the claims notice")
     .argument("<catalogue>", "a file that exports catalogue({ … })")
-    .addOption(new Option("--seed <n>", "the seed; random unless given").env("INQUEST_SEED").argParser(wholeNumber(0)))
+    .addOption(seedOption())
     .option("--runs <n>", "runs for each scenario, in place of its own number", wholeNumber(1))
     .option("--name <text>", "only the mutants whose names hold this text")
     .option("--jobs <n>", "mutants to judge at once", wholeNumber(1, 256), 1)

@@ -3,7 +3,7 @@ import { Option } from "commander";
 import { runFiles, type SearchOptions, withProject } from "#project";
 import { progress } from "#report";
 import { STRATEGY_NAMES } from "#runner";
-import { duration, shard, wholeNumber } from "../arguments.js";
+import { duration, seedOption, shard, wholeNumber } from "../arguments.js";
 import { type OutputOptions, present, withOutputOptions } from "../output.js";
 import type { DefineCommand } from "../program.js";
 
@@ -12,9 +12,7 @@ const define: DefineCommand = (command) =>
     command
       .description("search scenarios for a failure, and keep a receipt of each")
       .argument("[paths...]", "scenario files, or folders with *.scenario.ts files", ["."])
-      .addOption(
-        new Option("--seed <n>", "the seed; random unless given").env("INQUEST_SEED").argParser(wholeNumber(0)),
-      )
+      .addOption(seedOption())
       .option("--runs <n>", "runs for each scenario, in place of its own number", wholeNumber(1))
       .option("--time <time>", "a budget for each scenario, such as 30s", duration)
       .addOption(new Option("--strategy <name>", "how schedules are chosen").choices(STRATEGY_NAMES).default("mix"))

@@ -1,0 +1,125 @@
+/** Proofs that are a scenario's claims, and the mutants that each kills. */
+import { readFileSync } from "node:fs";
+import { basename, dirname } from "node:path";
+import { isBadInput, type Result } from "#evidence";
+import { type MutationResults, runCatalogue } from "#mutate";
+import { COMPLETES } from "#oracle";
+import { type Described, describeFile, findFiles, keep, type Project, projectPath, searchScenario } from "#project";
+import { among, type Located, type Standing } from "./proof.js";
+
+export interface ClaimOptions {
+  out: string;
+  seed: number;
+  runs?: number | undefined;
+  jobs?: number | undefined;
+  strict?: boolean | undefined;
+  /** The catalogues to run, in place of those that load a cited scenario. */
+  catalogue?: string[] | undefined;
+  onProgress?: ((text: string) => void) | undefined;
+}
+
+/** One claim of one scenario. A citation stands for each scenario in its file that has the claim. */
+interface Target {
+  scenario: Described;
+  claim: string;
+  predicate: string;
+}
+
+const CATALOGUE = /\.catalog(?:ue)?\.m?[jt]s$/i;
+/** Claims that show coverage or health, and guard no behaviour that a mutant could break. */
+const EXEMPT = new Set(["sometimes", COMPLETES]);
+
+async function targetsOf(project: Project, { file, name }: Located): Promise<Target[] | Standing> {
+  let scenarios: Described[];
+  try {
+    scenarios = await describeFile(project, projectPath(project.root, file));
+  } catch (error) {
+    if (!isBadInput(error)) throw error;
+    return { status: "red", message: error.message };
+  }
+  const all = scenarios.flatMap((scenario) =>
+    scenario.claims.map(([claim, predicate]) => ({ scenario, claim, predicate })),
+  );
+  const named = all.filter(({ scenario, claim }) =>
+    [claim, `${scenario.name} > ${claim}`, `${scenario.name}::${claim}`].includes(name),
+  );
+  const sound = named.filter(({ scenario }) => scenario.expectFail === undefined);
+  if (sound.length > 0) return sound;
+  if (named.length > 0)
+    return { status: "red", message: "its scenario is marked expectFail: a known bug proves no guarantee" };
+  return { status: "missing", message: `no claim has this name: there are ${among(all.map(({ claim }) => claim))}` };
+}
+
+/** The project's catalogues that load a cited file. Only those beside one, or that name one, are opened. */
+async function cataloguesFor(project: Project, cited: readonly Located[]): Promise<string[]> {
+  const { root } = project;
+  const files = new Set(cited.map(({ file }) => projectPath(root, file)));
+  const isNear = (path: string): boolean => {
+    const text = readFileSync(path, "utf8");
+    return cited.some(
+      ({ file }) => dirname(file).startsWith(dirname(path)) || text.includes(basename(file).replace(/\.\w+$/, "")),
+    );
+  };
+  const chosen: string[] = [];
+  const all = findFiles([root], { what: "file", matches: () => true }).filter((path) => CATALOGUE.test(path));
+  for (const path of all.filter(isNear)) {
+    const [first] = await describeFile(project, projectPath(root, path));
+    if (first!.modules.some((module) => files.has(module))) chosen.push(path);
+  }
+  return chosen;
+}
+
+/** A claim's PASS means little if the search ended early at another's failure, or if the run itself is in doubt. */
+function standingIn({ receipt, path }: Result, name: string): Standing {
+  const { claims } = receipt;
+  const own = claims.find((claim) => claim.name === name)!;
+  const spoiler =
+    [own, ...claims].find(({ verdict }) => verdict === "FAIL") ??
+    [own, claims.find((claim) => claim.name === COMPLETES)!].find(({ verdict }) => verdict !== "PASS");
+  if (!spoiler) return { status: "green", receipt: path };
+  const message = `in "${receipt.name}", "${spoiler.name}" is ${spoiler.verdict}: ${spoiler.message}`;
+  return { status: spoiler.verdict === "FAIL" ? "red" : "inconclusive", message, receipt: path };
+}
+
+export async function proveByClaims(
+  project: Project,
+  cited: readonly Located[],
+  options: ClaimOptions,
+): Promise<Standing[]> {
+  const found: (Target[] | Standing)[] = [];
+  for (const each of cited) found.push(await targetsOf(project, each));
+  const loaded = cited.filter((_, at) => Array.isArray(found[at]));
+  const hearings: MutationResults[] = [];
+  for (const path of loaded.length === 0 ? [] : (options.catalogue ?? (await cataloguesFor(project, loaded)))) {
+    hearings.push(await runCatalogue(project, path, { ...options, everyClaim: true }));
+  }
+
+  const keyOf = ({ file, name }: { file?: string; name: string }): string => JSON.stringify([file, name]);
+  const results = new Map(
+    hearings.flatMap(({ baselines }) => baselines).map((result) => [keyOf(result.receipt), result]),
+  );
+  for (const { scenario } of found.filter((each) => Array.isArray(each)).flat()) {
+    if (!results.has(keyOf(scenario)))
+      results.set(keyOf(scenario), keep(project, options.out, await searchScenario(project, scenario, options)));
+  }
+
+  const mutants = hearings.flatMap((hearing) => hearing.mutants);
+  return found.map((targets) => {
+    if (!Array.isArray(targets)) return targets;
+    const standings = targets.map(({ scenario, claim }) => standingIn(results.get(keyOf(scenario))!, claim));
+    const trouble =
+      standings.find(({ status }) => status === "red") ?? standings.find(({ status }) => status !== "green");
+    if (trouble) return trouble;
+    const isCited = (failure: { file: string; scenario: string; claim: string }): boolean =>
+      targets.some(
+        ({ scenario, claim }) =>
+          failure.claim === claim && keyOf(scenario) === keyOf({ file: failure.file, name: failure.scenario }),
+      );
+    const kills = mutants.filter(({ failures }) => failures.some(isCited)).map(({ name }) => name);
+    const isToothless =
+      options.strict && kills.length === 0 && !targets.every(({ predicate }) => EXEMPT.has(predicate));
+    const message =
+      hearings.length === 0 ? "no catalogue loads its scenario, so it kills no mutant" : "it kills no mutant";
+    return { ...standings[0]!, kills, ...(isToothless && { status: "toothless" as const, message }) };
+  });
+}

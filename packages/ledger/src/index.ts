@@ -1,0 +1,2 @@
+export { checkLedger, type Ledger, type LedgerOptions } from "./ledger.js";
+export { ledgerText } from "./text.js";

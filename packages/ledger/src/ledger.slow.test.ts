@@ -1,0 +1,65 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { edit, examples, inquest, project } from "../../../testing/project.js";
+
+const SAFE = "overdraft.scenario.ts::serial bank > never pays out more than it holds";
+const TESTS = `import { describe, expect, test } from "vitest";
+  describe("sums", () => test("adds", () => expect(1 + 1).toBe(2)));
+  test.skip("later", () => {});
+  test("broken", () => expect(1).toBe(2));`;
+
+async function check(cwd, proofs, ...flags) {
+  const rows = proofs.map((proof, at) => `| row ${at} | holds | ${proof && `\`${proof}\``} |`);
+  writeFileSync(join(cwd, "INVARIANTS.md"), ["| Invariant | Guarantee | Proof |", "|-|-|-|", ...rows].join("\n"));
+  const { code, json } = await inquest(["ledger", "--json", "--runs", "100", "--seed", "1", ...flags], { cwd });
+  return {
+    code,
+    proofs: json.rows.map((row) => row.proofs[0]),
+    statuses: json.rows.map((row) => row.proofs[0]?.status),
+  };
+}
+
+test("a row is proven only by a proof that exists, is green and was not skipped", async () => {
+  const cwd = project({ ...examples(), "a.test.ts": TESTS });
+  const cases = [
+    [SAFE, "green"],
+    ["a.test.ts::adds", "green"],
+    ["a.test.ts::sums > adds", "green"],
+    ["a.test.ts::renamed", "missing"],
+    ["a.test.ts::later", "skipped"],
+    ["a.test.ts::broken", "red"],
+    ["gone.test.ts::adds", "missing"],
+    ["overdraft.scenario.ts::never pays out more than it holds", "red"],
+    ["overdraft.scenario.ts::misspelt", "missing"],
+    ["", undefined],
+  ];
+  const { code, statuses, proofs } = await check(
+    cwd,
+    cases.map(([proof]) => proof),
+  );
+  expect([code, statuses]).toEqual([1, cases.map(([, status]) => status)]);
+  expect(proofs[0].kills).toEqual(["withdrawals do not queue", "the balance is not checked"]);
+});
+
+test("--strict fails a claim that kills no mutant, but not sometimes or completes", async () => {
+  const cwd = project(examples());
+  edit(cwd, "overdraft.scenario.ts", "claims: {", "claims: { idle: always(withdrawals, () => true),");
+  const proofs = [
+    SAFE,
+    ...["a withdrawal can succeed", "completes", "idle"].map(
+      (claim) => `overdraft.scenario.ts::serial bank > ${claim}`,
+    ),
+  ];
+  expect((await check(cwd, proofs)).code).toBe(0);
+  expect(await check(cwd, proofs, "--strict")).toMatchObject({
+    code: 1,
+    statuses: ["green", "green", "green", "toothless"],
+  });
+});
+
+test("a claim with no evidence leaves its row INCONCLUSIVE", async () => {
+  const cwd = project(examples());
+  edit(cwd, "overdraft.scenario.ts", 'observe("paid out"', 'observe("paid"');
+  expect(await check(cwd, [SAFE])).toMatchObject({ code: 3, statuses: ["inconclusive"] });
+});

@@ -1,0 +1,40 @@
+/** Proofs that are vitest tests. */
+import { readFileSync } from "node:fs";
+import { onFile } from "#evidence";
+import { type FileOutcome, runVitest, type TestOutcome } from "#project";
+import { among, type Located, type Standing } from "./proof.js";
+
+export const isTestFile = (file: string): boolean =>
+  /\.(?:test|spec)\.\w+$/.test(file) ||
+  (!file.includes(".scenario.") && /["']vitest["']/.test(onFile(file, () => readFileSync(file, "utf8"))));
+
+/** A test's title, alone or after any number of the `describe` titles around it. */
+function answersTo({ ancestorTitles, title }: TestOutcome, name: string): boolean {
+  const parts = [...ancestorTitles, title];
+  return parts.some((_, from) => [" > ", " ", "::"].some((mark) => parts.slice(from).join(mark) === name));
+}
+
+function standingOf({ tests, trouble }: FileOutcome, name: string): Standing {
+  const cited = tests.filter((test) => answersTo(test, name));
+  const failed = cited.find(({ status }) => status === "failed");
+  if (failed) {
+    const message = failed.failureMessages[0]?.split("\n")[0];
+    return { status: failed.meta["verdict"] === "INCONCLUSIVE" ? "inconclusive" : "red", message };
+  }
+  if (trouble) return { status: "red", message: trouble };
+  if (cited.length === 0)
+    return {
+      status: "missing",
+      message: `no test has this title: there are ${among(tests.map(({ title }) => title))}`,
+    };
+  return cited.every(({ status }) => status === "passed")
+    ? { status: "green" }
+    : { status: "skipped", message: "it did not run" };
+}
+
+/** Runs the cited files whole, since a test may rely on those before it. */
+export async function proveByTests(root: string, cited: readonly Located[]): Promise<Standing[]> {
+  if (cited.length === 0) return [];
+  const outcomes = await runVitest(root, [...new Set(cited.map(({ file }) => file))]);
+  return cited.map(({ file, name }) => standingOf(outcomes.get(file)!, name));
+}
