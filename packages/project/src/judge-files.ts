@@ -6,11 +6,14 @@ import { type Draft, keep } from "./draft.js";
 import { findFiles, RECEIPT_FILES, type Wanted } from "./find-files.js";
 import { type ImportOptions, judgeHistory } from "./histories.js";
 import { type JudgeOptions, judgeReceipt } from "./judge.js";
+import { type Filed, mergeShards } from "./merge.js";
 import { Project } from "./project.js";
 
 export interface JudgeFilesOptions extends JudgeOptions, ImportOptions {
   /** The folder for the receipts; by default `receipts/runs`. */
   out?: string;
+  /** Takes the receipts as the shards of searches, and judges each search as a whole. */
+  merge?: boolean | undefined;
   /** Hears of each file in a folder that could have been a history by its name, and is none. */
   onPassedOver?(path: string): void;
 }
@@ -25,9 +28,9 @@ const HISTORY_OPTIONS = ["model", "initial", "budget", "timeout", "conventions",
 /** Judges receipts and histories in the order given, and writes a receipt for each. If one is bad, it writes none. */
 export async function judgeFiles(paths: readonly string[], options: JudgeFilesOptions = {}): Promise<Result[]> {
   if (paths.length === 0) throw new BadInput("there is nothing to judge: give a receipt, a history or a folder");
-  const files = findFiles(paths, judgeable(options)).map((path) => ({
+  const files = findFiles(paths, options.merge ? RECEIPT_FILES : judgeable(options)).map((path) => ({
     path,
-    receipt: isReceipt(path) ? readReceipt(path) : undefined,
+    receipt: options.merge || isReceipt(path) ? readReceipt(path) : undefined,
   }));
   const stray = HISTORY_OPTIONS.find((name) => options[name] !== undefined);
   if (stray && files.every(({ receipt }) => receipt?.kind === "scenario")) {
@@ -38,10 +41,13 @@ export async function judgeFiles(paths: readonly string[], options: JudgeFilesOp
   const project = new Project();
   try {
     const drafts: Draft[] = [];
-    for (const { path, receipt } of files) {
-      drafts.push(
-        await (receipt ? judgeReceipt(project, path, receipt, options) : judgeHistory(project, path, options)),
-      );
+    if (options.merge) drafts.push(...(await mergeShards(project, files as Filed[], options)));
+    else {
+      for (const { path, receipt } of files) {
+        drafts.push(
+          await (receipt ? judgeReceipt(project, path, receipt, options) : judgeHistory(project, path, options)),
+        );
+      }
     }
     return drafts.map((draft) => keep(project, options.out ?? "receipts/runs", draft));
   } finally {

@@ -13,6 +13,8 @@ export interface Spread extends Pick<SearchArgument, "journal"> {
 
 /** Long enough to hide the cost of a message, short enough to waste little once another lane has found a failure. */
 const CHUNK_MS = 200;
+/** A systematic search's frontier travels with each chunk, so chunks grow by a millisecond for this many numbers. */
+const CARRIED_PER_MS = 2000;
 
 export const noFindings = ({ claims, time }: Described): Findings =>
   newFindings(
@@ -22,7 +24,9 @@ export const noFindings = ({ claims, time }: Described): Findings =>
 
 export async function searchInLanes(scenario: Described, whole: Range, spread: Spread): Promise<WithModules<Findings>> {
   const { file, name, mutation } = scenario;
-  const { lanes, journal, onProgress } = spread;
+  const { journal, onProgress } = spread;
+  // Each run of a systematic search is found by those before it.
+  const lanes = whole.strategy === "systematic" ? spread.lanes.slice(0, 1) : spread.lanes;
   const merged = noFindings(scenario);
   const modules = new Set<string>();
   /** Chunks that ended before an earlier one did, by their number. */
@@ -53,13 +57,16 @@ export async function searchInLanes(scenario: Described, whole: Range, spread: S
     for (let size = 1; !isOver && next < whole.to && (issued === 0 || performance.now() < deadline);) {
       const [number, from] = [issued++, next];
       next += Math.min(size, Math.ceil((whole.to - from) / lanes.length));
-      const findings = await runChunk(lane, { ...whole, from, to: next, within: deadline - performance.now() });
+      const within = deadline - performance.now();
+      const findings = await runChunk(lane, { ...whole, from, to: next, within, progress: merged.progress });
       isOver ||= findings.final || findings.exhausted;
       for (early.set(number, findings); early.has(taken); early.delete(taken++)) {
         if (!merged.final && !merged.exhausted) mergeFindings(merged, early.get(taken)!);
       }
       onProgress?.((runs += findings.tally.runs));
-      const fitting = Math.ceil((CHUNK_MS * findings.tally.runs) / Math.max(findings.milliseconds, 0.01));
+      const { due, later } = findings.progress?.frontier ?? {};
+      const span = CHUNK_MS + ((due?.size ?? 0) + (later?.size ?? 0)) / CARRIED_PER_MS;
+      const fitting = Math.ceil((span * findings.tally.runs) / Math.max(findings.milliseconds, 0.01));
       size = Math.max(1, Math.min(fitting, 16 * size));
     }
   }

@@ -1,13 +1,13 @@
 /** `run`: a search, then the refinement of its failure. */
 import { randomInt } from "node:crypto";
 import { resolve } from "node:path";
-import type { Parent, ReceiptContent, Result, SearchRange } from "#evidence";
+import { BadInput, type Parent, type ReceiptContent, type Result, type SearchRange } from "#evidence";
 import { conclude, failureOf, replaceFailure } from "#oracle";
-import { countsOf, type Refinement, type StrategyName } from "#runner";
+import { countsOf, type Findings, mergeFindings, type Refinement, type StrategyName } from "#runner";
 import { type Draft, headerOf, keep } from "./draft.js";
 import { type Lane, searchInLanes } from "./lanes.js";
 import type { Project } from "./project.js";
-import { type Described, refineJob, searchJob } from "./scenario-jobs.js";
+import { type Described, refineJob, repeatJob, searchJob } from "./scenario-jobs.js";
 import { findScenarios } from "./scenarios.js";
 import { WorkerLost } from "./worker/worker.js";
 
@@ -36,6 +36,9 @@ export const randomSeed = (): number => randomInt(2 ** 31);
 function rangeOf(scenario: Described, { runs, time, shard, strategy = "mix" }: SearchOptions): SearchRange {
   const planned = runs ?? (time === undefined ? scenario.runs : ENDLESS);
   const [index, of] = shard ?? [1, 1];
+  if (strategy === "systematic" && of > 1 && planned === ENDLESS) {
+    throw new BadInput("--shard with --strategy systematic needs --runs, to say where each shard starts");
+  }
   return {
     strategy,
     planned,
@@ -45,11 +48,46 @@ function rangeOf(scenario: Described, { runs, time, shard, strategy = "mix" }: S
   };
 }
 
+/** Makes a passing search's first runs again, and adds what that shows. */
+async function checkRepeats(project: Project, scenario: Described, findings: Findings): Promise<void> {
+  const { tally, exhausted } = findings;
+  if (findings.final || tally.runs === 0 || scenario.time === "real") return;
+  try {
+    mergeFindings(findings, await project.worker().do(repeatJob, { scenario, runs: tally.sample, exhausted }));
+  } catch (error) {
+    if (!(error instanceof WorkerLost)) throw error;
+    findings.notes.push(`The first runs could not be made again: ${error.message}.`);
+    findings.exhausted = false;
+  }
+}
+
+/** Checks a search that has ended, and returns the part of its range that it speaks for. */
+async function settle(
+  project: Project,
+  scenario: Described,
+  range: SearchRange,
+  findings: Findings,
+): Promise<SearchRange> {
+  const { planned, from, to, shard } = range;
+  const { tally, progress, exhausted, final, notes } = findings;
+  if (planned !== ENDLESS && tally.runs < to - from && !exhausted && !final) {
+    notes.push(
+      `The time ran out after ${tally.runs} of ${to - from} runs${shard ? ` in shard ${shard.join("/")}` : ""}.`,
+    );
+  }
+  await checkRepeats(project, scenario, findings);
+  const end = findings.exhausted && !findings.final ? progress!.runs : undefined;
+  if (end !== undefined && tally.runs === 0)
+    findings.notes.push(`The search has only ${end} schedules, all in earlier shards.`);
+  findings.exhausted &&= from === 0;
+  return { ...range, to: planned === ENDLESS ? from + tally.runs : to, end };
+}
+
 /** Searches one scenario, and writes no receipt. */
 export async function searchScenario(project: Project, scenario: Described, options: SearchOptions): Promise<Draft> {
   const { seed = randomSeed(), strategy = "mix", shrink = true, jobs = 1, parents = [], out, onProgress } = options;
-  const search = rangeOf(scenario, options);
-  const { from, to } = search;
+  const range = rangeOf(scenario, options);
+  const { from, to } = range;
   const isLive = scenario.time === "real" && out !== undefined;
   const findings = await searchInLanes(
     scenario,
@@ -60,11 +98,12 @@ export async function searchScenario(project: Project, scenario: Described, opti
         Array.from({ length: jobs }, (_, at) => (given) => project.worker(at).do(searchJob, given)),
       journal: isLive ? { folder: resolve(out), header: headerOf(project.root, scenario, seed, parents) } : undefined,
       onProgress: (runs) =>
-        onProgress?.(`${scenario.name}: ${runs}${search.planned === ENDLESS ? "" : ` of ${to - from}`} runs`),
+        onProgress?.(`${scenario.name}: ${runs}${range.planned === ENDLESS ? "" : ` of ${to - from}`} runs`),
     },
   );
 
   const { tally } = findings;
+  const search = await settle(project, scenario, range, findings);
   const failure = failureOf(tally);
   let refinement: Refinement = { notes: [] };
   if (failure && scenario.time === "virtual") {

@@ -125,6 +125,15 @@ export const refineJob = job(
     }),
 );
 
+export const repeatJob = job(
+  import.meta.url,
+  "repeatJob",
+  (workplace, given: { scenario: ScenarioRef; runs: Run[]; exhausted: boolean }) =>
+    withScenario(workplace, given.scenario, (scenario) =>
+      runner.repeat(workplace.session, scenario, given.runs, given.exhausted),
+    ),
+);
+
 export const replayJob = job(
   import.meta.url,
   "replayJob",

@@ -7,6 +7,11 @@ export class Heap<T> {
     return this.#items[0];
   }
 
+  /** The key of `first`. There must be an item. */
+  get firstKey(): number {
+    return this.#keys[0]!;
+  }
+
   push(key: number, item: T): void {
     const keys = this.#keys;
     const items = this.#items;

@@ -6,6 +6,16 @@ export function mix(hash: number, value: number): number {
   return x ^ (x >>> 16);
 }
 
+/** Mixes a text into a hash. */
+export function mixText(hash: number, text: string): number {
+  let x = hash;
+  for (let at = 0; at < text.length; at++) x = Math.imul(x ^ text.charCodeAt(at), 0x01000193);
+  return mix(x, text.length);
+}
+
+/** A hash as a number that is at least 0 and less than 1. */
+export const fractionOf = (hash: number): number => (hash >>> 0) / 2 ** 32;
+
 /** Chris Doty-Humphrey's sfc32. It also has the shape that fast-check asks of a generator. */
 export class Rng {
   private constructor(
@@ -17,8 +27,7 @@ export class Rng {
 
   /** A stream that is a function of its three arguments alone. */
   static of(seed: number, index: number, stream: string): Rng {
-    let hash = mix(mix(seed / 2 ** 32, index / 2 ** 32), stream.length);
-    for (let at = 0; at < stream.length; at++) hash = mix(hash, stream.charCodeAt(at));
+    const hash = mixText(mix(seed / 2 ** 32, index / 2 ** 32), stream);
     const a = mix(hash, seed | 0);
     const b = mix(a, index | 0);
     const rng = new Rng(a, b, mix(b, hash), 1);
@@ -38,12 +47,17 @@ export class Rng {
 
   /** At least 0 and less than 1. */
   float(): number {
-    return (this.next() >>> 0) / 2 ** 32;
+    return fractionOf(this.next());
   }
 
   /** A whole number, at least 0 and less than `bound`. */
   below(bound: number): number {
     return Math.floor(this.float() * bound);
+  }
+
+  /** One of the items, of which there is at least one. */
+  among<T>(items: readonly T[]): T {
+    return items[this.below(items.length)]!;
   }
 
   clone(): Rng {

@@ -17,6 +17,8 @@ export interface Trial {
   fingerprint: number;
   choices: number;
   faults: number;
+  /** It used `world.random`, whose numbers are no part of its schedule. */
+  drewNumbers: boolean;
 }
 
 /** `linearizable` has a budget of its own, in steps. */
@@ -117,11 +119,11 @@ export class Session {
     return troubles;
   }
 
-  #judge({ scenario, scheduler, struck }: Execution, run: Run): Trial {
+  #judge({ scenario, scheduler, struck, drewNumbers }: Execution, run: Run): Trial {
     this.host.allow?.(judgingTime(scenario, run.events.length));
     const judgements = judgeRun(scenario.claims, run);
     const faults = struck.all + struck.asked;
-    return { run, judgements, fingerprint: scheduler.fingerprint, choices: scheduler.choices, faults };
+    return { run, judgements, fingerprint: scheduler.fingerprint, choices: scheduler.choices, faults, drewNumbers };
   }
 
   #report(report: (run: Execution) => void): void {

@@ -31,6 +31,7 @@ const define: DefineCommand = (command) =>
       .argument("<paths...>", "receipts, histories (Jepsen EDN or log, JSON, HAR), or folders of them")
       .option("--claims <file>", "a module whose default export is { name: claim }")
       .option("--scenario <file>", "the scenario's file, if it has moved")
+      .option("--merge", "give the verdict of each whole search, from the receipts of its shards")
       .option("--model <name>", `check that a history is linearizable: ${MODEL_NAMES.join(", ")}`, (text) =>
         oneOf(MODEL_NAMES, text),
       )

@@ -66,6 +66,8 @@ export interface SearchRange {
   from: number;
   to: number;
   shard?: [index: number, of: number];
+  /** The number of runs in the whole search, if it is systematic and this part saw it run out of schedules. */
+  end?: number;
 }
 
 /** Where a replayed schedule stopped fitting the code. */

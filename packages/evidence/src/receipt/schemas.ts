@@ -105,7 +105,10 @@ const summary = record(
     notes: list(text),
   },
   {
-    search: record({ strategy: text, planned: count, from: count, to: count }, { shard: pair(count, count) }),
+    search: record(
+      { strategy: text, planned: count, from: count, to: count },
+      { shard: pair(count, count), end: count },
+    ),
     repeats: flag,
     divergence: record({ run: count, step: count, message: text }),
   },

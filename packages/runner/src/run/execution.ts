@@ -43,6 +43,7 @@ export class Execution {
   readonly struck = { all: 0, shared: 0, asked: 0 };
   wasCutShort = false;
   timedOut = false;
+  drewNumbers = false;
   /** What answers global `fetch`, if a driver has taken it over. */
   fetch: typeof fetch | undefined;
   readonly cleanUps: (() => unknown)[] = [];

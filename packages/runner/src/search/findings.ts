@@ -3,6 +3,7 @@ import { type Counts, type Event, type Incident, type IncidentName, type Origin,
 import { addRun, doubt, failureOf, mergeTally, newTally, type Tally } from "#oracle";
 import type { Scenario } from "../scenario.js";
 import type { Trial } from "../session.js";
+import type { Progress } from "../strategies/frontier.js";
 
 export interface Findings {
   tally: Tally;
@@ -10,12 +11,15 @@ export interface Findings {
   schedules: Set<number>;
   faults: number;
   choices: number;
+  /** A systematic search has no schedule left. */
   exhausted: boolean;
   /** The search ends here: a run failed, or what happened to it makes further runs pointless. */
   final: boolean;
   /** The time that the runs took. */
   milliseconds: number;
   notes: string[];
+  /** Where a systematic search has got to. The range that follows starts from it. */
+  progress?: Progress | undefined;
 }
 
 /** Bounds the memory of a long search. */
@@ -49,10 +53,15 @@ export function addTrial(findings: Findings, { run, judgements, fingerprint, fau
   return findings;
 }
 
-/** Adds a run that stands for work that never came back, so that no claim passes without it. */
-export function addLoss(findings: Findings, origin: Origin, name: "interrupted" | "gap", message: string): Findings {
+/** A run that stands for work that never came back, so that no claim passes without it. */
+export function lostRun(origin: Origin, clock: Run["clock"], name: "interrupted" | "gap", message: string): Run {
   const incident: Incident = { kind: "incident", id: 0, name, actor: "world", time: 0, start: 0, message };
-  const run = runOf([incident], { origin, clock: findings.tally.keepAll ? "real" : "virtual", complete: false });
+  return runOf([incident], { origin, clock, complete: false });
+}
+
+/** Ends a search with a `lostRun`. */
+export function addLoss(findings: Findings, origin: Origin, name: "interrupted" | "gap", message: string): Findings {
+  const run = lostRun(origin, findings.tally.keepAll ? "real" : "virtual", name, message);
   addRun(
     findings.tally,
     run,
@@ -76,6 +85,7 @@ export function mergeFindings(findings: Findings, later: Findings): Findings {
   findings.faults += later.faults;
   findings.choices += later.choices;
   findings.exhausted = later.exhausted;
+  findings.progress = later.progress;
   findings.final ||= later.final;
   findings.milliseconds += later.milliseconds;
   findings.notes = [...new Set([...findings.notes, ...later.notes])];
@@ -83,11 +93,12 @@ export function mergeFindings(findings: Findings, later: Findings): Findings {
 }
 
 export function countsOf({ tally, schedules, faults, choices, exhausted }: Findings): Counts {
-  const schedulesCapped = schedules.size >= MAX_SCHEDULES;
+  const isFull = schedules.size >= MAX_SCHEDULES;
   return {
     runs: tally.runs,
-    schedules: schedules.size,
-    schedulesCapped,
+    // An exhaustive search makes no run twice.
+    schedules: isFull && exhausted ? tally.runs : schedules.size,
+    schedulesCapped: isFull && !exhausted,
     faults,
     choices,
     exhausted: exhausted && !failureOf(tally),

@@ -4,6 +4,7 @@ import { BadInput, encode, messageOf, type Origin, type Run, snapshot } from "#e
 import { Rng } from "../rng.js";
 import type { RunPlan } from "../run/execution.js";
 import type { Scenario } from "../scenario.js";
+import { coveringDraws } from "./covering.js";
 
 export interface Input {
   origin: Origin;
@@ -17,6 +18,8 @@ export interface Inputs {
   draw(seed: number, index: number): Input;
   /** The input of a recorded run. A snapshot has no classes or functions, so it is drawn again if that still fits. */
   of(run: Run): Input;
+  /** Numbers whose draws give every input there is, if there are few enough to list. */
+  covering(seed: number): number[] | undefined;
 }
 
 function constant(origin: Origin, recordedInput: unknown): Input {
@@ -31,6 +34,7 @@ export async function inputsOf({ input: arbitrary, name }: Scenario): Promise<In
     return {
       draw: (seed, index) => constant({ seed, index, shrinks: [] }, undefined),
       of: (run) => constant(run.origin, undefined),
+      covering: () => [0],
     };
   }
   const { Random } = (fastCheck ??= await import("fast-check"));
@@ -73,5 +77,6 @@ export async function inputsOf({ input: arbitrary, name }: Scenario): Promise<In
       const fits = value && Buffer.from(encode(snapshot(value.value_))).equals(encode(input));
       return fits ? inputFrom(origin, value) : constant(origin, input);
     },
+    covering: (seed) => coveringDraws(arbitrary, (index) => generate({ seed, index, shrinks: [] })!.value_),
   };
 }

@@ -4,7 +4,7 @@ import type { Scenario } from "../scenario.js";
 import type { Session, Trial } from "../session.js";
 import { isFinal } from "./findings.js";
 import { inputsOf } from "./inputs.js";
-import { describeDifference, rerun } from "./rerun.js";
+import { noteOfDifference, rerun } from "./rerun.js";
 import { Shrinker } from "./shrink.js";
 
 export interface Refinement {
@@ -12,11 +12,10 @@ export interface Refinement {
   repeats?: boolean;
   /** The same failure, with source lines. */
   confirmed?: Trial;
+  /** The simplest failure found, which may be that one again. */
   shrunk?: Trial;
   notes: string[];
 }
-
-const ESCAPES = "Something escapes the scheduler, such as uncontrolled I/O or module state that outlives a run.";
 
 /** Fills in `refinement` as it goes, so a caller that must abandon it keeps what is known. */
 export async function refine(
@@ -33,9 +32,8 @@ export async function refine(
 
   const again = await rerun(session, scenario, input, failure.run);
   if (session.interrupted) return refinement;
-  const difference = describeDifference(failure.run, again);
-  if (difference)
-    refinement.notes.push(`Under the same schedule, a second run first differed at ${difference}. ${ESCAPES}`);
+  const difference = noteOfDifference(failure.run, again);
+  if (difference) refinement.notes.push(difference);
   refinement.repeats = fails(again);
   if (!refinement.repeats) return refinement;
   refinement.confirmed = again;
@@ -45,8 +43,9 @@ export async function refine(
   await shrinker.shrink();
   if (shrinker.isSpent) refinement.notes.push("Shrinking stopped early, so a smaller failure may exist.");
   const { best } = shrinker;
-  if (best.trial === again || session.interrupted) return refinement;
+  if (session.interrupted) return refinement;
   const shrunk = await rerun(session, scenario, best.input, best.trial.run);
-  if (fails(shrunk)) refinement.shrunk = shrunk;
+  if (fails(shrunk) && !shrunk.divergence) refinement.shrunk = shrunk;
+  else refinement.notes.push("The shrunk failure did not repeat, so this is the failure as it was found.");
   return refinement;
 }

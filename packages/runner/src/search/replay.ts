@@ -4,8 +4,10 @@ import { pathToFileURL } from "node:url";
 import { Rng } from "../rng.js";
 import type { Scenario } from "../scenario.js";
 import type { Session } from "../session.js";
+import { Nearby } from "../strategies/nearby.js";
+import { Sampler } from "../strategies/sampler.js";
 import { Scripted } from "../strategies/scripted.js";
-import { seededStrategy } from "../strategies/seeded.js";
+import type { Strategy } from "../strategies/strategy.js";
 import { real } from "../time/real.js";
 import { addLoss, addTrial, type Findings, isFinal, lossIn, newFindings } from "./findings.js";
 import { type Input, inputsOf } from "./inputs.js";
@@ -22,6 +24,9 @@ export interface Recorded {
   /** Whether the first run failed a claim. */
   failed: boolean;
 }
+
+/** A known failure is looked for this often, however few runs its scenario asks for. */
+const LEAST_NEAR_RUNS = 100;
 
 export async function replay(session: Session, scenario: Scenario, { runs, failed }: Recorded): Promise<Replayed> {
   const { root } = session.host;
@@ -52,28 +57,42 @@ export async function replay(session: Session, scenario: Scenario, { runs, faile
   }
 
   if (scenario.time === "real") findings.notes.push("A live run repeats its operations and faults, not its timing.");
-  else if (strayed.length > 0 && !findings.final) await searchNear(session, scenario, strayed, findings);
+  else if (strayed.length > 0 && !findings.final) {
+    await searchNear(session, scenario, strayed, findings, Math.max(scenario.runs, failed ? LEAST_NEAR_RUNS : 0));
+  }
   findings.milliseconds = real.now() - started;
   return replayed;
 }
 
-/** Each run keeps a recorded input and a first part of its schedule, often none, and goes its own way from there. */
+/**
+ * Each run keeps a recorded input. Half of them follow its schedule by a guess at what has changed. The others search
+ * afresh, as `run` would, and some of those only after a first part of the schedule.
+ */
 async function searchNear(
   session: Session,
   scenario: Scenario,
   strayed: { input: Input; recorded: Run }[],
   findings: Findings,
+  runs: number,
 ): Promise<void> {
   findings.tally.keepAll = false;
-  let made = 0;
-  for (; made < scenario.runs && !findings.final; made++) {
-    // The first run that strayed is the one that matters most, so it gets all of the search and the others a share.
-    const { input, recorded } = strayed[made % 4 === 3 ? (made >> 2) % strayed.length : 0]!;
-    const { seed } = recorded.origin;
+  const { seed } = strayed[0]!.recorded.origin;
+  const sampler = new Sampler("mix", seed);
+  let [made, fresh] = [0, 0];
+  function strategyFor({ schedule }: Run): Strategy {
+    const rng = Rng.of(seed, made, "near");
+    if (made % 2 === 0) return new Nearby(schedule, rng);
+    if (made % 8 !== 7) return sampler.strategyOf(fresh++);
+    const kept = schedule.slice(0, rng.below(schedule.length));
+    return new Scripted(kept, new Sampler("pos", seed).strategyOf(made));
+  }
+
+  for (; made < runs && !findings.final; made++) {
+    // The first run that strayed is the one that matters most. The others get a share.
+    const { input, recorded } = strayed[made % 8 >= 6 ? (made >> 3) % strayed.length : 0]!;
     if (session.interrupted)
       return void addLoss(findings, recorded.origin, "interrupted", "the replay was interrupted");
-    const kept = made % 2 === 0 ? 0 : Rng.of(seed, made, "near").below(recorded.schedule.length);
-    const strategy = new Scripted(recorded.schedule.slice(0, kept), seededStrategy("mix", seed, made));
+    const strategy = strategyFor(recorded);
     let trial = await session.trial(scenario, { ...input.forRun(), strategy, sources: false });
     const claim = Object.keys(scenario.claims)[trial.judgements.findIndex(({ verdict }) => verdict === "FAIL")];
     if (claim !== undefined) {

@@ -1,9 +1,12 @@
 import type { Scenario } from "../scenario.js";
 import type { Session } from "../session.js";
-import { seededStrategy, type StrategyName } from "../strategies/seeded.js";
+import type { Progress } from "../strategies/frontier.js";
+import type { StrategyName } from "../strategies/strategy.js";
 import { real } from "../time/real.js";
 import { addLoss, addTrial, type Findings, isFinal, newFindings } from "./findings.js";
 import { inputsOf } from "./inputs.js";
+import { type Itinerary, seededItinerary } from "./itinerary.js";
+import { SystematicItinerary } from "./systematic.js";
 
 export interface Range {
   seed: number;
@@ -15,27 +18,38 @@ export interface Range {
   within?: number;
   /** Goes on past failures until each of these claims has failed. */
   until?: string[] | undefined;
+  /** From the findings of the range before. Without it, a systematic search must first make all the earlier runs. */
+  progress?: Progress | undefined;
 }
 
 /** Makes and judges a range of a search's runs, up to the first that fails. */
 export async function search(session: Session, scenario: Scenario, range: Range): Promise<Findings> {
-  const { seed, from, to, within = Infinity, until } = range;
+  const { seed, strategy, from, to, within = Infinity, until } = range;
   const inputs = await inputsOf(scenario);
   const findings = newFindings(Object.keys(scenario.claims), scenario.time);
   const started = real.now();
   const timed = (): Findings => Object.assign(findings, { milliseconds: real.now() - started });
   session.whenAbandoned = (trial) => addTrial(timed(), trial);
+  // A live run has no schedule to enumerate.
+  const itinerary: Itinerary =
+    strategy === "systematic" && scenario.time === "virtual"
+      ? new SystematicItinerary(inputs, seed, range.progress)
+      : seededItinerary(scenario, inputs, strategy === "systematic" ? "random" : strategy, seed);
 
-  for (let index = from; index < to && !findings.final; index++) {
+  for (let index = from; index < to && !findings.final && !findings.exhausted;) {
     if (session.interrupted)
       return addLoss(timed(), { seed, index, shrinks: [] }, "interrupted", "the search was interrupted");
-    const { origin, input, recordedInput } = inputs.draw(seed, index).forRun();
-    const strategy = seededStrategy(range.strategy, seed, index);
-    const trial = await session.trial(scenario, { origin, input, recordedInput, strategy, sources: false });
-    addTrial(findings, trial);
-    if (until && findings.final && !isFinal(trial.run))
-      findings.final = findings.tally.claims.every(({ name, failure }) => failure || !until.includes(name));
-    if (within < Infinity && real.now() - started >= within) break;
+    const earlier = itinerary.prerequisiteOf(index);
+    const trial = await session.trial(scenario, itinerary.planOf(earlier ?? index));
+    itinerary.learn?.(trial, findings);
+    // An earlier run is another range's to report, unless it leaves this one unable to go on.
+    if (earlier === undefined || isFinal(trial.run)) {
+      addTrial(findings, trial);
+      if (until && findings.final && !isFinal(trial.run))
+        findings.final = findings.tally.claims.every(({ name, failure }) => failure || !until.includes(name));
+      index++;
+      if (within < Infinity && real.now() - started >= within) break;
+    }
   }
   return timed();
 }

@@ -1,60 +1,43 @@
 /** Makes a failure as small as it can: its input, then its faults, then its switches from one actor to another. */
 import type { Choice } from "#evidence";
+import { Rng } from "../rng.js";
+import { keyOf } from "../run/step.js";
 import type { Scenario } from "../scenario.js";
 import type { Session, Trial } from "../session.js";
+import { Branch, type Luck } from "../strategies/branch.js";
+import { isEmpty, newFrontier, pushPath, rootPath, takePath } from "../strategies/frontier.js";
+import { Nearby } from "../strategies/nearby.js";
 import { Ranked } from "../strategies/ranked.js";
-import { seededStrategy } from "../strategies/seeded.js";
+import { Sampler } from "../strategies/sampler.js";
 import type { Strategy } from "../strategies/strategy.js";
 import { real } from "../time/real.js";
 import { isFinal } from "./findings.js";
 import type { Input } from "./inputs.js";
+import { compare, EDITS, switchesIn } from "./simpler.js";
 
 export interface Failure {
   input: Input;
   trial: Trial;
 }
 
-const MAX_RUNS = 5000;
-/** Only slow runs meet this bound. It is the one way in which a shrunk failure can depend on the machine. */
-const MAX_MILLISECONDS = 20_000;
-/** Fresh schedules tried on a simpler input that the old schedule does not fail. */
-const FRESH_SCHEDULES = 20;
-
-const faultsIn = (schedule: readonly Choice[]): number => schedule.filter(({ fault }) => fault).length;
-
-/** The schedule cut wherever the actor changes. */
-function stretchesOf(schedule: readonly Choice[]): Choice[][] {
-  const stretches: Choice[][] = [];
-  for (const choice of schedule) {
-    if (stretches.at(-1)?.[0]!.actor === choice.actor) stretches.at(-1)!.push(choice);
-    else stretches.push([choice]);
-  }
-  return stretches;
-}
-
-function isSimpler(a: readonly Choice[], b: readonly Choice[]): boolean {
-  return (faultsIn(a) - faultsIn(b) || stretchesOf(a).length - stretchesOf(b).length || a.length - b.length) < 0;
-}
-
-/** Schedules that may tell the same story more simply. */
-function* simplerSchedules(schedule: readonly Choice[]): Generator<Choice[]> {
-  for (const [at, { fault, amount: _amount, ...spared }] of schedule.entries())
-    if (fault) yield schedule.with(at, spared);
-  const stretches = stretchesOf(schedule);
-  for (const [at, stretch] of stretches.entries()) {
-    const next = stretches.findIndex((later, position) => position > at && later[0]!.actor === stretch[0]!.actor);
-    const between = stretches.slice(at + 1, next < 0 ? undefined : next);
-    const [before, after] = [stretches.slice(0, at), next < 0 ? [] : stretches.slice(next + 1)];
-    const sequel = stretches[next] ?? [];
-    if (next >= 0) yield [...before, stretch, sequel, ...between, ...after].flat();
-    if (between.length > 0) yield [...before, ...between, stretch, sequel, ...after].flat();
-  }
-}
+/** Budgets are in steps, so that the result is the same on any machine. A run costs this many besides its own. */
+const RUN_STEPS = 20;
+const STEPS = { input: 1_000_000, edits: 2_000_000, enumeration: 200_000 };
+/** Only slow runs, as with real I/O, meet these bounds. They are the one way in which a result depends on the machine. */
+const MILLISECONDS = { input: 15_000, edits: 15_000, enumeration: 5000 };
+/** Schedules tried on a simpler input that the old schedule does not fail: ones like it, then fresh ones. */
+const TRIES = { nearby: 4, fresh: 32 };
+/** More actors than this have too many orders to enumerate, even with no preemption. */
+const MAX_ENUMERATED_ACTORS = 5;
+/** Halvings of a fault's size: enough to find the least delay to the millisecond, up to four hours. */
+const HALVINGS = 24;
 
 export class Shrinker {
-  #runs = 0;
-  #stopped = false;
-  readonly #deadline = real.now() + MAX_MILLISECONDS;
+  /** Whether it stopped before it had tried every input and every edit. */
+  isSpent = false;
+  #steps = 0;
+  #deadline = 0;
+  #isSpoilt = false;
 
   constructor(
     private readonly session: Session,
@@ -64,46 +47,122 @@ export class Shrinker {
     public best: Failure,
   ) {}
 
-  /** Whether it stopped before it had tried everything. */
-  get isSpent(): boolean {
-    return this.#stopped || this.#runs >= MAX_RUNS || this.session.interrupted || real.now() > this.#deadline;
+  get #schedule(): Choice[] {
+    return this.best.trial.run.schedule;
+  }
+
+  get #mayGoOn(): boolean {
+    return this.#steps > 0 && !this.#isSpoilt && !this.session.interrupted && real.now() < this.#deadline;
   }
 
   async shrink(): Promise<void> {
+    this.#allow("input");
     while (await this.#shrinkInput());
-    while (await this.#shrinkSchedule());
+    this.isSpent = !this.#mayGoOn;
+    this.#allow("edits");
+    await this.#edit();
+    if (await this.#shrinkAmounts()) await this.#edit();
+    this.isSpent ||= !this.#mayGoOn;
+    this.#allow("enumeration");
+    await this.#enumerate();
+  }
+
+  #allow(phase: keyof typeof STEPS): void {
+    this.#steps = STEPS[phase];
+    this.#deadline = real.now() + MILLISECONDS[phase];
   }
 
   async #shrinkInput(): Promise<boolean> {
     for (const input of this.best.input.shrinks()) {
-      let trial = await this.#attempt(input, new Ranked(this.best.trial.run.schedule));
-      for (let fresh = 0; !trial && fresh < FRESH_SCHEDULES; fresh++) {
-        trial = await this.#attempt(input, seededStrategy("mix", input.origin.seed, this.#runs));
+      for (const strategy of this.#strategiesFor(input)) {
+        if (!this.#mayGoOn) return false;
+        const trial = await this.#attempt(input, strategy);
+        if (!trial) continue;
+        this.best = { input, trial };
+        return true;
       }
-      if (trial) this.best = { input, trial };
-      if (trial || this.isSpent) return !!trial;
     }
     return false;
   }
 
-  async #shrinkSchedule(): Promise<boolean> {
+  *#strategiesFor({ origin: { seed } }: Input): Generator<Strategy> {
+    yield new Ranked(this.#schedule);
+    if (this.best.trial.choices === 0 && switchesIn(this.#schedule) === 0) return;
+    for (let at = 0; at < TRIES.nearby; at++) yield new Nearby(this.#schedule, Rng.of(seed, at, "shrink"));
+    const sampler = new Sampler("mix", seed);
+    for (let at = 0; at < TRIES.fresh; at++) yield sampler.strategyOf(at);
+  }
+
+  /** Applies edits until none helps. After one that does, the same position is tried again. */
+  async #edit(): Promise<void> {
+    for (let before; before !== this.best;) {
+      before = this.best;
+      for (const edits of EDITS) {
+        for (let nth = 0, order; this.#mayGoOn && (order = edits(this.#schedule, nth));) {
+          if (!(await this.#improve(new Ranked(order)))) nth++;
+        }
+      }
+    }
+  }
+
+  /** Finds the least size of each fault by bisection. Says whether any became smaller. */
+  async #shrinkAmounts(): Promise<boolean> {
+    const { input, trial: before } = this.best;
+    for (const struck of this.#schedule.filter(({ fault }) => fault === "delay")) {
+      const isStruck = (choice: Choice): boolean => choice.fault === "delay" && keyOf(choice) === keyOf(struck);
+      let [low, high] = [0, struck.amount!];
+      for (let halving = 0; halving < HALVINGS && this.#mayGoOn; halving++) {
+        const amount = (low + high) / 2;
+        const order = this.#schedule.map((choice) => (isStruck(choice) ? { ...choice, amount } : choice));
+        const trial = await this.#attempt(input, new Ranked(order));
+        if (trial && compare(trial.run.schedule, this.#schedule) <= 0) [this.best, high] = [{ input, trial }, amount];
+        else low = amount;
+      }
+    }
+    return this.best.trial !== before;
+  }
+
+  /**
+   * Edits can get stuck, so in a small case every schedule that could have fewer switches is tried. One with p
+   * preemptions has at least p, and one more for each actor's end but the last.
+   */
+  async #enumerate(): Promise<void> {
+    const given = new Map(
+      this.#schedule.filter(({ amount }) => amount !== undefined).map((each) => [keyOf(each), each]),
+    );
+    const frontier = newFrontier();
+    pushPath(frontier.due, rootPath(0));
+    const luck: Luck = {
+      amountFor: (choice) => given.get(keyOf(choice))?.amount ?? 0.5,
+      faults({ choice }, allowed) {
+        const blow = given.get(keyOf(choice));
+        return allowed.includes(blow?.fault as string) ? blow : undefined;
+      },
+    };
+    for (let actors = 1; !isEmpty(frontier) && this.#mayGoOn && actors <= MAX_ENUMERATED_ACTORS;) {
+      const branch = new Branch(takePath(frontier), luck);
+      if (frontier.cost + actors - 1 >= switchesIn(this.#schedule)) return;
+      await this.#improve(branch);
+      branch.extend(frontier);
+      ({ actors } = branch);
+    }
+  }
+
+  async #improve(strategy: Strategy): Promise<boolean> {
     const { input } = this.best;
-    const { schedule } = this.best.trial.run;
-    for (const candidate of simplerSchedules(schedule)) {
-      if (this.isSpent) break;
-      const trial = await this.#attempt(input, new Ranked(candidate));
-      if (!trial || !isSimpler(trial.run.schedule, schedule)) continue;
-      this.best = { input, trial };
-      return true;
-    }
-    return false;
+    const trial = await this.#attempt(input, strategy);
+    if (!trial || compare(trial.run.schedule, this.#schedule) >= 0) return false;
+    this.best = { input, trial };
+    return true;
   }
 
+  /** Makes a run, and returns it if it fails the claim. */
   async #attempt(input: Input, strategy: Strategy): Promise<Trial | undefined> {
-    if (this.isSpent) return undefined;
-    this.#runs++;
     const trial = await this.session.trial(this.scenario, { ...input.forRun(), strategy, sources: false });
-    this.#stopped ||= isFinal(trial.run);
-    return trial.judgements[this.claim]!.verdict === "FAIL" && !this.#stopped ? trial : undefined;
+    this.#steps -= RUN_STEPS + trial.run.schedule.length;
+    if (!isFinal(trial.run)) return trial.judgements[this.claim]!.verdict === "FAIL" ? trial : undefined;
+    // A simpler input that `setup` refuses is merely no failure. Any other such run is slow, or spoils the next.
+    this.#isSpoilt ||= !trial.run.events.some(({ kind, name }) => kind === "incident" && name === "setup-error");
+    return undefined;
   }
 }

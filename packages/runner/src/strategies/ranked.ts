@@ -1,47 +1,55 @@
 import type { Choice } from "#evidence";
-import { Heap } from "../heap.js";
 import { keyOf, type Step } from "../run/step.js";
+import type { Task } from "../run/task.js";
+import { FairQueue } from "./fair-queue.js";
 import type { Strategy } from "./strategy.js";
+
+/** How long a step may wait, beyond the schedule's length. */
+const PATIENCE = 100;
 
 /**
  * Follows a schedule as far as the code allows: of the ready steps it picks the one that the schedule has first. A
- * step that the schedule lacks comes when its actor was last due, or after all the rest if that never is.
+ * step that the schedule lacks comes straight after its actor's last, or after all the rest if it has had none.
  */
 export class Ranked implements Strategy {
   /** A delayed step is in a schedule twice, so each key has a list of positions. */
   readonly #positions = new Map<string, number[]>();
-  readonly #queue = new Heap<{ step: Step; position: number | undefined }>();
-  readonly #lastRank = new Map<string, number>();
-  #picked: number | undefined;
-  #strangers = 0;
+  readonly #matches = new Map<Step, Choice>();
+  readonly #lastRanks = new Map<Task, number>();
+  readonly #queue: FairQueue;
 
-  constructor(private readonly schedule: readonly Choice[]) {
+  constructor(protected readonly schedule: readonly Choice[]) {
+    this.#queue = new FairQueue(schedule.length + PATIENCE);
     schedule.forEach((choice, position) => {
       const key = keyOf(choice);
       if (!this.#positions.get(key)?.push(position)) this.#positions.set(key, [position]);
     });
   }
 
+  /** A step's position in the schedule. One between two whole numbers gives it a turn, but no fault. */
+  protected place({ choice }: Step): number | undefined {
+    return this.#positions.get(keyOf(choice))?.shift();
+  }
+
   added(step: Step): void {
-    const position = this.#positions.get(keyOf(step.choice))?.shift();
-    const { actor } = step.choice;
-    // A run of strangers, as from a polling loop, falls behind bit by bit, so it starves no one.
-    const rank = position ?? (this.#lastRank.get(actor) ?? this.schedule.length) + 0.05 * ++this.#strangers;
-    this.#lastRank.set(actor, rank);
-    this.#queue.push(rank, { step, position });
+    const { task } = step;
+    const position = this.place(step);
+    const match = position === undefined ? undefined : this.schedule[position];
+    if (match?.fault !== undefined) this.#matches.set(step, match);
+    const rank = position ?? this.#lastRanks.get(task) ?? this.schedule.length + task.id;
+    this.#lastRanks.set(task, rank);
+    this.#queue.add(rank, step);
   }
 
   pick(): Step {
-    for (;;) {
-      const { step, position } = this.#queue.pop()!;
-      this.#picked = position;
-      if (step.slot >= 0) return step;
-    }
+    const step = this.#queue.take();
+    if (this.#queue.lastRank < 0) this.#lastRanks.set(step.task, this.#queue.lastRank);
+    return step;
   }
 
-  strike(_step: Step, allowed: readonly string[]): Choice | undefined {
-    const choice = this.#picked === undefined ? undefined : this.schedule[this.#picked];
-    return choice?.fault !== undefined && allowed.includes(choice.fault) ? choice : undefined;
+  strike(step: Step, allowed: readonly string[]): Choice | undefined {
+    const match = this.#matches.get(step);
+    return match && allowed.includes(match.fault!) ? match : undefined;
   }
 
   random(choice: Choice): number {

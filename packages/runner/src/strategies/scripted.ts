@@ -1,7 +1,7 @@
 import type { Choice } from "#evidence";
 import { describeChoice, keyOf, type Step } from "../run/step.js";
 import { Ranked } from "./ranked.js";
-import type { Script, Strategy } from "./strategy.js";
+import type { Blow, Script, Strategy } from "./strategy.js";
 
 const NAMED_STEPS = 3;
 
@@ -53,7 +53,7 @@ export class Scripted implements Strategy, Script {
     return this.afterwards.pick(ready);
   }
 
-  strike(step: Step, allowed: readonly string[]): Pick<Choice, "fault" | "amount"> | undefined {
+  strike(step: Step, allowed: readonly string[]): Blow | undefined {
     if (!this.#taken) return this.afterwards.strike(step, allowed);
     return allowed.includes(this.#taken.fault!) ? this.#taken : undefined;
   }

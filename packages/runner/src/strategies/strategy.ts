@@ -1,6 +1,12 @@
 import type { Choice } from "#evidence";
 import type { Step } from "../run/step.js";
 
+export const STRATEGY_NAMES = ["mix", "pos", "pct", "random", "systematic"] as const;
+export type StrategyName = (typeof STRATEGY_NAMES)[number];
+
+/** A fault, and its share of its greatest size. */
+export type Blow = Pick<Choice, "fault" | "amount">;
+
 /** The one source of a run's choices: order, faults and random numbers. An instance serves one run. */
 export interface Strategy {
   /** Hears of each step that becomes ready. A step that was since taken or cancelled has a `slot` of -1. */
@@ -8,7 +14,7 @@ export interface Strategy {
   /** Chooses among the ready steps, of which there is at least one. */
   pick(ready: readonly Step[]): Step;
   /** Chooses whether one of the allowed faults strikes the step that was just picked. */
-  strike(step: Step, allowed: readonly string[]): Pick<Choice, "fault" | "amount"> | undefined;
+  strike(step: Step, allowed: readonly string[]): Blow | undefined;
   /** The seed of a task's `Math.random`: at least 0 and less than 1. */
   random(choice: Choice): number;
   /** The recorded schedule that it follows, if any. */

@@ -58,6 +58,7 @@ export function worldOf(run: Execution): World {
     },
 
     random(stream) {
+      run.drewNumbers = true;
       const rng = Rng.of(origin.seed, origin.index, `stream ${stream}`);
       return () => rng.float();
     },

@@ -1,0 +1,37 @@
+/** Looks for nondeterminism in a search that found no failure, by making some of its runs again. */
+import type { Run } from "#evidence";
+import type { Scenario } from "../scenario.js";
+import type { Session } from "../session.js";
+import { real } from "../time/real.js";
+import { addTrial, type Findings, isFinal, newFindings } from "./findings.js";
+import { inputsOf } from "./inputs.js";
+import { noteOfDifference, rerun } from "./rerun.js";
+
+/** The second sees what the first left behind, even in a new worker. */
+const LEAST_REPEATS = 2;
+/** Before a search may call itself exhaustive, it must be harder to fool with a coin. */
+const THOROUGH = { repeats: 30, milliseconds: 1000 };
+
+/**
+ * Returns findings to merge after the search's: a note if a run differed, and that run if it failed or was cut short.
+ * A difference alone changes no verdict, since correct code may record a `randomUUID()`.
+ */
+export async function repeat(session: Session, scenario: Scenario, runs: Run[], exhausted: boolean): Promise<Findings> {
+  const inputs = await inputsOf(scenario);
+  const findings = newFindings(Object.keys(scenario.claims), scenario.time);
+  const deadline = real.now() + THOROUGH.milliseconds;
+  const goesOn = (made: number): boolean =>
+    made < LEAST_REPEATS || (exhausted && made < THOROUGH.repeats && real.now() < deadline);
+  session.whenAbandoned = (trial) => addTrial(findings, trial);
+
+  for (let made = 0; goesOn(made); made++) {
+    const run = runs[made % runs.length]!;
+    const again = await rerun(session, scenario, inputs.of(run), run);
+    if (session.interrupted) return findings;
+    const note = noteOfDifference(run, again);
+    if (note) findings.notes.push(note);
+    if (isFinal(again.run) || again.judgements.some(({ verdict }) => verdict === "FAIL")) addTrial(findings, again);
+    if (note || findings.final) return findings;
+  }
+  return Object.assign(findings, { exhausted });
+}

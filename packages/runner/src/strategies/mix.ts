@@ -1,0 +1,88 @@
+/** The default strategy: a fixed rotation of plays, in an order that was chosen by measurement (`bench/races`). */
+import type { Choice } from "#evidence";
+import type { Rng } from "../rng.js";
+import { aftermath, focus, gather, stops, withSnag } from "./directed.js";
+import { type FaultPlan, spareAll, strikeAt, strikeAtRandom } from "./faults.js";
+import type { Ranking } from "./prioritised.js";
+import { byCall, lateReads, lateWrites, pos, stretches } from "./rankings.js";
+import { stepOf, type Survey } from "./survey.js";
+
+/** `nth` counts this play's earlier turns in the round. No ranking means a uniform pick. */
+type Play = (rng: Rng, survey: Survey, nth: number) => Ranking | undefined;
+
+/** Goes through the survey's sites, so that none is tried twice before all have been. */
+const hold: Play = (rng, { holds }, nth) =>
+  stops(rng, [stepOf(holds[nth % holds.length]!, rng)], nth < 3 || rng.float() < 0.6);
+
+const holdMany =
+  (count: number): Play =>
+  (rng, survey) => {
+    const held: Choice[] = [];
+    // Two stops in a row of one actor's are the same as one, unless it overlaps its calls.
+    for (let tries = 0; held.length < count; tries++) {
+      const next = survey.anyHold(rng);
+      if (next.actor !== held.at(-1)?.actor || tries > 4 * count) held.push(next);
+    }
+    return stops(rng, held, true);
+  };
+
+const [holdTwo, holdThree] = [holdMany(2), holdMany(3)];
+
+const snag: Play = (rng, survey) => {
+  const held = survey.anyHold(rng);
+  return withSnag(rng, stops(rng, [held], true), held, (choice) => survey.knows(choice));
+};
+
+const few: Play = (rng, { holds }) =>
+  focus(
+    rng,
+    holds
+      .filter(({ weight }) => rng.float() < 1.5 * weight)
+      .slice(0, 12)
+      .map(({ steps }) => steps[0]!),
+  );
+
+const all: Play = (rng, survey) => gather(rng, survey.anyHold(rng));
+const uniform: Play = () => undefined;
+
+/** The runs of a round, after its scout. */
+// prettier-ignore
+const ROTATION: Play[] = [
+  hold, lateReads, hold, snag, hold, holdTwo, pos, hold,
+  few, holdTwo, snag, hold, all, uniform, holdThree, byCall,
+  hold, snag, holdTwo, few, stretches, hold, snag, holdThree,
+  pos, snag, holdTwo, snag, few, lateWrites, pos,
+];
+
+export const ROUND = ROTATION.length + 1;
+
+/** The first scout makes the best guess that needs no survey. Later ones vary, to show other paths. */
+export const scoutRanking = (rng: Rng, round: number): Ranking => [lateWrites, pos, stretches][round % 3]!(rng);
+
+export interface Plan {
+  ranking: Ranking | undefined;
+  faults: FaultPlan;
+}
+
+/** The plan of a run that is not a scout. Where the scout saw that faults can strike, every other run aims one. */
+export function mixedPlan(rng: Rng, survey: Survey, index: number): Plan {
+  const turn = (index % ROUND) - 1;
+  // A fault may be possible on a path that the scout did not take.
+  const faults = turn % 4 === 3 ? strikeAtRandom(rng) : spareAll;
+  if (survey.faults.length === 0) return { ranking: rankingAt(rng, survey, turn), faults };
+  const half = turn >> 1;
+  if (turn % 2 === 1) {
+    const later = Math.floor(index / ROUND) % 2 === 1 ? ROUND / 2 : 0;
+    return { ranking: rankingAt(rng, survey, half + later), faults: half % 2 === 1 ? strikeAtRandom(rng) : spareAll };
+  }
+  const site = survey.faults[half % survey.faults.length]!;
+  const step = stepOf(site, rng);
+  const ranking = rng.float() < 0.6 ? aftermath(rng, step) : rankingAt(rng, survey, rng.below(ROTATION.length));
+  return { ranking, faults: strikeAt(rng, step, site.fault!) };
+}
+
+const EARLIER_TURNS = ROTATION.map((play, turn) => ROTATION.slice(0, turn).filter((each) => each === play).length);
+
+function rankingAt(rng: Rng, survey: Survey, turn: number): Ranking | undefined {
+  return survey.holds.length === 0 ? pos(rng) : ROTATION[turn]!(rng, survey, EARLIER_TURNS[turn]!);
+}

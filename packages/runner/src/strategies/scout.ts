@@ -1,0 +1,50 @@
+import type { Choice } from "#evidence";
+import type { Step } from "../run/step.js";
+import type { Strategy } from "./strategy.js";
+
+/** A step of a scout's run. */
+export interface Sighting {
+  choice: Choice;
+  subject: unknown;
+  strand: number;
+  /** The faults that could have struck it. */
+  faults: readonly string[] | undefined;
+}
+
+/** A longer run is known by its start alone. */
+const MAX_SIGHTINGS = 20_000;
+
+/** Follows another strategy, strikes nothing, and notes what it sees. */
+export class Scout implements Strategy {
+  readonly sightings: Sighting[] = [];
+  /** The steps of its run. */
+  length = 0;
+  readonly #strands = new Map<Step, number>();
+  #last: Step | undefined;
+
+  constructor(private readonly leader: Strategy) {}
+
+  added(step: Step): void {
+    this.leader.added?.(step);
+    if (this.length >= MAX_SIGHTINGS) return;
+    const goesOn = this.#last?.task === step.task;
+    if (goesOn) this.#last = undefined;
+    this.#strands.set(step, goesOn ? this.sightings.at(-1)!.strand : this.#strands.size);
+  }
+
+  pick(ready: readonly Step[]): Step {
+    const step = (this.#last = this.leader.pick(ready));
+    const { choice, subject } = step;
+    if (this.length++ < MAX_SIGHTINGS)
+      this.sightings.push({ choice, subject, strand: this.#strands.get(step)!, faults: undefined });
+    return step;
+  }
+
+  strike(_step: Step, allowed: readonly string[]): undefined {
+    if (this.length <= MAX_SIGHTINGS) this.sightings.at(-1)!.faults = allowed;
+  }
+
+  random(choice: Choice): number {
+    return this.leader.random(choice);
+  }
+}
