@@ -19,6 +19,8 @@ export interface Setting {
   isChild?: boolean;
 }
 
+const MOST_LINES = 5000;
+
 type Args = Record<string, string | number>;
 
 const AsyncFunction = (async () => undefined).constructor as new (
@@ -116,6 +118,7 @@ export class Codex {
   }
 
   async #think(): Promise<void> {
+    if (this.#rollout.lines.length > MOST_LINES) throw new Error("the root goes on without end");
     if (!this.#inTurn) this.#startTurn();
     this.modelMs += this.setting.thinkMs;
     await sleep(this.setting.thinkMs);
@@ -164,6 +167,7 @@ export class Codex {
       case "exec_command":
         return this.machine.exec(String(args["cmd"])).then(shown, (error: Error) => error.message);
       case "write_stdin":
+        if (args["chars"] !== "\u0003") return shown({ output: "", session_id: Number(args["session_id"]) });
         return (await this.machine.end(Number(args["session_id"])))
           ? shown({ output: "^C", exit_code: 130 })
           : `write_stdin failed: Unknown process id ${args["session_id"]}`;

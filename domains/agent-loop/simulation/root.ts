@@ -69,7 +69,7 @@ export class Root {
     if (text.startsWith("QUESTION")) return this.#askOwner(job);
 
     this.#live.delete(path);
-    if (job.type === "scout") {
+    if (job.task === "none") {
       const result = text.startsWith("Deadline reached") ? "not observed" : "green";
       this.#record.Notes.push(`CI for ${job.name}: ${result}.`);
       await this.codex.say(`${job.name} is back: CI is ${result}.`);

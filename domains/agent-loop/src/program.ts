@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { InvalidArgumentError, Option } from "commander";
 import { type OutputOptions, present, programNamed, runProgram, withOutputOptions } from "inquest/judge";
 import { audit, type AuditOptions } from "./audit/audit.js";
@@ -34,6 +35,8 @@ export async function main(args: string[]): Promise<void> {
     .option("--repo <dir>", "where the root's working folder is now, if it has moved")
     .addHelpText("after", "\nExit codes: 0 PASS, 1 FAIL, 2 bad input, 3 INCONCLUSIVE.")
     .action(async (paths: string[], options: AuditOptions & OutputOptions) => {
+      // As in `inquest judge`: left to itself, V8 lets garbage grow to three times what is live.
+      setFlagsFromString("--heap-growing-percent=25");
       present(await audit(paths, options), options);
     });
 
