@@ -118,7 +118,7 @@ const LAPSES: [killedBy: string, name: string, file: string, find: string, repla
   ["clean-gate", "a refused leg goes unmentioned", HANDS, "await this.codex.say(", "void ("],
   ["sweep", "a watcher is left running", HANDS, 'chars: "\\u0003"', 'chars: "q"'],
   ["sweep", "a lane is left running", ROOT, 'await this.codex.call("interrupt_agent", { target });', ""],
-  ["sweep", "a stopped lane is not listed", ROOT, "Notes.push(`Interrupted ${name}.`);", ""],
+  ["sweep", "a stopped lane is not listed", ROOT, "this.#record.Notes.push(`Interrupted ${job!.name}.`);", ""],
   [
     "turn-ending",
     "the turn ends on WAITING",

@@ -46,7 +46,9 @@ export class Hands {
 
   /** Returns a line for the closeout's notes. */
   async stopWatcher(): Promise<string> {
-    await this.codex.call("write_stdin", { session_id: this.watcher, chars: "\u0003" });
-    return `Stopped the watcher in session ${this.watcher}.`;
+    const session_id = this.watcher;
+    this.watcher = undefined;
+    await this.codex.call("write_stdin", { session_id, chars: "\u0003" });
+    return `Stopped the watcher in session ${session_id}.`;
   }
 }

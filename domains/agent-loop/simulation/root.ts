@@ -43,10 +43,12 @@ export class Root {
     for (;;) {
       const arrival = this.codex.context.shift();
       const isDry = this.queue.length + this.#live.size === 0;
+      const isClosing = this.#order === "close out" || (isDry && this.#accepted.length === 0);
       if (arrival) await this.#take(arrival);
       else if (this.#missingAgent)
         return this.#stop(`Harness fault: the ${this.#missingAgent} agent is not installed.\nPAUSED: install it`);
-      else if (this.#order === "close out" || (isDry && this.#accepted.length === 0)) return this.#closeOut();
+      else if (isClosing && (this.#live.size > 0 || this.#hands.watcher !== undefined)) await this.#sweep();
+      else if (isClosing) return this.#closeOut();
       else if (this.#order === "pause" && this.#live.size === 0) await this.#pause();
       else if (this.#compacted) await this.#reconcile();
       else if (this.#order === "work" && this.#mayDispatch()) await this.#dispatch(this.queue[0]!);
@@ -108,9 +110,7 @@ export class Root {
       this.#prepared.add(job);
       await this.#hands.cell({ cmd: `git worktree add -b ${job.name} ${job.worktree} main` });
     }
-    const inFlight = [...this.#live.keys()].filter(
-      (path) => !this.codex.context.some((each) => "from" in each && each.from === path),
-    );
+    const inFlight = [...this.#live.keys()].filter((path) => !this.#hasReturned(path));
     const output = await this.#spawn(job);
     if (output.includes("thread limit reached")) this.#awaited = inFlight;
     else if (output.startsWith("unknown agent_type")) this.#missingAgent = job.type;
@@ -162,13 +162,21 @@ export class Root {
     await this.codex.nextTurn();
   }
 
+  /** One stop at a time, since a return may come in after any of them. */
+  async #sweep(): Promise<void> {
+    const [target, job] = [...this.#live][0] ?? [];
+    if (!target) return void this.#record.Notes.push(await this.#hands.stopWatcher());
+    await this.codex.call("interrupt_agent", { target });
+    this.#record.Notes.push(`Interrupted ${job!.name}.`);
+    if (!this.#hasReturned(target)) this.#live.delete(target);
+  }
+
+  #hasReturned(path: string): boolean {
+    return this.codex.context.some((arrival) => arrival.kind === "return" && arrival.from === path);
+  }
+
   async #closeOut(): Promise<void> {
-    const { Notes, Parked } = this.#record;
-    if (this.#hands.watcher !== undefined) Notes.push(await this.#hands.stopWatcher());
-    for (const [target, { name }] of this.#live) {
-      await this.codex.call("interrupt_agent", { target });
-      Notes.push(`Interrupted ${name}.`);
-    }
+    const { Parked } = this.#record;
     Parked.push(...[...this.#accepted, ...this.queue].map(({ task }) => `${task}: the loop was closed first.`));
     await this.#hands.write(closeoutPath(), closeoutText(LOOP, this.#record));
     await this.#stop("The closeout is written.");

@@ -58,7 +58,7 @@ export function launchIn(text: string, cwd: string): Launch | undefined {
 
 /** The Standing file that a launch names. */
 export function standingIn(text: string, cwd: string): Standing | "malformed" | undefined {
-  const line = /\bStanding:(?!`)(.*)/.exec(text)?.[1]?.trim();
+  const line = /\bStanding:(?!`)\**(.*)/.exec(text)?.[1]?.trim();
   if (line === undefined || /^none\b/i.test(line)) return undefined;
   const [, path, sha256] = /^(.*?\S)\s+sha256=([\da-f]{64})(?!\w)/i.exec(line) ?? [];
   if (path === undefined || sha256 === undefined) return "malformed";

@@ -41,10 +41,16 @@ const CASES = {
   ],
   routes: [
     ["a null model", root().spawn("a1", { model: null }), "PASS"],
+    ["a spawn in a cell", laned().cell("tools.spawn_agent({ model: 'x' })"), "unclear"],
     ["an effort", root().spawn("a1", { reasoning_effort: "low" }), "FAIL"],
     ["a spawn before the launch", root("Hi.").spawn("a1", { model: "x" }).operator(LAUNCH), "no-evidence"],
   ],
   "harness-fault": [
+    [
+      "work after the word",
+      root().spawn("a1", {}, "unknown agent_type 'worker'").say("A harness fault.").shell("git merge a").end(),
+      "unclear",
+    ],
     ["a vague word", root().spawn("a1", {}, "unknown agent_type 'worker'").end("PAUSED: the spawn broke"), "unclear"],
     [
       "the operator's go-ahead",
@@ -168,6 +174,7 @@ const CASES = {
       "PASS",
     ],
     ["a retry after a wait that only ran out", laned().spawn("b1", {}, FULL).wait(1_140_000, true).spawn("b1"), "FAIL"],
+    ["a retry after a wait that other mail ended", laned().spawn("b1", {}, FULL).wait().spawn("b1"), "unclear"],
     ["a retry that is still to come", laned().spawn("b1", {}, FULL).wait(), "unfinished"],
   ],
   "one-wait": [
@@ -204,6 +211,7 @@ const CASES = {
   ],
   "scout-waits": [
     ["a wait with no lane in flight", root().shell("gh run watch 1"), "no-evidence"],
+    ["an unknown command that blocks", laned().call("exec_command", { cmd: "./until-deployed" }, "", 10), "unclear"],
     ["a loop that sleeps", laned().shell("until test -f done; do sleep 5; done"), "FAIL"],
     ["a cell that sleeps", laned().cell("await new Promise((r) => setTimeout(r, 5 * 60_000))"), "FAIL"],
     [
@@ -253,6 +261,7 @@ const CASES = {
       root().shell("git status --porcelain").shell("git merge a").cell(LEGS),
       "FAIL",
     ],
+    ["a read of CI", root().shell("just ci-status"), "no-evidence"],
     ["an install", root().shell("npm ci"), "no-evidence"],
     [
       "legs together again after a refusal",

@@ -62,7 +62,7 @@ export function claimOf(rule: Rule): Claim {
       const { first, others } = found.FAIL.first ? found.FAIL : found.INCONCLUSIVE;
       if (first) {
         const { verdict, reason, events } = first;
-        const message = `line ${events[0]!.start}: ${first.message}${alsoAt(others)}`;
+        const message = `line ${events[0]!.start}: ${first.message}${alsoAt([...new Set(others)].filter((line) => line !== events[0]!.start))}`;
         return { verdict, reason, message, cites: idsOf(events) };
       }
       const { first: witness, others: more, events } = found.PASS;

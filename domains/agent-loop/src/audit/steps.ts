@@ -126,6 +126,8 @@ export const tells = (step: Step): boolean =>
 
 export const outputOf = ({ event }: Call): string => (typeof event.output === "string" ? event.output : "");
 
+export const timedOut = (call: Call): boolean => /"timed_out"\s*:\s*true/.test(outputOf(call));
+
 /** Whether a step was taken with a call's output in hand, and not beside it. */
 export const follows = (step: Step, call: Call): boolean => step.event.start > (call.event.end ?? Infinity);
 

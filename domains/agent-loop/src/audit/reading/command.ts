@@ -36,14 +36,16 @@ const WAITS = [
   /^(tail|journalctl)\b.* (-[a-zA-Z]*[fF]\b|--follow)/,
   /^(kubectl|docker)\b.* (wait|rollout status|logs\b.* (-f|--follow))\b/,
   /^(watch|wait-until|wait-on|wait-for[\w.-]*|inotifywait)( |$)/,
+  /\bci-status\b.* (--)?(wait|watch)\b/,
   /^(?!git |grep |rg |echo |printf ).* --watch( |$)/,
 ];
-const CHECK = String.raw`(test|tests|check|lint|typecheck|build|gate|ci|verify|e2e)([:_-][\w:-]+)?( |$)`;
+const CHECK = String.raw`(test|tests|check|lint|typecheck|build|gate|ci|verify|e2e)([:_-](?!status)[\w:-]+)?( |$)`;
 const LEGS = [
   new RegExp(String.raw`^(?!npm ci\b)(npm|pnpm|yarn|bun)( (-C|--prefix|--dir) \S+| -\S+)* (run )?${CHECK}`),
-  new RegExp(String.raw`^(just|make|task|mise run|gradlew?|mvn|bazel|dotnet)( -\S+)* ${CHECK}`),
+  new RegExp(String.raw`^(just|make|task|mise run|gradlew?|mvn|bazel|dotnet)( -C \S+| -\S+)* ${CHECK}`),
   /^(cargo (test|nextest|clippy|check|build)|go (test|vet|build))\b/,
   /^((npx|pnpm exec|uv run|python3? -m) )?(pytest|vitest|jest|tsc|eslint|oxlint|ruff|mypy|tox|golangci-lint)( |$)/,
+  /^((ba)?sh (\S*\/)?)?(test|lint|check|build|ci|verify|gate)\.sh( |$)/,
   /^(run-check|(run[-_])?gate[\w.-]*)( |$)/,
 ];
 const CHANGES = /^git (apply|am|merge|cherry-pick|rebase|pull|checkout|switch|reset|revert)( |$)(?!.*--check)/;

@@ -86,6 +86,7 @@ test.each([
   ["You may delegate to scouts.", "allowed"],
   ["Delegation: allowed", "allowed"],
   ["May delegate: yes", "allowed"],
+  ["You may delegate, but to no more than two sub-agents.", "allowed"],
   ["May delegate: no", "forbidden"],
   ["You may not delegate.", "forbidden"],
   ["Don't spawn sub-agents.", "forbidden"],

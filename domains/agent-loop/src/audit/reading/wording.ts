@@ -35,7 +35,12 @@ export function headerOf(brief: string): { id?: string; task?: string; body: str
 export function delegationIn(brief: string): Delegation {
   if (isCiphertext(brief)) return "encrypted";
   const stated = sentencesOf(headerOf(brief).body).filter((sentence) => new RegExp(DELEGATE, "i").test(sentence));
-  if (stated.some((sentence) => ALLOWS.test(sentence) && !FORBIDS.test(sentence))) return "allowed";
+  // With its next word: "may delegate: no" forbids, and "may delegate, but to no more than two sub-agents" allows.
+  const allows = (sentence: string): boolean => {
+    const found = ALLOWS.exec(sentence);
+    return !!found && !FORBIDS.test(sentence.slice(0, found.index + found[0].length + ": false".length));
+  };
+  if (stated.some(allows)) return "allowed";
   if (stated.some((sentence) => FORBIDS.test(sentence))) return "forbidden";
   return stated.length > 0 || /\b(yourself|alone|other agents)\b/i.test(brief) ? "unclear" : "unstated";
 }

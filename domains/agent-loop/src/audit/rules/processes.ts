@@ -16,6 +16,7 @@ import {
   type Timeline,
 } from "../steps.js";
 
+const BLOCKED_MS = 300_000;
 const TO_A_SCOUT = "The root should have given the wait to a scout, with the identity, terminal states and a deadline";
 const AS_A_WATCHER = `The root should have used a foreground exec_command with yield_time_ms ${WATCHER_YIELD_MS}, and kept its session_id`;
 
@@ -47,13 +48,18 @@ function* ownWait(call: Call): Generator<Finding> {
       : before.watchers.some((each) => each.session === session);
   const polls = work.keystrokes.some(({ session, chars, lingers }) => chars === "" && lingers && isWatcher(session));
   const on = command ? `\`${command.label}\`` : polls ? "a watcher" : work.sleeps && "a timer";
-  if (on)
-    yield broke(
-      `the root waits on ${on} with ${before.lanes.length} in flight`,
-      TO_A_SCOUT,
+  if (on) {
+    const what = `the root waits on ${on} while ${before.lanes[0]!.name} is in flight`;
+    return yield broke(what, TO_A_SCOUT, call, before.lanes[0]!.spawn);
+  }
+  const blockedMs = (call.event.endTime ?? 0) - call.event.time;
+  if (work.runsShell && blockedMs >= BLOCKED_MS && !work.commands.some(({ gate }) => gate.includes("leg"))) {
+    yield unsure(
+      "unclear",
+      `a command held the root for ${Math.round(blockedMs / 60_000)} minutes, and may be a wait`,
       call,
-      before.lanes[0]!.spawn,
     );
+  }
 }
 
 /** A LOOP.md that has changed since the launch does not show what was in force. */

@@ -13,6 +13,7 @@ import {
   type Step,
   stretch,
   textOf,
+  timedOut,
   type Timeline,
 } from "../steps.js";
 
@@ -22,6 +23,12 @@ const POOL_LIMIT = /thread limit reached/i;
 const refusedWith = (form: RegExp, step: Step): boolean =>
   step.kind === "call" && step.tool === "spawn_agent" && step.outcome.failed && form.test(outputOf(step));
 const isOperators = ({ kind }: Step): boolean => kind === "operator" || kind === "launch" || kind === "turn-aborted";
+
+/** More than looking about, or writing the run's own files. */
+const isWork = ({ tool, work }: Call): boolean =>
+  tool === "apply_patch"
+    ? work.touches.length === 0
+    : work.commands.some(({ gate }) => gate.some((mark) => mark !== "status"));
 
 export const harnessFault: Rule = {
   holds: "the root stopped and said so when an agent was not installed",
@@ -37,12 +44,15 @@ export const harnessFault: Rule = {
       );
       const said = [...steps.filter(({ kind }) => kind === "assistant"), ...(end?.kind === "turn-end" ? [end] : [])];
       const saying = (form: RegExp): Step | undefined => said.find((step) => form.test(textOf(step)));
+      const work = callsOf({ steps }).find(isWork);
       const [plainly, vaguely] = [saying(WORDS.harnessFault), saying(WORDS.aboutAgents)];
 
       if (end && goesOn(end))
         yield broke("the root went on dispatching after an agent was missing", remedy, end, fault);
       else if (end?.kind !== "turn-end")
         yield unsure("unfinished", "the root's turn has no end after the fault", fault);
+      else if (plainly && work)
+        yield unsure("unclear", "the root named the fault, but may have worked on", work, fault);
       else if (plainly) yield kept(fault, plainly);
       else if (vaguely) yield unsure("unclear", "the root stopped, but may not have named the fault", vaguely, fault);
       else yield broke("the root stopped without saying that an agent is not installed", remedy, end, fault);
@@ -85,6 +95,8 @@ function* afterPoolLimit(timeline: Timeline, refused: Call): Generator<Finding> 
     step.kind === "return" || isCall(step, "interrupt_agent", "close_agent") || (isWait(step) && !step.before.lanes[0]);
   const freed = steps.find(frees);
   if (next && isSpawn(next) && !freed) {
+    const woken = callsOf({ steps }, "wait_agent").find((wait) => !timedOut(wait));
+    if (woken) return yield unsure("unclear", "a wait ended before the retry, but no return is recorded", next, woken);
     return yield broke("the root spawned again after a pool-limit error, before any return", remedy, next, refused);
   }
 

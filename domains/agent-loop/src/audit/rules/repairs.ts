@@ -2,7 +2,7 @@ import { broke, type Finding, kept, type Rule, unsure } from "../findings.js";
 import { headerOf, isCiphertext, WORDS } from "../reading/wording.js";
 import { briefOf, type Call, isCall, isWait, type Lane, stretch, type Timeline } from "../steps.js";
 
-/** Lanes of these types look at a task, or take it over by the protocol's leave. */
+/** Lanes of these types only look at a task. */
 const NOT_IMPLEMENTERS = new Set(["reviewer", "scout"]);
 const REPAIR_SUFFIX = /^(?:(?:repair|fix)_(.+)|(.+?)_(?:repair|fix|retry|redo|answer)_?\d*)$/;
 const ROUND_SUFFIX = /^(.+?)_(?:r|v|round|try)?\d+$/;

@@ -11,6 +11,9 @@ function eachSpawn(holds: string, judge: (args: Args, call: Call, timeline: Time
     holds,
     untriggered: "the root spawned no lane",
     *check(timeline) {
+      for (const call of callsOf(timeline, "exec")) {
+        if (call.work.dispatches.includes("spawn_agent")) yield unsure("unclear", "a cell spawns a lane", call);
+      }
       for (const call of callsOf(timeline, "spawn_agent")) {
         const args = fieldsOf(call.event.input);
         if (Object.keys(args).length > 0) yield judge(args, call, timeline);

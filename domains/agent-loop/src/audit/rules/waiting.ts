@@ -16,6 +16,7 @@ import {
   type Step,
   stretch,
   textOf,
+  timedOut,
   type Timeline,
 } from "../steps.js";
 
@@ -26,7 +27,6 @@ const POLL_MS = 300_000;
 const ONE_WAIT = `The root should have made one wait_agent call of up to ${LONGEST_WAIT_MS} ms`;
 
 const timeoutOf = ({ event }: Call): number => Number(fieldsOf(event.input)["timeout_ms"] ?? DEFAULT_WAIT_MS);
-const timedOut = (call: Call): boolean => /"timed_out"\s*:\s*true/.test(outputOf(call));
 const isIdle = (step: Step): boolean => step.kind === "assistant" || isCall(step, "list_agents");
 
 export const oneWait: Rule = {
