@@ -72,6 +72,15 @@ test("times order a file that is not in their order, unless an index vouches for
   ]);
 });
 
+test("a file that is cut short may lack events from any time, if its lines are not in the order of their times", () => {
+  const gapOf = (time) => {
+    const first = "{:process 0 :type :invoke :f :read :time 5}\n{:process 0 :type :ok :f :read :value 1 :time 6}\n";
+    return reader()(`${first}{:process 1 :type :invoke :f :read :time ${time}}\n{:process 2 :ty`).run.events.at(-1);
+  };
+  expect(gapOf(7)).toMatchObject({ name: "gap", start: 3 });
+  expect(gapOf(1)).toMatchObject({ name: "gap", start: 0 });
+});
+
 test("times are milliseconds from the first, and a history without them says so", () => {
   const timed = read(["0 invoke read nil :time 5000000", "0 ok read 1 :time 7500000"]).run;
   expect(timed).toMatchObject({ clock: "real", events: [{ time: 0, endTime: 2.5 }] });

@@ -78,7 +78,11 @@ export class Pairing {
       orderByTime(events);
       notes.push("The operations are not in the order of their times, and have no index, so the times order them.");
     }
-    if (cutAt !== undefined) events.push(gapAt(events, source, cutAt, "the file is cut short"));
+    if (cutAt !== undefined) {
+      const gap = gapAt(events, source, cutAt, "the file is cut short");
+      // When the lines are not in the order of their times, those that are missing may be from any time.
+      events.push(this.#clock.unsorted ? { ...gap, start: 0 } : gap);
+    }
     return { run: runOf(events, { clock: this.#clock.complete ? "real" : "none" }), notes };
   }
 
