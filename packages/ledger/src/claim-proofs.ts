@@ -81,6 +81,20 @@ function standingIn({ receipt, path }: Result, name: string): Standing {
   return { status: spoiler.verdict === "FAIL" ? "red" : "inconclusive", message, receipt: path };
 }
 
+const keyOf = ({ file, name }: { file?: string; name: string }): string => JSON.stringify([file, name]);
+const areExempt = (targets: Target[]): boolean => targets.every(({ predicate }) => EXEMPT.has(predicate));
+
+/** The names of the mutants that were seen to fail one of these claims. */
+function killsOf(targets: Target[], hearings: MutationResults[]): string[] {
+  const isCited = (failure: { file: string; scenario: string; claim: string }): boolean =>
+    targets.some(
+      ({ scenario, claim }) =>
+        failure.claim === claim && keyOf(scenario) === keyOf({ file: failure.file, name: failure.scenario }),
+    );
+  const mutants = hearings.flatMap((hearing) => hearing.mutants);
+  return mutants.filter(({ failures }) => failures.some(isCited)).map(({ name }) => name);
+}
+
 export async function proveByClaims(
   project: Project,
   cited: readonly Located[],
@@ -89,12 +103,19 @@ export async function proveByClaims(
   const found: (Target[] | Standing)[] = [];
   for (const each of cited) found.push(await targetsOf(project, each));
   const loaded = cited.filter((_, at) => Array.isArray(found[at]));
-  const hearings: MutationResults[] = [];
-  for (const path of loaded.length === 0 ? [] : (options.catalogue ?? (await cataloguesFor(project, loaded)))) {
-    hearings.push(await runCatalogue(project, path, { ...options, everyClaim: true }));
-  }
+  const catalogues = loaded.length === 0 ? [] : (options.catalogue ?? (await cataloguesFor(project, loaded)));
+  const hear = async (everyClaim: true | "unless-named"): Promise<MutationResults[]> => {
+    const heard = [];
+    for (const path of catalogues) heard.push(await runCatalogue(project, path, { ...options, everyClaim }));
+    return heard;
+  };
+  let hearings = await hear("unless-named");
+  // No claim is said to kill nothing until every mutant has been searched for it.
+  const lacksKill = (each: Target[] | Standing): boolean =>
+    Array.isArray(each) && !areExempt(each) && killsOf(each, hearings).length === 0;
+  const hasKills = hearings.some(({ mutants }) => mutants.some(({ status }) => status === "killed"));
+  if (hasKills && found.some(lacksKill)) hearings = await hear(true);
 
-  const keyOf = ({ file, name }: { file?: string; name: string }): string => JSON.stringify([file, name]);
   const results = new Map(
     hearings.flatMap(({ baselines }) => baselines).map((result) => [keyOf(result.receipt), result]),
   );
@@ -103,21 +124,14 @@ export async function proveByClaims(
       results.set(keyOf(scenario), keep(project, options.out, await searchScenario(project, scenario, options)));
   }
 
-  const mutants = hearings.flatMap((hearing) => hearing.mutants);
   return found.map((targets) => {
     if (!Array.isArray(targets)) return targets;
     const standings = targets.map(({ scenario, claim }) => standingIn(results.get(keyOf(scenario))!, claim));
     const trouble =
       standings.find(({ status }) => status === "red") ?? standings.find(({ status }) => status !== "green");
     if (trouble) return trouble;
-    const isCited = (failure: { file: string; scenario: string; claim: string }): boolean =>
-      targets.some(
-        ({ scenario, claim }) =>
-          failure.claim === claim && keyOf(scenario) === keyOf({ file: failure.file, name: failure.scenario }),
-      );
-    const kills = mutants.filter(({ failures }) => failures.some(isCited)).map(({ name }) => name);
-    const isToothless =
-      options.strict && kills.length === 0 && !targets.every(({ predicate }) => EXEMPT.has(predicate));
+    const kills = killsOf(targets, hearings);
+    const isToothless = options.strict && kills.length === 0 && !areExempt(targets);
     const message =
       hearings.length === 0 ? "no catalogue loads its scenario, so it kills no mutant" : "it kills no mutant";
     return { ...standings[0]!, kills, ...(isToothless && { status: "toothless" as const, message }) };

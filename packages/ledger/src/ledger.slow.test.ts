@@ -58,6 +58,27 @@ test("--strict fails a claim that kills no mutant, but not sometimes or complete
   });
 });
 
+test("--strict finds a claim's kill in a mutant that is named for another claim", async () => {
+  const cwd = project({
+    "limit.ts": "export const limit = 1;",
+    "a.catalogue.ts": `import { catalogue } from "inquest/mutate";
+      import scenario from "./a.scenario.js";
+      export default catalogue({ scenarios: [scenario], mutants: [{ name: "m", file: "./limit.ts", find: "1", replace: "2", killedBy: "early" }] });`,
+    "a.scenario.ts": `import fc from "fast-check";
+      import { always, observations, scenario } from "inquest";
+      import { limit } from "./limit.js";
+      const seen = observations("seen");
+      export default scenario({
+        name: "a", input: fc.noBias(fc.nat(19)), setup() {},
+        actors: { one: ({ input, observe }) => observe("seen", { input, limit }) },
+        claims: { early: always(seen, (o) => o.value.limit === 1), late: always(seen, (o) => o.value.limit === 1 || o.value.input !== 7) },
+      });`,
+  });
+  expect((await check(cwd, ["a.scenario.ts::late"], "--strict")).proofs).toMatchObject([
+    { status: "green", kills: ["m"] },
+  ]);
+});
+
 test("a claim with no evidence leaves its row INCONCLUSIVE", async () => {
   const cwd = project(examples());
   edit(cwd, "overdraft.scenario.ts", 'observe("paid out"', 'observe("paid"');

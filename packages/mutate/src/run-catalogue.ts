@@ -21,8 +21,11 @@ export interface MutateOptions {
   shard?: [index: number, of: number] | undefined;
   /** Only the mutants whose names hold this text. */
   name?: string | undefined;
-  /** Find every claim that each mutant makes fail, in every scenario, rather than stop at a kill. */
-  everyClaim?: boolean | undefined;
+  /**
+   * Find every claim that each mutant makes fail, in every scenario, rather than stop at a kill. That takes a whole
+   * search for each, so `unless-named` spares the mutants that have a `killedBy`.
+   */
+  everyClaim?: boolean | "unless-named" | undefined;
   /** Where to judge mutants, in place of `jobs` workers. The baseline runs here. */
   lanes?: (() => MutantLane[]) | undefined;
   onProgress?: ((text: string) => void) | undefined;
@@ -35,7 +38,7 @@ const LAPS = { times: 100, least: 1_000_000 };
 export async function runCatalogue(project: Project, path: string, options: MutateOptions): Promise<MutationResults> {
   const started = performance.now();
   const { root } = project;
-  const { out, seed = randomSeed(), jobs = 1, everyClaim, onProgress } = options;
+  const { out, seed = randomSeed(), jobs = 1, onProgress } = options;
   const file = projectPath(root, path);
   const workers = Array.from({ length: jobs }, (_, at) => project.worker(at));
   // A worker takes longer to start than most mutants take to judge, so the others start while the first is busy.
@@ -58,6 +61,7 @@ export async function runCatalogue(project: Project, path: string, options: Muta
     if (project.interrupted) return inDoubt("the run was interrupted");
     const checks = checksFor(mutant, cheapestFirst, lastKills.get(mutation), options.runs);
     if (checks.length === 0) return { status: "not-reached", failures: [] };
+    const everyClaim = options.everyClaim === "unless-named" ? killedBy === undefined : options.everyClaim;
     return lane({ mutation, killedBy, seed, checks, survey, everyClaim }).catch((error: unknown) => {
       if (!(error instanceof WorkerLost)) throw error;
       return inDoubt(error.message);
