@@ -2,8 +2,9 @@
 import { type ChildProcessWithoutNullStreams, spawn, type SpawnOptionsWithoutStdio } from "node:child_process";
 import type { Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import { bearersOf, newMark, send } from "./family.js";
+import { bearersOf, newMark, send, watchFamily } from "./family.js";
 import { Output } from "./output.js";
+import type { Undertaker } from "./undertaker.js";
 
 export interface Exit {
   /** `null` if a signal ended it. */
@@ -36,6 +37,7 @@ export class Life {
   /** Why it could not start. */
   readonly failure: Promise<Error> | undefined;
   readonly #mark = newMark();
+  readonly #undertaker: Undertaker | undefined;
   readonly #watchers = new Set<() => void>();
   /** Unset once the group is gone, when its id may become another's. */
   #disown: (() => void) | undefined;
@@ -56,6 +58,7 @@ export class Life {
       return;
     }
     this.#disown = own(child.pid);
+    this.#undertaker = watchFamily(child.pid, this.#mark);
     child.stdin.on("error", () => undefined);
     for (const name of ["stdout", "stderr"] as const) {
       child[name].on("data", (chunk: Buffer) => {
@@ -117,6 +120,7 @@ export class Life {
       await sleep(2);
     }
     await this.ended();
+    this.#undertaker!.dismiss();
     this.#release();
     this.#flush();
     for (const stream of this.child.stdio) stream?.destroy();
@@ -128,7 +132,9 @@ export class Life {
   }
 
   #release(): void {
-    this.#disown?.();
+    if (!this.#disown) return;
+    this.#disown();
+    this.#undertaker!.nudge();
     this.#disown = undefined;
   }
 
