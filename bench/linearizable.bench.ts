@@ -86,6 +86,9 @@ function publicHistories(): void {
   });
   const etcd = cases.filter(({ model }) => model !== "kv");
   const rounds = Number(flags.rounds);
+  if (!flags.porcupine) {
+    console.log("THE PEER IS MISSING, so there are no ratios. See docs/figures/linearizable.md for --porcupine.\n");
+  }
   row("Porcupine's histories", "inquest, ms", "Porcupine, ms", "ratio");
   compare("etcd, all in one process", [etcd], 3 * rounds);
   compare(
@@ -94,18 +97,16 @@ function publicHistories(): void {
     rounds,
   );
   for (const each of cases) if (each.model === "kv") compare(basename(each.path), [[each]], 3 * rounds);
-  if (!flags.porcupine) {
-    console.log("\nTHE PEER IS MISSING, so there are no ratios. See docs/figures/linearizable.md for --porcupine.");
-  }
 }
 
-/** The milliseconds of one check in this process. */
+/** The milliseconds of CPU that one check takes in this process. */
 function check(model: Model, history: Op[], expected: string): number {
   const run = runOf(history);
-  const started = performance.now();
+  const started = process.cpuUsage();
   const { verdict, message } = linearizable(actions(), model).judge(run);
   if (verdict !== expected) throw new Error(`expected ${expected}, and got ${verdict}: ${message}`);
-  return performance.now() - started;
+  const { user, system } = process.cpuUsage(started);
+  return (user + system) / 1000;
 }
 
 function hardHistories(): void {
