@@ -1,13 +1,7 @@
 /** Every race and its repaired twin, as Inquest scenarios. */
 import { always, observations, type Scenario, scenario, type World } from "inquest";
-import { heldOut } from "./held-out.js";
-import { orderings } from "./orderings.js";
+import { races } from "./all.js";
 import type { Cast, Race } from "./race.js";
-import { shallow } from "./shallow.js";
-import { windows } from "./windows.js";
-
-export const tunedOn = [...shallow, ...windows, ...orderings];
-export const races = [...tunedOn, ...heldOut];
 
 const sleep = (): Promise<void> => new Promise((resolve) => setTimeout(resolve, 1000));
 

@@ -47,7 +47,7 @@ export class Rng {
 
   /** At least 0 and less than 1. */
   float(): number {
-    return fractionOf(this.next());
+    return (this.next() >>> 0) / 2 ** 32;
   }
 
   /** A whole number, at least 0 and less than `bound`. */

@@ -3,17 +3,17 @@ import { BadInput, encode, type IncidentName, isBadInput, messageOf, type Origin
 import type { Host } from "../host.js";
 import { checkActors, type Scenario } from "../scenario.js";
 import type { Strategy } from "../strategies/strategy.js";
-import { real } from "../time/real.js";
 import type { VirtualTimer } from "../time/timer.js";
 import { castOf } from "../troupe.js";
 import type { Resources } from "../world/resources.js";
 import type { World } from "../world/types.js";
 import { isThenable, recordingFor } from "./act.js";
 import type { Channel } from "./channel.js";
+import { clearDeadline, setDeadline } from "./deadline.js";
 import { isInjected } from "./outcomes.js";
 import { Recorder } from "./recorder.js";
 import { Scheduler } from "./scheduler.js";
-import { currentScope, outside, type Scope, within } from "./scope.js";
+import { currentScope, type Scope, within } from "./scope.js";
 import { NO_FAULTS, Step } from "./step.js";
 import { Task } from "./task.js";
 
@@ -55,10 +55,11 @@ export class Execution {
   /** The scenario's own code, and whatever runs in no scope. */
   readonly #own = this.newTask("world", "scenario");
   #timersById: Map<number, VirtualTimer> | undefined;
-  #deadline: NodeJS.Timeout | undefined;
   /** Actors, and calls of theirs, that have not ended. */
   #unfinished = 0;
   #hasGap = false;
+  /** What the last piece of the scenario's own code returned. */
+  #ownResult: unknown;
   #badInput: unknown;
 
   constructor(
@@ -89,7 +90,8 @@ export class Execution {
     const { scenario, plan } = this;
     const { input } = plan;
     this.allow(scenario.timeout);
-    const system = await this.#runOwn("setup-error", "setup", () => scenario.setup(world));
+    await this.#runOwn("setup-error", "setup", () => scenario.setup(world));
+    const system = this.#ownResult;
     if (!this.wasCutShort) {
       const results = this.#startActors(system, world);
       if (!this.wasCutShort) await this.scheduler.drive(() => this.#unfinished === 0);
@@ -116,7 +118,7 @@ export class Execution {
     const { recorder, scheduler, origin } = this;
     const input = this.plan.recordedInput;
     this.phase = "ended";
-    real.clearTimeout(this.#deadline);
+    clearDeadline();
     scheduler.traffic.close();
     // Reading a long run back from disk is our own work, and has no time limit.
     if (this.scenario.time === "real") this.host.allow?.(0);
@@ -141,10 +143,9 @@ export class Execution {
 
   /** Gives the run this much wall time from now. */
   allow(milliseconds: number): void {
-    real.clearTimeout(this.#deadline);
     this.host.allow?.(milliseconds);
     const expire = (): void => this.#stuck("timeout", `the run did not end within ${milliseconds} ms`);
-    this.#deadline = outside(() => real.setTimeout(expire, milliseconds).unref());
+    setDeadline(milliseconds, expire);
   }
 
   newTask(name: string, role: Task["role"], counts?: Task["counts"]): Task {
@@ -259,7 +260,7 @@ export class Execution {
     const { actors, name: scenarioName } = this.scenario;
     const { input } = this.plan;
     const results: Record<string, unknown> = {};
-    let cast;
+    let cast: ReturnType<typeof checkActors>;
     try {
       cast = checkActors(typeof actors === "function" ? actors(input) : actors, `scenario "${scenarioName}"`);
     } catch (error) {
@@ -269,7 +270,8 @@ export class Execution {
     }
     this.phase = "actors";
     for (const start of this.atStart) start();
-    for (const [name, actor] of cast.flatMap((entry) => castOf(entry, world))) {
+    const startActor = (entry: (typeof cast)[number]): void => {
+      const { 0: name, 1: actor } = entry;
       const task = this.newTask(name, "actor");
       const { act, observe } = recordingFor(this, task);
       results[name] = undefined;
@@ -282,19 +284,19 @@ export class Execution {
           this.countUnfinished(task, -1);
         },
       );
-    }
+    };
+    cast.forEach((entry) => castOf(entry, world).forEach(startActor));
     return results;
   }
 
   /** Runs a piece of the scenario's own code to its end, with timers firing as it needs them. */
-  async #runOwn(incident: IncidentName, what: string, body: () => unknown): Promise<unknown> {
+  #runOwn(incident: IncidentName, what: string, body: () => unknown): Promise<void> {
     const { phase } = this;
     let done = false;
-    let value: unknown;
     const driving = this.scheduler.drive(() => done);
     const ended = (result: unknown): void => {
       done = true;
-      value = result;
+      this.#ownResult = result;
       this.scheduler.wake();
     };
     this.#call(this.#own, body, ended, (error) => {
@@ -302,8 +304,7 @@ export class Execution {
       if (isBadInput(error)) this.#misused(error);
       else this.cutShort(incident, `${what} threw: ${messageOf(error)}`, { error });
     });
-    await driving;
-    return value;
+    return driving;
   }
 
   #call(task: Task, body: () => unknown, ended: (result: unknown) => void, threw: (error: unknown) => void): void {

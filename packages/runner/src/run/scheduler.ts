@@ -2,14 +2,14 @@
 import { type Choice, LIMITS } from "#evidence";
 import { RealCalls } from "../io/real-calls.js";
 import { Traffic } from "../io/traffic.js";
-import { mix, Rng } from "../rng.js";
+import { Rng } from "../rng.js";
 import type { Script, Strategy } from "../strategies/strategy.js";
 import { type Alarm, Clock } from "../time/clock.js";
 import { real } from "../time/real.js";
 import type { Execution } from "./execution.js";
-import { outside } from "./scope.js";
 import { keyOf, type Step } from "./step.js";
 import type { Task } from "./task.js";
+import { afterEventLoop, afterPromises } from "./turns.js";
 
 /** Turns of the event loop given to code that polls with `setImmediate`: before a step, and before the clock moves. */
 const TURNS = { step: 100, clock: 10_000 };
@@ -78,10 +78,11 @@ export class Scheduler {
   wake(): void {
     if (this.#turnIsDue || !this.#goal) return;
     this.#turnIsDue = true;
-    outside(this.#requestTurn);
+    this.#requestTurn();
   }
 
   add(step: Step): void {
+    if (this.run.phase === "actors" && !step.task.dead && this.clock.isVirtual) return this.#makeReady(step);
     if (!this.#isWanted(step)) return;
     if (this.#isParked(step)) this.#parked.push(step);
     else if (this.clock.isVirtual) this.#makeReady(step);
@@ -140,10 +141,13 @@ export class Scheduler {
     step.slot = this.#ready.push(step) - 1;
     if (step.choice.point === "start") this.#readyStarts++;
     this.strategy.added?.(step);
-    this.wake();
+    if (!this.#turnIsDue) this.wake();
   }
 
-  readonly #requestTurn = (): void => void real.setImmediate(this.#turn);
+  #requestTurn(): void {
+    if (this.traffic.active || this.realCalls.active || !this.clock.isVirtual) afterEventLoop(this.#turn);
+    else afterPromises(this.#turn);
+  }
 
   readonly #turn = (): void => {
     this.#turnIsDue = false;
@@ -255,7 +259,8 @@ export class Scheduler {
   }
 
   #hash(a: number, b: number): void {
-    this.#hashHigh = mix(mix(this.#hashHigh, a), b | 0);
-    this.#hashLow = mix(this.#hashLow, this.#hashHigh);
+    const high = Math.imul((this.#hashHigh + this.#hashLow) ^ a, 0x9e3779b1);
+    const low = Math.imul(this.#hashLow ^ b, 0x85ebca6b) + (this.#hashHigh = high ^ (high >>> 15));
+    this.#hashLow = low ^ (low >>> 13);
   }
 }
