@@ -39,8 +39,13 @@ export async function runProgram(program: Command, args: string[]): Promise<void
   try {
     await program.parseAsync(args, { from: "user" });
   } catch (error) {
-    process.exitCode = exitCodeFor(error);
+    reportError(error);
   }
+}
+
+/** Prints what stopped a command, and sets the exit code. */
+export function reportError(error: unknown): void {
+  process.exitCode = exitCodeFor(error);
 }
 
 function exitCodeFor(error: unknown): number {

@@ -38,7 +38,7 @@ test("a generated test is red while the bug lives, green once it is repaired, an
   expect(await underVitest(cwd, files[0])).toMatchObject({ [BUG]: { status: "passed" }, trouble: undefined });
 
   edit(cwd, "overdraft.scenario.ts", "claims: {", "claims: { newer: always(withdrawals, () => false),");
-  expect((await underVitest(cwd, files[0])).trouble).toContain("FAIL newer");
+  expect((await underVitest(cwd, files[0])).trouble).toBe("a hook failed");
 
   edit(cwd, "bank.ts", repaired, racy);
   expect((await underVitest(cwd, files[0]))[BUG].status).toBe("failed");

@@ -21,3 +21,5 @@ export { describeFile, findScenarios, SCENARIO_FILES, scenarioOf } from "./scena
 export { type Job, job, type Workplace } from "./worker/job.js";
 export { type Worker, WorkerLost } from "./worker/worker.js";
 export { type FileOutcome, runVitest, type TestOutcome } from "./vitest.js";
+export { initProject } from "./init.js";
+export { changeFromNow } from "./watch.js";

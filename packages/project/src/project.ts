@@ -1,4 +1,5 @@
 import { findRoot } from "./root.js";
+import { nodeFlags } from "./worker/node-flags.js";
 import { Worker } from "./worker/worker.js";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
@@ -7,6 +8,8 @@ const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 export class Project {
   readonly root: string;
   interrupted = false;
+  /** If set, each worker waits for a debugger, the first on this port. */
+  debugPort: number | undefined;
   readonly #workers: Worker[] = [];
 
   constructor(folder = process.cwd()) {
@@ -14,7 +17,7 @@ export class Project {
   }
 
   worker(number = 0): Worker {
-    const worker = (this.#workers[number] ??= new Worker(this.root, number));
+    const worker = (this.#workers[number] ??= new Worker(this.root, number, nodeFlags(number, this.debugPort)));
     if (this.interrupted) worker.interrupt();
     return worker;
   }

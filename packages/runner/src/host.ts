@@ -14,6 +14,8 @@ export interface Host {
   root: string;
   /** This worker's number. */
   worker: number;
+  /** A run may stand at a breakpoint for any time, so none times out. */
+  isDebugged?: boolean;
   /** Calls back if the process has nothing left that could wake it. Returns a function that cancels the request. */
   onIdle(callback: () => void): () => void;
   /** Loads a module as `from` would, but in a copy of the project's modules that belongs to `run` alone. */

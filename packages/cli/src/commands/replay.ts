@@ -1,6 +1,7 @@
 import { readReceipt, type Result } from "#evidence";
 import { findFiles, keep, RECEIPT_FILES, type ReplayOptions, replayReceipt, withProject } from "#project";
 import { progress } from "#report";
+import { wholeNumber } from "../arguments.js";
 import { type OutputOptions, present, withOutputOptions } from "../output.js";
 import type { DefineCommand } from "../program.js";
 
@@ -9,18 +10,23 @@ const define: DefineCommand = (command) =>
     command
       .description("run receipts' inputs and schedules against today's code")
       .argument("<paths...>", "receipts, or folders of them")
-      .option("--scenario <file>", "the scenario's file, if it has moved"),
-  ).action(async (paths: string[], options: ReplayOptions & OutputOptions) => {
-    const { update, clear } = progress();
-    const receipts = findFiles(paths, RECEIPT_FILES).map((path) => ({ path, receipt: readReceipt(path) }));
-    const results: Result[] = [];
-    await withProject(async (project) => {
-      for (const { path, receipt } of receipts) {
-        update(`${receipt.name}: replaying`);
-        results.push(keep(project, options.out, await replayReceipt(project, path, receipt, options)));
-      }
-    }).finally(clear);
-    present(results, options);
-  });
+      .option("--scenario <file>", "the scenario's file, if it has moved")
+      .option("--inspect", "wait for a debugger on port 9229, and let no run time out")
+      .option("--inspect-port <port>", "another port for --inspect; 0 takes a free one", wholeNumber(0, 65_535), 9229),
+  ).action(
+    async (paths: string[], options: ReplayOptions & OutputOptions & { inspect?: true; inspectPort: number }) => {
+      const { update, clear } = progress();
+      const receipts = findFiles(paths, RECEIPT_FILES).map((path) => ({ path, receipt: readReceipt(path) }));
+      const results: Result[] = [];
+      await withProject(async (project) => {
+        if (options.inspect) project.debugPort = options.inspectPort;
+        for (const { path, receipt } of receipts) {
+          update(`${receipt.name}: replaying`);
+          results.push(keep(project, options.out, await replayReceipt(project, path, receipt, options)));
+        }
+      }).finally(clear);
+      present(results, options);
+    },
+  );
 
 export default define;

@@ -1,11 +1,13 @@
 import { availableParallelism } from "node:os";
 import { Option } from "commander";
-import { runFiles, type SearchOptions, withProject } from "#project";
+import { changeFromNow, findRoot, runFiles, type SearchOptions, withProject } from "#project";
 import { progress } from "#report";
 import { STRATEGY_NAMES } from "#runner";
 import { duration, seedOption, shard, wholeNumber } from "../arguments.js";
 import { type OutputOptions, present, withOutputOptions } from "../output.js";
-import type { DefineCommand } from "../program.js";
+import { type DefineCommand, reportError } from "../program.js";
+
+type Options = SearchOptions & OutputOptions & { name?: string; watch?: true };
 
 const define: DefineCommand = (command) =>
   withOutputOptions(
@@ -24,13 +26,24 @@ const define: DefineCommand = (command) =>
         wholeNumber(1, 256),
         1,
       )
-      .option("--shard <i/n>", "only the i-th of n parts of each search", shard),
-  ).action(async (paths: string[], options: SearchOptions & OutputOptions & { name?: string }) => {
-    const { update, clear } = progress();
-    const results = await withProject((project) =>
-      runFiles(project, paths, { ...options, onProgress: update }),
-    ).finally(clear);
-    present(results, options);
+      .option("--shard <i/n>", "only the i-th of n parts of each search", shard)
+      .option("--watch", "run again whenever the project's code changes"),
+  ).action(async (paths: string[], options: Options) => {
+    if (!options.watch) return void (await runOnce(paths, options));
+    for (;;) {
+      const changed = changeFromNow(findRoot("."));
+      if ((await runOnce(paths, options).catch(reportError)) === "interrupted") return;
+      console.error("\nWaiting for a change. Ctrl-C ends this.\n");
+      await changed();
+    }
   });
+
+async function runOnce(paths: string[], options: Options): Promise<"interrupted" | "done"> {
+  const { update, clear } = progress();
+  return withProject(async (project) => {
+    present(await runFiles(project, paths, { ...options, onProgress: update }).finally(clear), options);
+    return project.interrupted ? "interrupted" : "done";
+  });
+}
 
 export default define;

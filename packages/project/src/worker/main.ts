@@ -1,5 +1,6 @@
 /** The process in which users' code runs. It does one job at a time, and answers even if that code spins or exits. */
 import { writeSync } from "node:fs";
+import inspector from "node:inspector";
 import { Socket } from "node:net";
 import { Worker as Thread } from "node:worker_threads";
 import { type IncidentName, isBadInput } from "#evidence";
@@ -18,6 +19,7 @@ const RESCUE = "inquest.rescue";
 const [root, number] = process.argv.slice(2) as [string, string];
 const requests = new Socket({ fd: FD.toWorker, writable: false });
 const shared = new Int32Array(new SharedArrayBuffer(8));
+const isDebugged = inspector.url() !== undefined;
 const groups = new Set<number>();
 type Jobs = Record<string, Job<unknown, unknown>>;
 /** Even a module that is loaded costs a trip to the hooks' thread to import. */
@@ -40,6 +42,7 @@ function send(reply: Reply): void {
 }
 
 function allow(milliseconds: number, what = "a run or its claims"): void {
+  if (isDebugged) return;
   doing = what;
   Atomics.store(shared, 1, Math.min(Math.ceil(milliseconds), 2 ** 31 - 1));
   Atomics.add(shared, 0, 1);
@@ -48,6 +51,7 @@ function allow(milliseconds: number, what = "a run or its claims"): void {
 const session = new Session({
   root,
   worker: Number(number),
+  isDebugged,
   allow,
   importFresh: (specifier, from, run) => loader.importFresh(specifier, from, run),
   journal: (start) => journals?.begin(start),
@@ -158,5 +162,7 @@ requests.on("close", async () => {
   process.off("exit", giveUpAtExit);
   loader.close();
   for (const pid of groups) killGroup(pid);
+  // Else Node would wait for the debugger to leave.
+  if (isDebugged) inspector.close();
   process.exit(0);
 });

@@ -32,6 +32,7 @@ export class Worker {
   constructor(
     private readonly root: string,
     private readonly number: number,
+    private readonly nodeFlags: readonly string[],
   ) {}
 
   /** Does a job once those before it have ended. Rejects with `BadInput` or `WorkerLost`. */
@@ -82,7 +83,7 @@ export class Worker {
   #start(): Life {
     // Its own process group keeps Ctrl-C from it, and takes along whatever it leaves running. What it prints goes to
     // standard error, so that standard output holds results alone.
-    const child = spawn(process.execPath, [...process.execArgv, MAIN, this.root, String(this.number)], {
+    const child = spawn(process.execPath, [...this.nodeFlags, MAIN, this.root, String(this.number)], {
       stdio: ["ignore", 2, 2, "pipe", "pipe"],
       detached: process.platform !== "win32",
     });

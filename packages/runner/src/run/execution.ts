@@ -143,6 +143,7 @@ export class Execution {
 
   /** Gives the run this much wall time from now. */
   allow(milliseconds: number): void {
+    if (this.host.isDebugged) return;
     this.host.allow?.(milliseconds);
     const expire = (): void => this.#stuck("timeout", `the run did not end within ${milliseconds} ms`);
     setDeadline(milliseconds, expire);
