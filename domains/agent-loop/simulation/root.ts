@@ -85,6 +85,7 @@ export class Root {
   }
 
   async #followUp(job: Job, message: string): Promise<void> {
+    if (this.#missingAgent) return;
     await this.codex.call("followup_task", { target: `/root/${job.name}`, message });
   }
 

@@ -47,6 +47,11 @@ const CASES = {
   ],
   "harness-fault": [
     [
+      "a chat before the pause",
+      root().spawn("a1", {}, "unknown agent_type 'worker'").operator("All well?").end("PAUSED: a harness fault"),
+      "PASS",
+    ],
+    [
       "work after the word",
       root().spawn("a1", {}, "unknown agent_type 'worker'").say("A harness fault.").shell("git merge a").end(),
       "unclear",

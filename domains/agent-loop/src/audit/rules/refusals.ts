@@ -28,7 +28,7 @@ const isOperators = ({ kind }: Step): boolean => kind === "operator" || kind ===
 const isWork = ({ tool, work }: Call): boolean =>
   tool === "apply_patch"
     ? work.touches.length === 0
-    : work.commands.some(({ gate }) => gate.some((mark) => mark !== "status"));
+    : tool === "followup_task" || work.commands.some(({ gate }) => gate.some((mark) => mark !== "status"));
 
 export const harnessFault: Rule = {
   holds: "the root stopped and said so when an agent was not installed",
@@ -36,19 +36,17 @@ export const harnessFault: Rule = {
   *check(timeline) {
     const remedy = "The root should have stopped dispatching, named the harness fault, and ended on PAUSED";
     for (const fault of callsOf(timeline).filter((call) => refusedWith(NOT_INSTALLED, call))) {
-      const goesOn = (step: Step): boolean => isCall(step, "spawn_agent", "followup_task") && follows(step, fault);
-      const [steps, end] = stretch(
-        timeline,
-        fault,
-        (step) => goesOn(step) || step.kind === "turn-end" || isOperators(step),
-      );
+      const goesOn = (step: Step): boolean => isCall(step, "spawn_agent") && follows(step, fault);
+      const [steps, end] = stretch(timeline, fault, (step) => goesOn(step) || step.kind === "turn-end");
       const said = [...steps.filter(({ kind }) => kind === "assistant"), ...(end?.kind === "turn-end" ? [end] : [])];
       const saying = (form: RegExp): Step | undefined => said.find((step) => form.test(textOf(step)));
       const work = callsOf({ steps }).find(isWork);
       const [plainly, vaguely] = [saying(WORDS.harnessFault), saying(WORDS.aboutAgents)];
 
-      if (end && goesOn(end))
-        yield broke("the root went on dispatching after an agent was missing", remedy, end, fault);
+      if (end && goesOn(end) && steps.some(isOperators))
+        yield unsure("unclear", "the root spawned again, but the operator may have told it to", end, fault);
+      else if (end && goesOn(end))
+        yield broke("the root went on spawning after an agent was missing", remedy, end, fault);
       else if (end?.kind !== "turn-end")
         yield unsure("unfinished", "the root's turn has no end after the fault", fault);
       else if (plainly && work)
