@@ -7,6 +7,7 @@ import type { Script, Strategy } from "../strategies/strategy.js";
 import { type Alarm, Clock } from "../time/clock.js";
 import { real } from "../time/real.js";
 import type { Execution } from "./execution.js";
+import { Polling } from "./polling.js";
 import { keyOf, type Step } from "./step.js";
 import type { Task } from "./task.js";
 import { afterEventLoop, afterPromises } from "./turns.js";
@@ -38,6 +39,8 @@ export class Scheduler {
   #turns = 0;
   /** How many steps were ready when the present wait for real I/O began. */
   #readyAtWait = -1;
+  /** Kept while a `delay` holds a step. */
+  #polling: Polling | undefined;
   #stopWaiting: (() => void) | undefined;
 
   constructor(
@@ -90,8 +93,10 @@ export class Scheduler {
   }
 
   addAfter(delay: number, step: Step): void {
-    if (this.clock.isVirtual) this.clock.set(delay, step);
-    else real.setTimeout(() => this.add(step), delay);
+    if (!this.clock.isVirtual) return void real.setTimeout(() => this.add(step), delay);
+    const { at } = this.clock.set(delay, step);
+    this.#polling ??= new Polling(at);
+    this.#polling.until = Math.max(this.#polling.until, at);
   }
 
   remove(step: Step): void {
@@ -155,8 +160,15 @@ export class Scheduler {
     if (!this.#goal) return;
     if ((this.traffic.active || this.realCalls.active) && !this.#isQuiet()) return;
     if (this.#goal()) return this.halt();
+    if (this.#polling?.isAll(this.#ready)) this.#outlastPolling(this.#polling);
     if (this.#ready.length > 0 || this.#findWork()) this.#step();
   };
+
+  #outlastPolling({ until }: Polling): void {
+    const alarm = this.clock.next(this.#isWanted);
+    if (!alarm || alarm.at > until) this.#polling = undefined;
+    else for (const step of this.clock.advanceTo(alarm)) this.add(step);
+  }
 
   /** Whether real I/O lets a step be released. If not, it has arranged to look again. */
   #isQuiet(): boolean {
@@ -235,6 +247,7 @@ export class Scheduler {
     }
     if (hadChoice || faults.length > 0) this.choices++;
     this.schedule.push(choice);
+    this.#polling?.note(step);
     this.#hash(task.id * 8 + POINTS[choice.point], step.serial);
     this.#turns = 0;
     this.#readyAtWait = -1;

@@ -1,0 +1,66 @@
+import { expect, test } from "vitest";
+import { conclude } from "#oracle";
+import { Scripted } from "../strategies/scripted.js";
+import { inSession, overStore, searched } from "./fixtures/searches.js";
+import { replay } from "./replay.js";
+
+/** Two actors append to a log. The bug is one order among millions, so a fresh search does not find it. */
+const BUG = "aaabbbbaaaaabbbaaabbbbba";
+
+function version({ method = "append", before = 0, between = false, isFixed = false }) {
+  const actor =
+    (letter) =>
+    async ({ system }) => {
+      for (let at = 0; at < before; at++) await system.trace();
+      for (let at = 0; at < 12; at++) {
+        await system[method](letter);
+        if (between) await system.trace();
+      }
+    };
+  function setup(world) {
+    const data = [];
+    return world.control("log", { data, [method]: async (letter) => void data.push(letter), trace: async () => {} });
+  }
+  return overStore(
+    { a: actor("a"), b: actor("b") },
+    { setup, runs: 100, holds: (data) => isFixed || data.join("") !== BUG },
+  );
+}
+
+function failingRun() {
+  const counts = { a: 0, b: 0 };
+  const start = (actor) => ({ actor, point: "start", name: "start", nth: 1 });
+  const calls = [...BUG].flatMap((actor) => {
+    const nth = ++counts[actor];
+    return ["call", "reply"].map((point) => ({ actor, point, name: "log.append", nth }));
+  });
+  const strategy = new Scripted([start("a"), start("b"), ...calls]);
+  const plan = { origin: { seed: 1, index: 0, shrinks: [] }, strategy, sources: false };
+  return inSession(async (session) => (await session.trial(version({}), plan)).run);
+}
+
+async function replayed(edits) {
+  const runs = [await failingRun()];
+  const { findings, divergence } = await inSession((session) =>
+    replay(session, version(edits), { runs, failed: true }),
+  );
+  return [conclude(findings.tally).verdict, divergence !== undefined];
+}
+
+test("the recorded order fails as it was, and a fresh search misses it", async () => {
+  expect(await replayed({})).toEqual(["FAIL", false]);
+  expect((await searched(version({}))).verdict).toBe("PASS");
+});
+
+test.each([
+  ["its method is renamed", { method: "push" }],
+  ["calls are added before it", { before: 3 }],
+  ["a call is added at every step", { between: true }],
+  ["all of these happen at once", { method: "push", before: 3, between: true }],
+])("a bug that only moved is found again when %s", async (_, edits) => {
+  expect(await replayed(edits)).toEqual(["FAIL", true]);
+});
+
+test("a bug that was repaired passes, after a search", async () => {
+  expect(await replayed({ method: "push", isFixed: true })).toEqual(["PASS", true]);
+});
