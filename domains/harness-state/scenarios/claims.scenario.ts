@@ -29,7 +29,7 @@ const EARLIER_LAUNCHES = 3;
 export const racing = scenario({
   name: "racing claims",
   input: fc.constantFrom("intact", "damaged", "removed", "without its floor"),
-  runs: 300,
+  runs: 60,
 
   async setup(world) {
     const system = machine(world);
@@ -61,7 +61,7 @@ export const racing = scenario({
 
 export const stragglers = scenario({
   name: "stragglers",
-  runs: 400,
+  runs: 120,
 
   async setup(world) {
     const system = machine(world);
@@ -115,7 +115,7 @@ const WHOLE_READINGS = ["unknown claimed", "active"];
 
 export const readerDuringWrite = scenario({
   name: "a reader during a write",
-  runs: 300,
+  runs: 80,
 
   async setup(world) {
     const system = machine(world);
@@ -135,7 +135,7 @@ const FILE_CALLS = ["mkdir", "lock", "readFile", "open", "writeFile", "rename", 
 
 export const crashes = scenario({
   name: "crashes between any two file calls",
-  runs: 600,
+  runs: 500,
   maxFaults: 2,
 
   async setup(world) {

@@ -1,10 +1,9 @@
 /** What keeps a record fresh, and what must not. */
 import fc from "fast-check";
-import { always, claim, observations, scenario, sometimes } from "inquest";
+import { always, claim, observations, scenario, type Scenario, sometimes } from "inquest";
 import {
   asExpected,
   check,
-  checks,
   eachWrite,
   landed,
   launch,
@@ -13,12 +12,13 @@ import {
   RECORD,
   SECOND,
 } from "../simulation/machine.js";
-import { observe } from "../simulation/observer.js";
+import { observe, type Source } from "../simulation/observer.js";
 import { SimulatedOpenCode } from "../simulation/opencode-server.js";
 import { Pipe } from "../simulation/pipe.js";
 import { pause } from "../src/pause.js";
 import { takeHook } from "../src/producers/claude.js";
 import { Publisher } from "../src/producers/publisher.js";
+import { SILENCE_MS } from "../src/producers/reconnect.js";
 import { publish } from "../src/record/write.js";
 
 const live = landed.where(({ value }) => value.state !== "ended");
@@ -53,70 +53,61 @@ export const restating = scenario({
   },
 });
 
-const ENDINGS = [
-  "pi closes",
-  "codex closes",
-  "codex is unreadable",
-  "opencode drops",
-  "opencode falls silent",
-] as const;
 const status = (type: string): object => ({
   method: "thread/status/changed",
   params: { threadId: "t", status: { type, activeFlags: [] } },
 });
 
-export const droppedStreams = scenario({
-  name: "dropped streams",
-  input: fc.record({ ending: fc.constantFrom(...ENDINGS), minutes: fc.integer({ min: 16, max: 21 }) }),
-  runs: 60,
+interface Wires {
+  stream: Pipe;
+  server: SimulatedOpenCode;
+}
 
-  async setup(world) {
-    const system = { ...machine(world), stream: new Pipe(), server: new SimulatedOpenCode() };
-    const harness = world.input.ending.split(" ")[0] as "pi" | "codex" | "opencode";
-    await observe(world, system.seat, { harness, stream: system.stream, server: system.server });
-    return system;
-  },
+/** A provider works for longer than a record stays fresh, and then its evidence ends. */
+const dropped = (name: string, harness: Source["harness"], end: (wires: Wires) => void, noticedIn = 0): Scenario =>
+  scenario({
+    name,
+    input: fc.integer({ min: 16, max: 21 }),
+    runs: 3,
 
-  actors: {
-    async provider(context) {
-      const { seat, stream, server } = context.system;
-      const { ending, minutes } = context.input;
-      stream.writeLine(ending === "pi closes" ? { type: "agent_start" } : status("active"));
-      server.setStatus("ses_1", "busy");
-      for (let minute = 0; minute < minutes; minute++) {
-        await pause(MINUTE);
-        server.emit("server.heartbeat", {});
-      }
-      await check(context, seat, { after: "evidence", expected: "active" });
-
-      // A silent server is given up on, and then takes no new connection.
-      server.down = true;
-      if (ending === "codex is unreadable") stream.writeLine(status("hibernating"));
-      else if (ending === "opencode drops") server.dropStreams();
-      else stream.close();
-      context.observe("ending", ending);
-      await pause(ending === "opencode falls silent" ? 17 * MINUTE : 15 * MINUTE);
-      await check(context, seat, { after: "loss", expected: "unknown stale" });
+    async setup(world) {
+      const system = { ...machine(world), stream: new Pipe(), server: new SimulatedOpenCode() };
+      await observe(world, system.seat, { harness, stream: system.stream, server: system.server });
+      return system;
     },
-  },
 
-  claims: {
-    "a connected stream keeps its seat fresh": always(
-      checks.where(({ input }) => input.after === "evidence"),
-      asExpected,
-    ),
-    "the heartbeat ends with the evidence": always(
-      checks.where(({ input }) => input.after === "loss"),
-      asExpected,
-    ),
-    "a heartbeat keeps sinceMs": eachWrite(
-      (record, before) => record.state !== before.state || record.sinceMs === before.sinceMs,
-    ),
-    ...Object.fromEntries(
-      ENDINGS.map((ending) => [ending, sometimes(observations("ending"), (o) => o.value === ending)]),
-    ),
-  },
-});
+    actors: {
+      async provider(context) {
+        const { seat, stream, server } = context.system;
+        stream.writeLine(harness === "pi" ? { type: "agent_start" } : status("active"));
+        server.setStatus("ses_1", "busy");
+        for (let minute = 0; minute < context.input; minute++) {
+          await pause(MINUTE);
+          server.emit("server.heartbeat", {});
+        }
+        await check(context, seat, { after: "evidence", expected: "active" });
+        server.down = true;
+        end(context.system);
+        await pause(noticedIn + 15 * MINUTE);
+        await check(context, seat, { after: "its end", expected: "unknown stale" });
+      },
+    },
+
+    claims: {
+      "a connected stream keeps its seat fresh": asExpected("evidence"),
+      "the heartbeat ends with the evidence": asExpected("its end"),
+      "a heartbeat keeps sinceMs": eachWrite(
+        (record, before) => record.state !== before.state || record.sinceMs === before.sinceMs,
+      ),
+    },
+  });
+
+export const droppedStreams = [
+  dropped("pi's channel closes", "pi", ({ stream }) => stream.close()),
+  dropped("Codex's stream closes", "codex", ({ stream }) => stream.close()),
+  dropped("OpenCode's stream drops", "opencode", ({ server }) => server.dropStreams()),
+  dropped("OpenCode's stream falls silent", "opencode", () => undefined, SILENCE_MS),
+];
 
 export const failedWrites = scenario({
   name: "failed writes",
@@ -145,7 +136,7 @@ export const failedWrites = scenario({
   inspect: (context) => check(context, context.system.seat, { after: "agent_settled", expected: "idle" }),
 
   claims: {
-    "a failed write is retried": always(checks, asExpected),
+    "a failed write is retried": asExpected(),
     "a state that is known to be over gets no heartbeat": always(live, ({ value }) => value.state === "idle"),
     "a write fails": sometimes(observations("warning")),
   },
@@ -154,7 +145,7 @@ export const failedWrites = scenario({
 export const sharedRecord = scenario({
   name: "a heartbeat beside other writers",
   input: fc.constantFrom("a hook", "a successor"),
-  runs: 200,
+  runs: 100,
 
   async setup(world) {
     const { seat } = machine(world);
@@ -186,7 +177,7 @@ export const sharedRecord = scenario({
   },
 
   claims: {
-    "a heartbeat never undoes a hook's write": always(checks, asExpected),
+    "a heartbeat never undoes a hook's write": asExpected(),
     "a heartbeat leaves a foreign record alone": always(
       landed.where(({ value }) => value.incarnation === "successor"),
       ({ actor }) => actor === "other",

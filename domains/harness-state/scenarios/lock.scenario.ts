@@ -1,6 +1,6 @@
 /** The real lock, between real processes. */
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { always, claim, observations, scenario, type World } from "inquest";
 import { scratch } from "inquest/files";
 import type { Process } from "inquest/process";
@@ -25,12 +25,7 @@ const launch = (world: World, name: string, seat: string): Process =>
   ]);
 
 async function holdLock(world: World, seat: string): Promise<Process> {
-  const args = [
-    standIn("lock-holder.js"),
-    join(dirname(SEAT_COMMAND), "local-host.js"),
-    join(seat, ".harness-state.lock"),
-  ];
-  const holder = node(world, "holder", args);
+  const holder = node(world, "holder", [standIn("lock-holder.ts"), seat]);
   await holder.ready({ line: "holding" });
   return holder;
 }

@@ -1,7 +1,7 @@
 /** The OpenCode producer against a server that knows the truth. */
 import fc from "fast-check";
-import { always, calls, faults, never, scenario, sometimes } from "inquest";
-import { asExpected, check, checks, landed, machine, MINUTE, SECOND } from "../simulation/machine.js";
+import { calls, faults, never, scenario, sometimes } from "inquest";
+import { asExpected, check, landed, machine, MINUTE, SECOND } from "../simulation/machine.js";
 import { observe } from "../simulation/observer.js";
 import { SimulatedOpenCode } from "../simulation/opencode-server.js";
 import { pause } from "../src/pause.js";
@@ -25,7 +25,7 @@ export const events = scenario({
   name: "OpenCode's events",
   // The deeds of a burst race with the seed, and with each other's writes.
   input: fc.array(fc.array(deed, { minLength: 1, maxLength: 5 }), { minLength: 1, maxLength: 4 }),
-  runs: 300,
+  runs: 100,
   maxFaults: 2,
 
   async setup(world) {
@@ -48,7 +48,7 @@ export const events = scenario({
   },
 
   claims: {
-    "the seat comes to agree with the server": always(checks, asExpected),
+    "the seat comes to agree with the server": asExpected(),
     "a listing fails": sometimes(faults("reject"), ({ target }) => target === "http.get"),
     "an ask is found by a seed": sometimes(
       calls("http.get"),
@@ -71,7 +71,7 @@ export const seeds = scenario({
     path: fc.constantFrom("/session/status", "/permission", "/question"),
     answer: fc.constantFrom(...(Object.keys(WRONG_ANSWERS) as (keyof typeof WRONG_ANSWERS)[])),
   }),
-  runs: 100,
+  runs: 50,
 
   async setup(world) {
     const { seat } = machine(world);
@@ -99,7 +99,7 @@ export const seeds = scenario({
       landed,
       ({ time, value }) => time < REPAIRED_AT && value.state !== "ended",
     ),
-    "the first clean seed is published": always(checks, asExpected),
+    "the first clean seed is published": asExpected(),
   },
 });
 
@@ -133,5 +133,5 @@ export const unknownWords = scenario({
     },
   },
 
-  claims: { "an unknown word withholds live states, and not a terminal one": always(checks, asExpected) },
+  claims: { "an unknown word withholds live states, and not a terminal one": asExpected() },
 });

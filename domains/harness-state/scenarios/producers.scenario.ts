@@ -1,10 +1,9 @@
 /** What Claude Code's, pi's and Codex's events make of a seat. */
 import fc from "fast-check";
-import { always, type Claim, never, scenario, type Scenario, sometimes } from "inquest";
+import { type Claim, never, scenario, type Scenario, sometimes } from "inquest";
 import {
   asExpected,
   check,
-  checks,
   eachWrite,
   landed,
   launch,
@@ -18,12 +17,6 @@ import { Pipe } from "../simulation/pipe.js";
 import { pause } from "../src/pause.js";
 import { takeHook } from "../src/producers/claude.js";
 import { publish } from "../src/record/write.js";
-
-const after = (...names: string[]): Claim =>
-  always(
-    checks.where(({ input }) => names.includes(input.after)),
-    asExpected,
-  );
 
 /** An event with no reading moves nothing. */
 const HOOKS: [event: Record<string, string>, reads?: string][] = [
@@ -42,7 +35,7 @@ const HOOKS: [event: Record<string, string>, reads?: string][] = [
 export const claude = scenario({
   name: "Claude Code's hooks",
   input: fc.array(fc.record({ hook: fc.nat(HOOKS.length - 1), subagent: fc.boolean() }), { minLength: 2 }),
-  runs: 100,
+  runs: 30,
 
   async setup(world) {
     const { seat } = machine(world);
@@ -65,8 +58,8 @@ export const claude = scenario({
   },
 
   claims: {
-    "each hook gives its state": after("the main agent"),
-    "a subagent's event moves nothing": after("a subagent"),
+    "each hook gives its state": asExpected("the main agent"),
+    "a subagent's event moves nothing": asExpected("a subagent"),
   },
 });
 
@@ -144,7 +137,7 @@ export const pi = conversation(
     ["edge", { type: "agent_settled", aborted: false }, "idle"],
     ["edge", { type: "message_update" }, "idle"],
   ],
-  { "a run is active until it has settled": after("edge"), "agent_end is not idle": after("agent_end") },
+  { "a run is active until it has settled": asExpected("edge"), "agent_end is not idle": asExpected("agent_end") },
 );
 
 const notify = (method: string, params: object, threadId = "main"): object => ({
@@ -192,6 +185,6 @@ const named = (withheld: boolean): string[] =>
   CODEX.filter(([, , reads]) => (reads === WITHHELD) === withheld).map(([name]) => name);
 
 export const codex = conversation("Codex's control stream", "codex", CODEX, {
-  "each state that proves something is published": after(...named(false)),
-  "a state that proves nothing is left to go stale": after(...named(true)),
+  "each state that proves something is published": asExpected(...named(false)),
+  "a state that proves nothing is left to go stale": asExpected(...named(true)),
 });

@@ -1,4 +1,4 @@
-/** The built wrapper, stopped with real signals, around a stand-in for each provider. */
+/** The wrapper, stopped with real signals, around a stand-in for each provider. */
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { always, type Claim, claim, observations, scenario, type Scenario, type World } from "inquest";
@@ -34,18 +34,12 @@ async function tearDown(world: World, harness: Harness, trap: Trap): Promise<Tea
   const read = async (): Promise<string> => inWords(await readSeat(seat));
   const grace = trap === "ignore" ? 200 : MINUTE;
   const flags = ["--seat", seat.folder, "--harness", harness, "--grace", `${grace}`];
-  const wrapper = node(
-    world,
-    harness,
-    [SEAT_COMMAND, "wrap", ...flags, "--", trap ? standIn(harness) : join(folder, harness)],
-    {
-      env: {
-        STAND_IN_ON_TERM: trap,
-        STAND_IN_READY: MARKED ? marker : undefined,
-        STAND_IN_HOOK: JSON.stringify([process.execPath, SEAT_COMMAND, "hook", "--seat", seat.folder]),
-      },
-    },
-  );
+  const provider = trap ? standIn(harness) : join(folder, harness);
+  const wrapper = node(world, harness, [SEAT_COMMAND, "wrap", ...flags, "--", provider], {
+    STAND_IN_ON_TERM: trap,
+    STAND_IN_READY: MARKED ? marker : undefined,
+    STAND_IN_HOOK: JSON.stringify([process.execPath, SEAT_COMMAND, "hook", "--seat", seat.folder]),
+  });
 
   let pid = 0;
   if (trap) {

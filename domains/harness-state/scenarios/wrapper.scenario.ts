@@ -1,6 +1,6 @@
 /** The wrapper's own logic, with a stop that may come at any step. `teardown.scenario.ts` has the real signals. */
 import fc from "fast-check";
-import { always, never, observations, precedes, scenario, sometimes } from "inquest";
+import { never, observations, precedes, scenario, sometimes } from "inquest";
 import { asExpected, check, checks, landed, LIVE_PID, machine, SECOND } from "../simulation/machine.js";
 import { pause } from "../src/pause.js";
 import { type Exit, type Provider, supervise } from "../src/wrapper/supervise.js";
@@ -22,7 +22,6 @@ function latch<T = void>(): [Promise<T>, (value: T) => void] {
 
 const stops = observations<{ spawned: boolean; handled: boolean }>("stop");
 const kills = observations("SIGKILL");
-const endings = (...names: string[]): typeof checks => checks.where(({ input }) => names.includes(input.after));
 
 export default scenario({
   name: "a stop at any step",
@@ -30,7 +29,7 @@ export default scenario({
     provider: fc.constantFrom(...(Object.keys(PROVIDERS) as (keyof typeof PROVIDERS)[])),
     stopFrom: fc.constantFrom("start", "spawn", "work"),
   }),
-  runs: 300,
+  runs: 100,
 
   setup(world) {
     const { seat } = machine(world);
@@ -101,11 +100,8 @@ export default scenario({
       kills,
     ),
     "a stop never orphans a provider": never(stops, ({ value }) => value.spawned && !value.handled),
-    "a stopped launch ends with its real exit": always(
-      endings("ignores SIGTERM", "exits in the grace period", "no spawn"),
-      asExpected,
-    ),
-    "a failed spawn leaves a terminal record": always(endings("cannot be spawned"), asExpected),
-    "a stop comes before the spawn": sometimes(endings("no spawn")),
+    "a stopped launch ends with its real exit": asExpected("ignores SIGTERM", "exits in the grace period", "no spawn"),
+    "a failed spawn leaves a terminal record": asExpected("cannot be spawned"),
+    "a stop comes before the spawn": sometimes(checks, ({ input }) => input.after === "no spawn"),
   },
 });

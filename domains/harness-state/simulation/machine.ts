@@ -1,7 +1,7 @@
 /** A machine whose disk, locks and clock are the scheduler's. The system's own code runs on it unchanged. */
 import { readFileSync } from "node:fs";
 import { basename, resolve } from "node:path";
-import { actions, type Claim, claim, observations, type Recording, type World } from "inquest";
+import { actions, always, type Claim, claim, observations, type Recording, type World } from "inquest";
 import { files, type FilesOptions, type FileSystem } from "inquest/files";
 import type { Harness, StoredRecord } from "../src/record/format.js";
 import type { Owner } from "../src/record/next.js";
@@ -75,8 +75,12 @@ export const check = ({ act }: Pick<Recording, "act">, seat: Seat, expectation: 
 
 export const checks = actions<Expectation, string>("check");
 
-export const asExpected = ({ input, output }: { input: Expectation; output: string }): boolean =>
-  output === input.expected;
+/** Holds when each check, or each made after one of these things, read as expected. */
+export const asExpected = (...after: string[]): Claim =>
+  always(
+    checks.where(({ input }) => after.length === 0 || after.includes(input.after)),
+    ({ input, output }) => output === input.expected,
+  );
 
 export const landed = observations<StoredRecord>("landed");
 

@@ -1,20 +1,17 @@
-/** The real programs of the proofs that use processes: the built command, and the stand-ins. */
-import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
+/** The real programs of the proofs that use processes. They run from source, so edits and mutants reach them. */
+import { join, resolve } from "node:path";
 import type { World } from "inquest";
 import { type Process, spawn, type SpawnOptions } from "inquest/process";
 
-const require = createRequire(import.meta.url);
-const manifest = require.resolve("inquest/package.json");
-const root = dirname(manifest);
+const DOMAIN = resolve(import.meta.dirname, "..");
 
-export const SEAT_COMMAND = join(root, (require(manifest) as { bin: Record<string, string> }).bin["inquest-seat"]!);
+export const SEAT_COMMAND = join(DOMAIN, "src/main.ts");
 
-export const standIn = (name: string): string => join(root, "domains/harness-state/stand-ins", name);
+export const standIn = (name: string): string => join(DOMAIN, "stand-ins", name);
 
-/** Starts Node.js on these arguments, with this checkout's paths kept out of the evidence digest. */
-export function node(world: World, name: string, args: string[], options?: SpawnOptions): Process {
+/** Starts Node.js on these arguments, with this machine's paths kept out of the evidence digest. */
+export function node(world: World, name: string, args: string[], env: SpawnOptions["env"] = {}): Process {
   world.driver.ambient("node", process.execPath);
-  world.driver.ambient("checkout", root);
-  return spawn(world, name, process.execPath, args, options);
+  world.driver.ambient("domain", DOMAIN);
+  return spawn(world, name, process.execPath, args, { cwd: DOMAIN, env: { ...env, NODE_OPTIONS: "--import=tsx" } });
 }

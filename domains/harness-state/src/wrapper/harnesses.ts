@@ -63,7 +63,7 @@ function codex({ seat, words, server }: Request): Plan {
 }
 
 function pi({ words }: Request): Plan {
-  const extension = fileURLToPath(new URL("../producers/pi-extension.js", import.meta.url));
+  const extension = fileURLToPath(import.meta.resolve("../producers/pi-extension.js"));
   return {
     words: runs(words, "pi") ? words.toSpliced(1, 0, "--extension", extension) : words,
     env: { INQUEST_SEAT_CHANNEL: "3", INQUEST_SEAT_EXTENSION: extension },
