@@ -1,4 +1,14 @@
-import { type Action, actions, claim, type Claims, type Event, events, linearizable, models } from "inquest";
+import {
+  type Action,
+  actions,
+  claim,
+  type Claims,
+  type Event,
+  events,
+  type Fault,
+  linearizable,
+  models,
+} from "inquest";
 import type { Value } from "./client.js";
 
 export type Operation =
@@ -15,6 +25,10 @@ const ENOUGH = 10;
 const isOperation = (event: Event): event is Action<Operation> => event.kind === "action" && KINDS.includes(event.name);
 const operations = actions<Operation>().where(isOperation);
 
+/** A fault's target is a member, or a link that is named first for the member that it cuts off. */
+const suffered = ({ input, outcome }: Action<Operation>, { target }: Fault): boolean =>
+  outcome !== "ok" && target.startsWith(input.member);
+
 export const claims: Claims = {
   "each key is a linearizable register": linearizable(operations, models.casRegister),
 
@@ -25,12 +39,15 @@ export const claims: Claims = {
 
   // That a fault was recorded shows only that it was tried.
   "a fault landed": claim(events(), (all) => {
-    let fault: Event | undefined;
+    let fault: Fault | undefined;
     for (const event of all) {
       if (event.kind === "fault" && FAULTS.includes(event.name)) fault ??= event;
       else if (event.kind === "fault" && RECOVERIES.includes(event.name)) fault = undefined;
-      else if (fault && isOperation(event) && event.outcome !== "ok") return { holds: true, cites: [fault, event] };
+      else if (fault && isOperation(event) && suffered(event, fault)) return { holds: true, cites: [fault, event] };
     }
-    return { inconclusive: "no-fault-landed", message: "no operation failed during a pause, a kill or a partition" };
+    return {
+      inconclusive: "no-fault-landed",
+      message: "no operation failed on a member that was paused, killed or cut off",
+    };
   }),
 };

@@ -1,4 +1,5 @@
 /** Six clients use random members of a cluster, while one member after another is paused, killed or cut off. */
+import { setTimeout as sleep } from "node:timers/promises";
 import { clients, faultSchedule, type Scenario, scenario, type World } from "inquest";
 import { claims, type Operation } from "./claims.js";
 import { clientOf, EtcdError, type Value } from "./client.js";
@@ -6,8 +7,16 @@ import { startCluster } from "./cluster.js";
 
 const KEYS = ["x", "y"];
 const CLIENTS = 6;
+const PATIENCE_MS = 10_000;
 
 const classify = (error: unknown): "unknown" | undefined => (error instanceof EtcdError ? "unknown" : undefined);
+
+/** An election can outlast a fault on a busy machine, and a member is not behind until the others have moved on. */
+async function untilAllAreRewritten(written: Map<string, number>): Promise<void> {
+  const before = new Map(written);
+  const deadline = performance.now() + PATIENCE_MS;
+  while (KEYS.some((key) => written.get(key) === before.get(key)) && performance.now() < deadline) await sleep(20);
+}
 
 export const registers = (name: string, options: { serializable: boolean }): Scenario =>
   scenario({
@@ -19,11 +28,13 @@ export const registers = (name: string, options: { serializable: boolean }): Sce
       members: await startCluster(world),
       /** What each key was last seen to hold, which gives a compare-and-set a fair chance. */
       seen: new Map<string, Value>(),
+      /** Each key's latest write that etcd confirmed. */
+      written: new Map<string, number>(),
     }),
 
     actors: {
-      client: clients({ count: CLIENTS, pause: [0, 40] }, async ({ system, act, pick, client, turn }) => {
-        const { members, seen } = system;
+      client: clients({ count: CLIENTS, pause: [10, 60] }, async ({ system, act, pick, client, turn }) => {
+        const { members, seen, written } = system;
         const { process, gateway } = pick(members);
         const etcd = clientOf(gateway, options.serializable);
         const [key, member] = [pick(KEYS), process.name];
@@ -33,10 +44,14 @@ export const registers = (name: string, options: { serializable: boolean }): Sce
         const record = <T>(operation: Operation, perform: () => Promise<T>): Promise<T> =>
           act(operation.f, operation, perform, { classify });
 
-        const f = pick(["read", "read", "write", "cas"] as const);
+        const f = pick(["read", "read", "read", "write", "cas"] as const);
         if (f === "read") seen.set(key, await record({ f, key, member }, () => etcd.read(key)));
-        else if (f === "write") await record({ f, key, value, member }, () => etcd.write(key, value));
-        else await record({ f, key, value: [from, value], member }, () => etcd.compareAndSet(key, from, value));
+        else if (f === "cas") {
+          await record({ f, key, value: [from, value], member }, () => etcd.compareAndSet(key, from, value));
+        } else {
+          await record({ f, key, value, member }, () => etcd.write(key, value));
+          written.set(key, value);
+        }
       }),
 
       nemesis: faultSchedule(
@@ -51,9 +66,13 @@ export const registers = (name: string, options: { serializable: boolean }): Sce
             await process.kill();
             return () => process.restart();
           },
-          partition: ({ system, pick }) => pick(system.members).isolate(),
+          async partition({ system, pick }) {
+            const rejoin = pick(system.members).isolate();
+            await untilAllAreRewritten(system.written);
+            return rejoin;
+          },
         },
-        { calm: [200, 400], lasting: [1200, 1600] },
+        { calm: [200, 400], lasting: [900, 1300] },
       ),
     },
 
