@@ -37,6 +37,8 @@ export function clients<S, I>(
   const followsFaults = turns === Infinity && duration === Infinity;
 
   async function serve(world: World, name: string, client: number, context: ActorContext<S, I>): Promise<void> {
+    // With real time an actor starts at once, before a fault schedule that is listed after it has been declared.
+    await Promise.resolve();
     const schedules = schedulesOf(world);
     if (followsFaults && schedules.declared === 0)
       throw new BadInput("clients() would never stop: give it turns or a duration, or add a faultSchedule()");

@@ -56,6 +56,12 @@ test("faults come from the seed, each kind before any repeats, and clients go on
   expect(await story(2)).not.toEqual(first);
 });
 
+test("with real time too, clients follow a fault schedule that is listed after them", async () => {
+  const client = clients({ count: 1 }, ({ observe }) => observe("turn"));
+  const { run, verdicts } = await drive({ client, nemesis: faultSchedule({ a() {} }, { calm: 5, lasting: 5 }) });
+  expect([verdicts.completes, run.events[0].name, run.events.at(-1).name]).toEqual(["PASS holds", "turn", "turn"]);
+});
+
 test("a fault that cannot be ended is INCONCLUSIVE", async () => {
   const nemesis = faultSchedule({ kill: () => () => Promise.reject(new Error("no restart")) }, QUICK);
   const { verdicts, claims } = await drive({ nemesis });

@@ -29,6 +29,13 @@ test("a line matches once, even if it first matched as a prompt", () => {
   expect([next(), next()]).toEqual(["> c", undefined]);
 });
 
+test("an endless line is cut at the same places, however it arrives", () => {
+  const lengths = [];
+  const output = new Output((line) => lengths.push(line.length));
+  for (const size of [700_000, 700_000, 900_000]) output.take(Buffer.alloc(size));
+  expect(lengths).toEqual([2 ** 20, 2 ** 20]);
+});
+
 test("only the latest output is held", () => {
   const output = new Output(() => undefined);
   for (let count = 0; count < 100; count++) output.take(Buffer.from(`${"x".repeat(2 ** 16)}${count}\n`));

@@ -27,12 +27,13 @@ export class Output {
   take(chunk: Buffer): void {
     const bytes = this.#partial.length > 0 ? Buffer.concat([this.#partial, chunk]) : chunk;
     let from = 0;
-    for (let at = bytes.indexOf(NEWLINE, this.#partial.length); at >= 0; at = bytes.indexOf(NEWLINE, from)) {
-      this.#add(bytes.subarray(from, at + 1));
-      from = at + 1;
+    for (;;) {
+      const end = Math.min(bytes.indexOf(NEWLINE, from) + 1 || Infinity, from + LONGEST_LINE);
+      if (end > bytes.length) break;
+      this.#add(bytes.subarray(from, end));
+      from = end;
     }
     this.#partial = bytes.subarray(from);
-    if (this.#partial.length >= LONGEST_LINE) this.flush();
   }
 
   /** Ends the present line, though it has no ending. */
