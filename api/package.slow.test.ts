@@ -1,7 +1,7 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { examples, launch, ROOT, scratch } from "../testing/project.js";
+import { examples, launch, ROOT, scratch, tarball } from "../testing/project.js";
 
 const TSCONFIG = {
   compilerOptions: { strict: true, noEmit: true, module: "nodenext", target: "es2023", types: ["node"] },
@@ -12,12 +12,6 @@ async function succeed(program, args, cwd) {
   const ended = await launch(program, args, { cwd });
   expect(ended.code, ended.stdout + ended.stderr).toBe(0);
   return ended;
-}
-
-async function tarball() {
-  const folder = scratch();
-  await succeed("npm", ["pack", "--ignore-scripts", "--pack-destination", folder], ROOT);
-  return join(folder, readdirSync(folder)[0]);
 }
 
 test("publint finds nothing wrong with the package", async () => {

@@ -93,3 +93,11 @@ export function edit(folder: string, file: string, find: string, replace: string
     text.replaceAll(find, () => replace),
   );
 }
+
+/** Packs the built package, and returns the file's path. */
+export async function tarball(): Promise<string> {
+  const folder = scratch();
+  const { code, stderr } = await launch("npm", ["pack", "--ignore-scripts", "--pack-destination", folder]);
+  if (code !== 0) throw new Error(stderr);
+  return join(folder, readdirSync(folder)[0]!);
+}
