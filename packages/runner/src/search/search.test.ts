@@ -21,7 +21,7 @@ test("a seed produces the same schedules in every version", async () => {
   }
   expect(pins).toMatchInlineSnapshot(`
     {
-      "mix": "e2445b14d1c4",
+      "mix": "15c08839bb6e",
       "pct": "49dee23bf8b0",
       "pos": "1baf6ac25602",
       "random": "bdfcf1316302",

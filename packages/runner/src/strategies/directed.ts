@@ -80,3 +80,24 @@ export function withSnag(rng: Rng, ranking: Ranking, held: Choice, isKnown: (cho
     return isSprung ? LAST : rank;
   };
 }
+
+/**
+ * Gives every interleaving of the chosen steps the same chance, if the actors make as many as the scout saw: an actor's
+ * n steps get n uniform times, in order. A uniform pick, and POS, each favour some interleavings by far. This is the
+ * uniform random walk of the paper that `focus` cites.
+ */
+export function evenly(rng: Rng, chosen: readonly Choice[]): Ranking {
+  const kinds = new Set(chosen.map(({ point, name }) => point + name));
+  const actors = new Map<string, { left: number; time: number }>();
+  const stateOf = (actor: string): { left: number; time: number } =>
+    actors.get(actor) ?? actors.set(actor, { left: 0, time: 0 }).get(actor)!;
+  for (const { actor } of chosen) stateOf(actor).left++;
+  return ({ choice }, inherited) => {
+    if (!kinds.has(choice.point + choice.name)) return rng.float();
+    const state = stateOf(choice.actor);
+    const time = 1 - (1 - state.time) * rng.float() ** (1 / Math.max(state.left--, 1));
+    // A call that overlaps another of its actor's need not come after it.
+    if (inherited !== undefined) state.time = time;
+    return 1 + time;
+  };
+}

@@ -1,13 +1,13 @@
 /** The default strategy: a fixed rotation of plays, in an order that was chosen by measurement (`bench/races`). */
 import type { Choice } from "#evidence";
 import type { Rng } from "../rng.js";
-import { aftermath, focus, gather, stops, withSnag } from "./directed.js";
+import { aftermath, evenly, focus, gather, stops, withSnag } from "./directed.js";
 import { type FaultPlan, spareAll, strikeAt, strikeAtRandom } from "./faults.js";
 import type { Ranking } from "./prioritised.js";
-import { byCall, lateReads, lateWrites, pos, stretches } from "./rankings.js";
-import { stepOf, type Survey } from "./survey.js";
+import { byCall, lateReads, lateWrites, lockstep, pos, stretches } from "./rankings.js";
+import { type Site, stepOf, type Survey } from "./survey.js";
 
-/** `nth` counts this play's earlier turns in the round. No ranking means a uniform pick. */
+/** `nth` counts this play's earlier turns in the rotation. No ranking means a uniform pick. */
 type Play = (rng: Rng, survey: Survey, nth: number) => Ranking | undefined;
 
 /** Goes through the survey's sites, so that none is tried twice before all have been. */
@@ -33,28 +33,50 @@ const snag: Play = (rng, survey) => {
   return withSnag(rng, stops(rng, [held], true), held, (choice) => survey.knows(choice));
 };
 
+/** More kinds of step than this are no longer a few. */
+const FEW = 12;
+
+const someOf = (sites: Site[], rng: Rng): Site[] =>
+  sites.filter(({ weight }) => rng.float() < 1.5 * weight).slice(0, FEW);
+
 const few: Play = (rng, { holds }) =>
   focus(
     rng,
-    holds
-      .filter(({ weight }) => rng.float() < 1.5 * weight)
-      .slice(0, 12)
-      .map(({ steps }) => steps[0]!),
+    someOf(holds, rng).map(({ steps }) => steps[0]!),
   );
+
+/** Spreads the calls, or now and then the replies, of all sites or of the more contested ones. */
+const even: Play = (rng, { holds }) => {
+  const point = rng.float() < 0.8 ? "call" : "reply";
+  const sites = holds.filter(({ steps }) => steps[0]!.point === point);
+  const least =
+    rng.float() < 0.3 ? 0 : rng.float() * 0.3 * sites.reduce((most, { weight }) => Math.max(most, weight), 0);
+  const names = new Set(sites.filter(({ weight }) => weight >= least).map(({ steps }) => steps[0]!.name));
+  return evenly(
+    rng,
+    sites.flatMap(({ steps }) => (names.has(steps[0]!.name) ? steps : [])),
+  );
+};
 
 const all: Play = (rng, survey) => gather(rng, survey.anyHold(rng));
 const uniform: Play = () => undefined;
 
-/** The runs of a round, after its scout. */
+/** The runs of a round, its scout included. */
+export const ROUND = 32;
+
+/** The runs of two rounds, after their scouts. The first bets on a few long holds; the second spreads its bets. */
 // prettier-ignore
 const ROTATION: Play[] = [
-  hold, lateReads, hold, snag, hold, holdTwo, pos, hold,
-  few, holdTwo, snag, hold, all, uniform, holdThree, byCall,
-  hold, snag, holdTwo, few, stretches, hold, snag, holdThree,
-  pos, snag, holdTwo, snag, few, lateWrites, pos,
-];
+  hold, lateReads, hold, snag, hold, holdTwo, even, hold,
+  few, lockstep, snag, hold, all, pos, holdThree, uniform,
+  hold, snag, holdTwo, even, stretches, hold, snag, holdThree,
+  byCall, snag, holdTwo, hold, few, lateWrites, even,
 
-export const ROUND = ROTATION.length + 1;
+  even, snag, uniform, even, holdTwo, pos, even, holdThree,
+  even, snag, few, even, uniform, holdTwo, even, lockstep,
+  even, snag, pos, even, holdThree, uniform, even, holdTwo,
+  few, even, snag, even, stretches, pos, even,
+];
 
 /** The first scout makes the best guess that needs no survey. Later ones vary, to show other paths. */
 export const scoutRanking = (rng: Rng, round: number): Ranking => [lateWrites, pos, stretches][round % 3]!(rng);
@@ -66,14 +88,17 @@ export interface Plan {
 
 /** The plan of a run that is not a scout. Where the scout saw that faults can strike, every other run aims one. */
 export function mixedPlan(rng: Rng, survey: Survey, index: number): Plan {
+  const round = Math.floor(index / ROUND);
   const turn = (index % ROUND) - 1;
   // A fault may be possible on a path that the scout did not take.
   const faults = turn % 4 === 3 ? strikeAtRandom(rng) : spareAll;
-  if (survey.faults.length === 0) return { ranking: rankingAt(rng, survey, turn), faults };
+  if (survey.faults.length === 0) return { ranking: rankingAt(rng, survey, round * (ROUND - 1) + turn), faults };
   const half = turn >> 1;
   if (turn % 2 === 1) {
-    const later = Math.floor(index / ROUND) % 2 === 1 ? ROUND / 2 : 0;
-    return { ranking: rankingAt(rng, survey, half + later), faults: half % 2 === 1 ? strikeAtRandom(rng) : spareAll };
+    return {
+      ranking: rankingAt(rng, survey, round * (ROUND / 2 - 1) + half),
+      faults: half % 2 === 1 ? strikeAtRandom(rng) : spareAll,
+    };
   }
   const site = survey.faults[half % survey.faults.length]!;
   const step = stepOf(site, rng);
@@ -83,6 +108,7 @@ export function mixedPlan(rng: Rng, survey: Survey, index: number): Plan {
 
 const EARLIER_TURNS = ROTATION.map((play, turn) => ROTATION.slice(0, turn).filter((each) => each === play).length);
 
-function rankingAt(rng: Rng, survey: Survey, turn: number): Ranking | undefined {
+function rankingAt(rng: Rng, survey: Survey, position: number): Ranking | undefined {
+  const turn = position % ROTATION.length;
   return survey.holds.length === 0 ? pos(rng) : ROTATION[turn]!(rng, survey, EARLIER_TURNS[turn]!);
 }

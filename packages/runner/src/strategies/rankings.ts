@@ -69,3 +69,9 @@ export function lateReads(rng: Rng): Ranking {
     return (point === "call" && seemsToRead(name) ? 2 : 1) + (inherited === undefined ? rng.float() : inherited % 1);
   };
 }
+
+/** First come, first served, give or take a step or two: the actors advance side by side, as under even latency. */
+export function lockstep(rng: Rng): Ranking {
+  const jitter = 1 + 4 * rng.float() ** 3;
+  return (_step, _inherited, taken) => taken + jitter * rng.float();
+}
