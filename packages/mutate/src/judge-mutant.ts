@@ -101,17 +101,17 @@ class MutantTrial {
     }
   }
 
-  /** What an earlier mutant left in the worker could fail a run, so a doubtful kill is tried again in a new one. */
+  /** What a mutant left in the worker could fail a run, so a doubtful kill and its control each get a new one. */
   async #searchChanged(check: Check): Promise<Hearing> {
     const { killedBy } = this.task;
     const range = { ...this.#range(check), until: killedBy === undefined ? undefined : [killedBy] };
-    for (const isLast of [false, true]) {
-      const hearing = await this.#hear(check, this.#change, range);
-      if (!this.#kills(hearing)) return hearing;
-      if ((isLast || hearing.repeats !== false) && (await this.#isMutantsDoing(check, hearing, ORIGINAL)))
-        return hearing;
-      await this.worker.close();
-    }
+    const first = await this.#hear(check, this.#change, range);
+    if (!this.#kills(first)) return first;
+    if (first.repeats !== false && (await this.#isMutantsDoing(check, first, ORIGINAL))) return first;
+    await this.worker.close();
+    const second = await this.#hear(check, this.#change, range);
+    await this.worker.close();
+    if (!this.#kills(second) || (await this.#isMutantsDoing(check, second, ORIGINAL))) return second;
     return { doubt: "a claim fails, but with the same input and schedule the unchanged code fails too" };
   }
 

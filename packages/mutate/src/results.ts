@@ -14,6 +14,7 @@ export interface MutantResult {
   /** The path of a kill's receipt. */
   receipt?: string | undefined;
   message?: string | undefined;
+  elapsedMs: number;
   mutation: Mutation;
   /** For a derived mutant. */
   operator?: OperatorName | undefined;

@@ -89,8 +89,9 @@ export async function runCatalogue(project: Project, path: string, options: Muta
   const writes: Promise<void>[] = [];
   const mutants = await inLanes(lanes, chosen, async (lane, mutant) => {
     onProgress?.(`${done++} of ${chosen.length} mutants: ${mutant.mutation.name}`);
+    const began = performance.now();
     const outcome = mutant.stale === undefined ? await judge(lane, mutant) : undefined;
-    const result = resultOf(mutant, outcome, baselines);
+    const result = { ...resultOf(mutant, outcome, baselines), elapsedMs: Math.round(performance.now() - began) };
     if (outcome?.kill) writes.push(write(result, outcome.kill));
     return result;
   });
@@ -158,7 +159,11 @@ function checksFor(
   });
 }
 
-function resultOf(mutant: Planned, outcome: MutantOutcome | undefined, baselines: Baseline[]): MutantResult {
+function resultOf(
+  mutant: Planned,
+  outcome: MutantOutcome | undefined,
+  baselines: Baseline[],
+): Omit<MutantResult, "elapsedMs"> {
   const { mutation, operator, start, site, stale, equivalent } = mutant;
   const { status = "stale", message = stale, failures = [] } = outcome ?? {};
   const isExcused = equivalent !== undefined && (status === "survived" || status === "not-reached");

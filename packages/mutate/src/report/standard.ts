@@ -36,6 +36,7 @@ export function standardReport({ root, baselines, mutants }: MutationResults, mi
       replacement: mutation.replace,
       status: STATUSES[status as keyof typeof STATUSES],
       statusReason: status === "inconclusive" ? `INCONCLUSIVE: ${message}` : message,
+      duration: mutant.elapsedMs,
       coveredBy: reachedBy.flatMap(({ file, name: scenario }) => idsOf(file, scenario)),
       killedBy:
         status === "killed" ? failures.flatMap(({ file, scenario, claim }) => idsOf(file, scenario, claim)) : undefined,

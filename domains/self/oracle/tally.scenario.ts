@@ -1,0 +1,120 @@
+import type { Run, Verdict } from "inquest";
+import { type Case, table } from "../table.js";
+import { run, values, xs } from "./runs.js";
+import { addRun, always, conclude, doubt, fail, failureOf, judgeRuns, mergeTally, newTally } from "./subject.js";
+import { noEvidence, pass, replaceFailure, type RunJudgement, type Tally, worst } from "./subject.js";
+
+const JUDGEMENTS: Record<string, () => RunJudgement> = {
+  P: () => pass("", []),
+  F: () => fail("failed", "", []),
+  G: () => doubt("gap", ""),
+  E: () => noEvidence(""),
+  /** No evidence, where each run needs its own. */
+  N: () => doubt("no-evidence", ""),
+  W: () => ({ ...doubt("no-witness", ""), neutral: true }),
+};
+const NAMES = ["completes", "other"];
+
+/** A run is a letter for each claim, and then its controls, in capitals if they were reached: `PF`, or `PP/a/B`. */
+function trial(text: string, index: number): [Run, RunJudgement[]] {
+  const [letters, ...names] = text.split("/");
+  const controls = names.map((name): [string, boolean] => [name.toLowerCase(), name < "a"]);
+  return [
+    run([], { origin: { seed: 0, index, shrinks: [] }, controls }),
+    [...letters!].map((letter) => JUDGEMENTS[letter]!()),
+  ];
+}
+
+function tallyOf(runs: string[], from = 0): Tally {
+  const tally = newTally(NAMES);
+  runs.forEach((text, at) => addRun(tally, ...trial(text, from + at)));
+  return tally;
+}
+
+/** The verdict; each claim's reason, witness and passes; the count of runs, those kept, and the first failure. */
+function summary(tally: Tally): string {
+  const { verdict, claims, runs } = conclude(tally);
+  const each = claims.map(
+    ({ name, reason, run: at, evidence }) => `${name[0]}=${reason}@${runs[at!]?.origin.index}x${evidence}`,
+  );
+  const failure = failureOf(tally);
+  const first = failure ? ` ${failure.claim}@${failure.run.origin.index}` : "";
+  return `${verdict} ${each.join(" ")} ${tally.runs}[${runs.map(({ origin }) => origin.index).join()}]${first}: ${claims[0]!.message}`;
+}
+
+const SEARCHES: Record<string, string> = {
+  "PP PP PP PP PP": "PASS c=holds@0x5 o=holds@0x5 5[0,1,2]",
+  "PE PE PE PP PP": "PASS c=holds@0x5 o=holds@3x2 5[0,1,2,3]",
+  "PP PP PP PE PE PW": "PASS c=holds@0x6 o=holds@0x3 6[0,1,2,3,5]",
+  "PE PE": "INCONCLUSIVE c=holds@0x2 o=no-evidence@0x0 2[0,1]",
+  "PE PW": "INCONCLUSIVE c=holds@0x2 o=no-witness@1x0 2[0,1]",
+  "PP PE PP PN": "INCONCLUSIVE c=holds@0x4 o=no-evidence@3x2 4[0,1,2,3]",
+  "PP PP PP PG PG": "INCONCLUSIVE c=holds@0x5 o=gap@3x3 5[0,1,2,3]",
+  "PG PP PP PF FF": "FAIL c=failed@4x4 o=failed@3x2 5[3,0,1,2,4] other@3",
+  "PP/a PP PP PP/A PP/A": "PASS c=holds@0x5 o=holds@0x5 5[0,1,2,3]",
+  "PP/A PP PP PP/b PP/b": `INCONCLUSIVE c=not-reached@3x5 o=holds@0x5 5[0,1,2,3]: no actor's call reached the control "b": the code under test went around it`,
+  "FP/a": "FAIL c=failed@0x0 o=holds@0x1 1[0] completes@0",
+  "": "INCONCLUSIVE c=no-evidence@undefinedx0 o=no-evidence@undefinedx0 0[]: no run was made",
+};
+
+function merged(runs: string[], at: number): string {
+  const tally = tallyOf(runs.slice(0, at));
+  mergeTally(tally, tallyOf(runs.slice(at), at));
+  return summary(tally);
+}
+
+/** The last run gives way to run 9. */
+function replaced(search: string, better: string): string {
+  const tally = tallyOf(search.split(" "));
+  replaceFailure(tally, tally.failed!, ...trial(better, 9));
+  return summary(tally);
+}
+
+const runsOf = (search: string): string[] => search.split(" ").filter(Boolean);
+
+export default table("many runs", {
+  "FAIL outranks doubt, which outranks PASS": Object.entries({
+    "": "INCONCLUSIVE",
+    "PASS PASS": "PASS",
+    INCONCLUSIVE: "INCONCLUSIVE",
+    "PASS INCONCLUSIVE": "INCONCLUSIVE",
+    "PASS INCONCLUSIVE FAIL": "FAIL",
+  }).map(([all, expected]): Case => [all, expected, () => worst(runsOf(all) as Verdict[])]),
+
+  "a search's verdicts follow from its runs": [
+    ...Object.entries(SEARCHES).map(([search, expected]): Case => [
+      search,
+      expected,
+      () => summary(tallyOf(runsOf(search))),
+    ]),
+    [
+      "runs that are at hand",
+      "FAIL 5 one",
+      () => {
+        const { verdict, runs, claims } = judgeRuns(
+          { one: always(xs(), (o) => o.value === 1) },
+          [1, 1, 1, 1, 2].map((x) => run(values(x))),
+        );
+        return `${verdict} ${runs.length} ${claims[0]!.name}`;
+      },
+    ],
+  ],
+
+  "a search that is split gives the same verdicts": Object.entries(SEARCHES).flatMap(([search, expected]) =>
+    runsOf(search).map((_, at, runs): Case => [`${search}, split at ${at}`, expected, () => merged(runs, at)]),
+  ),
+
+  "a shrunk failure takes the place of the first": [
+    ["the same claim", "FAIL c=holds@0x2 o=failed@9x1 2[9,0] other@9", () => replaced("PP PF", "PF")],
+    ["its witnesses", "FAIL c=holds@9x1 o=failed@9x0 1[9] other@9", () => replaced("PF/a", "PF/A")],
+    [
+      "a control that it misses too",
+      "FAIL c=not-reached@0x1 o=failed@9x0 1[9,0] other@9",
+      () => replaced("PF/a", "PF/a"),
+    ],
+    ["the rest of the sample", "FAIL c=holds@0x3 o=failed@9x2 3[9,0,1] other@9", () => replaced("PP PP PF", "PF")],
+    ["a new witness", "FAIL c=holds@9x1 o=failed@9x0 1[9,0] other@9", () => replaced("EF", "PF")],
+    ["a new doubt", "FAIL c=gap@9x1 o=failed@9x0 1[9,0] other@9", () => replaced("PF", "GF")],
+    ["one that fails nothing", "FAIL c=holds@9x1 o=failed@0x1 1[0,9] other@0", () => replaced("PF", "PP")],
+  ],
+});
