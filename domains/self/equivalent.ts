@@ -15,11 +15,11 @@ export const EQUIVALENT = [
   ...marks("oracle/src/guard", [
     ["gapsCopied++", "gapsCopied--", "the count is only ever compared with its earlier self"],
     ['typeof value === "object" ?', "true", "a recorded value that is no object is its own snapshot"],
-    ["!hasSecrets && !isUnknown", "false", SHORTCUT],
+    ["!hasSecrets && !isUnknown && gapsCopied === gapsBefore", "false", SHORTCUT],
     ["this.hasSecrets ? this.#firstFlaw", "true", "a key is text, and text has no flaw in a run with no secrets"],
   ]),
   ...marks("oracle/src/ordering", [
-    ["within !== undefined && record.endTime", "true", "no number is less than or equal to undefined"],
+    ["within !== undefined && record.end", "true", "no number is less than or equal to undefined"],
   ]),
   ...marks("oracle/src/predicates", [
     ["found instanceof Promise) return", "false", "it narrows the type: attempt() never returns a promise"],
@@ -41,6 +41,7 @@ export const EQUIVALENT = [
   ]),
   ...marks("evidence/src/value/codec", [
     ["useRecords: false", "true", "records stand for objects, and the tree holds only lists"],
+    ["error instanceof RangeError", "true", "no other error of msgpackr's speaks of the call stack"],
     ["prototype === Object.prototype", "false", SHORTCUT],
     ["tree.length - from", "tree.length + from", "a sum is even when the difference is"],
   ]),

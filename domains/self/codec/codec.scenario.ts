@@ -134,6 +134,7 @@ export const values = table("the codec", {
       "TypeError,AggregateError",
       () => (again([new TypeError("a"), new AggregateError([])]) as Error[]).map(({ name }) => name).join(),
     ],
+    ["shared memory", "ArrayBuffer", () => (again(new SharedArrayBuffer(1)) as ArrayBuffer).constructor.name],
     ["an integer of 64 bits", "5", () => shown(decode(Buffer.from("d30000000000000005", "hex")))],
     [
       "an array's first hole",

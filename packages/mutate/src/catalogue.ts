@@ -20,7 +20,7 @@ export interface Mutant {
 export interface Equivalent {
   /** From the catalogue's own file. */
   file: string;
-  /** Text that stands in exactly one place. The mark covers the mutants whose change starts within it. */
+  /** Text that stands in exactly one place. The mark covers the mutants that change some or all of it. */
   find: string;
   /** Only those of this operator. */
   operator?: OperatorName;

@@ -118,7 +118,7 @@ function applyMark(
     (each) =>
       each.mutation.file === file &&
       each.start! >= start! &&
-      each.start! < end &&
+      each.start! + each.mutation.find.length <= end &&
       (operator ?? each.operator) === each.operator &&
       (replace === undefined || normalText(replace).trim() === each.mutation.replace.trim()),
   );

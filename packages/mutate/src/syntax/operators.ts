@@ -1,5 +1,5 @@
 /** The ways in which a mutant is derived. Each is given every node, and proposes text for it. */
-import { holds, isDirective, isFunction, type Node, type Place, statementsOf, walk } from "./tree.js";
+import { declaredBy, holds, isDirective, isFunction, namesIn, type Node, type Place, statementsOf } from "./tree.js";
 
 /** Text for a node, or for the span from it to `last`. */
 export interface Proposal {
@@ -113,15 +113,6 @@ function isNeedless({ parent }: Place): boolean {
   return around?.node.type !== "TryStatement";
 }
 
-function namesIn(root: Node): string[] {
-  const names: string[] = [];
-  walk(root, ({ node, key, parent }) => {
-    const isLabel = (key === "property" || key === "key") && !(parent!.node as { computed: boolean }).computed;
-    if (node.type === "Identifier" && !isLabel) names.push(node.name);
-  });
-  return names;
-}
-
 const swapAwaits: Operator = ({ node, parent }, textOf) => {
   const waits = (each?: Node): each is Node =>
     (each?.type === "ExpressionStatement" || each?.type === "VariableDeclaration") && holds(each, isAwait);
@@ -130,8 +121,7 @@ const swapAwaits: Operator = ({ node, parent }, textOf) => {
   const next = statements[statements.indexOf(node) + 1];
   if (!statements.includes(node) || !waits(next) || textOf(node) === textOf(next)) return [];
   // To use a variable before it is declared is an error in any order, and no race.
-  const declared = node.type === "VariableDeclaration" ? node.declarations.flatMap(({ id }) => namesIn(id)) : [];
-  if (namesIn(next).some((name) => declared.includes(name))) return [];
+  if (namesIn(next).some((name) => declaredBy(node).includes(name))) return [];
   const ended = (each: Node): string => textOf(each).replace(/;?$/, ";");
   return [{ text: ended(next) + textOf({ start: node.end, end: next.start }) + ended(node), last: next }];
 };

@@ -1,6 +1,7 @@
 /** Where a probe must stand to see a change run: at the smallest piece of code that holds all of the change. */
 import {
   childrenOf,
+  declaredBy,
   isDirective,
   isFunction,
   type Node,
@@ -8,6 +9,7 @@ import {
   type Place,
   rootOf,
   statementsOf,
+  walk,
 } from "./tree.js";
 
 export interface Site {
@@ -55,10 +57,13 @@ export function siteOf(before: Parsed, after: Parsed): { before: Site; after: Si
   let step: [Place, Place] | undefined = [rootOf(before.program), rootOf(after.program)];
   for (; step; step = descend(step, difference)) path.push(step);
 
+  let isHoisted = false;
   for (const [old, changed] of path.reverse()) {
     const entries = [entryOf(old.node), entryOf(changed.node)];
-    if (entries[0] && entries[1] && isInHeader(old.node, changed.node, difference))
+    if (entries[0] && entries[1] && (isHoisted || isInHeader(old.node, changed.node, difference)))
       return { before: entries[0], after: entries[1] };
+    isHoisted ||= hoistedFrom(old.node) !== hoistedFrom(changed.node);
+    if (isHoisted) continue;
     const site = pointWithin(old.node, changed.node, difference) ?? branchAt(old, changed.node);
     if (site) return { before: site, after: site.form === "point" ? site : { ...site, end: changed.node.end } };
   }
@@ -68,6 +73,17 @@ export function siteOf(before: Parsed, after: Parsed): { before: Site; after: Si
 /** The first offset in a file at which a statement may be added. */
 export function topOf({ program: { body, hashbang }, text }: Parsed): number {
   return body.findLast(isDirective)?.end ?? (hashbang ? Math.min(hashbang.end + 1, text.length) : 0);
+}
+
+/** The names that a piece of code declares for its whole function, whether or not it runs. */
+function hoistedFrom(root: Node): string {
+  const names: string[] = [];
+  walk(root, ({ node }) => {
+    if (node.type === "FunctionDeclaration" || (node.type === "VariableDeclaration" && node.kind === "var"))
+      names.push(...declaredBy(node));
+    return !isFunction(node);
+  });
+  return names.join();
 }
 
 function differenceOf(old: string, changed: string): Difference {
@@ -95,16 +111,20 @@ function pointWithin(old: Node, changed: Node, difference: Difference): Site | u
   if (!statements || !others) return undefined;
 
   const { from, to, growth } = difference;
-  const isHoisted = (limit: number) => (node: Node) =>
-    node.end > from && node.start < limit && /^(?:FunctionDeclaration|Import|Export)/.test(node.type);
-  const isEarly = statements.some(isHoisted(to)) || others.some(isHoisted(to + growth));
+  const runsEarly = (limit: number) => (node: Node) =>
+    node.end > from && node.start < limit && ("source" in node || node.type === "FunctionDeclaration");
+  // Imports and functions are there before the first line, and a name that is declared hides another from the first line on.
+  const isEarly =
+    statements.some(runsEarly(to)) ||
+    others.some(runsEarly(to + growth)) ||
+    statements.flatMap(declaredBy).join() !== others.flatMap(declaredBy).join();
   const last = statements.findLast(
     (node, at) => node.end <= from && others[at]?.end === node.end && (!isEarly || isDirective(node)),
   );
   if (last) return pointAt(last.end);
   if (old.type === "BlockStatement") return from > old.start ? pointAt(old.start + 1) : undefined;
   const [first] = statements;
-  return old.type === "SwitchCase" && first && first.start <= from ? pointAt(first.start) : undefined;
+  return old.type === "SwitchCase" && !isEarly && first && first.start <= from ? pointAt(first.start) : undefined;
 }
 
 type FunctionNode = Extract<Node, { params: unknown; generator: boolean }>;

@@ -65,6 +65,22 @@ export function holds(root: Node, matches: (node: Node) => boolean): boolean {
   return found;
 }
 
+/** The variables that a node mentions. */
+export function namesIn(root: Node): string[] {
+  const names: string[] = [];
+  walk(root, ({ node, key, parent }) => {
+    const isLabel = (key === "property" || key === "key") && !(parent!.node as { computed: boolean }).computed;
+    if (node.type === "Identifier" && !isLabel) names.push(node.name);
+  });
+  return names;
+}
+
+/** The names that a statement declares. */
+export function declaredBy(node: Node): string[] {
+  if (node.type === "VariableDeclaration") return node.declarations.flatMap(({ id }) => namesIn(id));
+  return (node.type === "FunctionDeclaration" || node.type === "ClassDeclaration") && node.id ? [node.id.name] : [];
+}
+
 /** The statements of a node that is a list of them. */
 export function statementsOf(node: Node): Node[] | undefined {
   if (node.type === "SwitchCase") return node.consequent;
