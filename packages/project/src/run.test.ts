@@ -31,6 +31,24 @@ test("expectFail exits 0 only while its claim fails", async () => {
   ]);
 });
 
+test('a project with no "type" may mix ES modules, CommonJS, and TypeScript written for CommonJS', async () => {
+  const cwd = project({
+    "package.json": "{}",
+    "old.js": "exports.one = 1;",
+    "app.ts":
+      '#!/usr/bin/env node\nexport const seen: unknown[] = [require("./old.js").one, __dirname === process.cwd()];',
+    "own.ts": "export const __dirname = 2;",
+    "a.scenario.js": `import { always, observations, scenario } from "inquest";
+      import { seen } from "./app";
+      import { one } from "./old.js";
+      import { __dirname as two } from "./own.js";
+      export default scenario({ name: "mixed", runs: 1, setup() {}, actors: { a: ({ observe }) => observe("all", [...seen, one, two]) },
+        claims: { loaded: always(observations("all"), (o) => o.value.join() === "1,true,1,2") } });`,
+  });
+  const { code, stderr } = await inquest(["run"], { cwd });
+  expect([code, stderr]).toEqual([0, ""]);
+});
+
 const MISUSE = `import { scenario, sometimes, calls } from "inquest";
 export default scenario({ name: "x", setup: (world) => world.control("c", {}, { faults: ["rejects"] }), actors: { a() {} }, claims: { c: sometimes(calls()) } });`;
 

@@ -1,6 +1,7 @@
 /** Node's module hooks, which run in a thread of their own, beneath tsx's. */
 import type { InitializeHook, LoadHook, ResolveHook } from "node:module";
 import { type MessagePort, receiveMessageOnPort } from "node:worker_threads";
+import { isTypeScript, mustBeModule, withCommonJsNames } from "./format.js";
 import { changesLibrary, COPY_PARAMETER, IMPORTER, isCopied, isProjectUrl, withoutQuery } from "./project-files.js";
 import { load as loadSources, type Sources, useSources } from "./sources.js";
 
@@ -44,11 +45,17 @@ export const resolve: ResolveHook = async (specifier, context, next) => {
   const url = new URL(resolved.url);
   const copy = new URL(parentURL).searchParams.get(COPY_PARAMETER);
   if (copy) url.searchParams.set(COPY_PARAMETER, copy);
-  // Without this, a project that lacks `"type": "module"` gets its TypeScript as CommonJS, past these hooks.
-  return { ...resolved, url: url.href, format: /\.m?tsx?$/.test(url.pathname) ? "module" : resolved.format };
+  return {
+    ...resolved,
+    url: url.href,
+    format: resolved.format !== "module" && mustBeModule(url) ? "module" : resolved.format,
+  };
 };
 
-export const load: LoadHook = (url, context, next) =>
-  url.includes(IMPORTER)
-    ? { format: "module", source: "export default (s) => import(s);", shortCircuit: true }
-    : loadSources(url, context, next);
+export const load: LoadHook = async (url, context, next) => {
+  if (url.includes(IMPORTER))
+    return { format: "module", source: "export default (s) => import(s);", shortCircuit: true };
+  const loaded = await loadSources(url, context, next);
+  if (!loaded.source || !isProjectUrl(url) || !isTypeScript(new URL(url))) return loaded;
+  return { ...loaded, source: withCommonJsNames(Buffer.from(loaded.source as string).toString()) };
+};
