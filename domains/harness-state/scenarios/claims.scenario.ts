@@ -2,6 +2,7 @@
 import fc from "fast-check";
 import { actions, type ActorContext, always, calls, claim, faults, never, scenario, sometimes } from "inquest";
 import { eachWrite, inWords, landed, launch, type Machine, machine, ownerOf, RECORD } from "../simulation/machine.js";
+import { pause } from "../src/pause.js";
 import type { Sighting } from "../src/record/format.js";
 import type { Owner } from "../src/record/next.js";
 import { readSeat } from "../src/record/read.js";
@@ -61,6 +62,7 @@ export const racing = scenario({
 
 export const stragglers = scenario({
   name: "stragglers",
+  input: fc.constantFrom("racing", "racing", "afterwards"),
   runs: 120,
 
   async setup(world) {
@@ -73,11 +75,13 @@ export const stragglers = scenario({
       await write(context, context.system.old, { state: "active" });
       await heartbeat(context.system.seat, context.system.old);
       await write(context, context.system.old, { state: "ended", exit: "exit 0" });
+      await write(context, context.system.old, { state: "idle" });
     },
     // A hook of the old launch, which may finish after the provider has.
     late: (context) => write(context, context.system.old, { state: "active", ask: "permission" }),
     stranger: (context) => write(context, ownerOf("stranger"), { state: "idle" }),
     async successor(context) {
+      if (context.input === "afterwards") await pause(1);
       await write(context, await take(context, "new"), { state: "active" });
     },
   },
