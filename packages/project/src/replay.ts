@@ -1,6 +1,6 @@
 /** `replay`: a receipt's inputs and schedules, run against today's code. */
 import { resolve } from "node:path";
-import type { Parent, Receipt } from "#evidence";
+import type { Parent, Receipt, Run } from "#evidence";
 import { conclude } from "#oracle";
 import { addLoss, countsOf, type Replayed } from "#runner";
 import { type Draft, headerOf, withGoneClaims } from "./draft.js";
@@ -25,6 +25,12 @@ export const descentFrom = ({ root }: Project, receipt: Receipt): Pick<Draft, "s
   used: { kept: receipt.runs.length, of: Math.max(receipt.counts.runs, receipt.runs.length) },
 });
 
+/** A live replay needs to know only how a run ended, and whether it had other events. They may be millions. */
+const outline = (run: Run): Run => ({
+  ...run,
+  events: run.events.filter(({ id, kind }) => id < 2 || kind === "incident"),
+});
+
 /** Replays a receipt, which was read from `path`, and writes nothing. A history cannot be run, so it is judged. */
 export async function replayReceipt(
   project: Project,
@@ -41,7 +47,7 @@ export async function replayReceipt(
   const journal = isLive
     ? { folder: resolve(options.out!), header: headerOf(root, scenario, seed, parents) }
     : undefined;
-  const recorded = { runs, failed: receipt.verdict === "FAIL" };
+  const recorded = { runs: scenario.time === "real" ? runs.map(outline) : runs, failed: receipt.verdict === "FAIL" };
 
   const { findings, divergence, modules } = await project
     .worker()
