@@ -1,11 +1,11 @@
 /** `run`: a search, then the refinement of its failure. */
 import { randomInt } from "node:crypto";
 import { resolve } from "node:path";
-import { BadInput, type Parent, type ReceiptContent, type Result, type SearchRange } from "#evidence";
-import { conclude, failureOf, replaceFailure } from "#oracle";
-import { countsOf, type Findings, mergeFindings, type Refinement, type StrategyName } from "#runner";
+import { BadInput, type Parent, type ReceiptContent, type Result, type Run, type SearchRange } from "#evidence";
+import { conclude, failureOf, replaceFailure, type Tally } from "#oracle";
+import { countsOf, ESCAPES, type Findings, mergeFindings, type Refinement, type StrategyName } from "#runner";
 import { type Draft, headerOf, keep } from "./draft.js";
-import { type Lane, searchInLanes } from "./lanes.js";
+import { type Lane, noFindings, searchInLanes } from "./lanes.js";
 import type { Project } from "./project.js";
 import { type Described, refineJob, repeatJob, searchJob } from "./scenario-jobs.js";
 import { findScenarios } from "./scenarios.js";
@@ -48,17 +48,36 @@ function rangeOf(scenario: Described, { runs, time, shard, strategy = "mix" }: S
   };
 }
 
-/** Makes a passing search's first runs again, and adds what that shows. */
-async function checkRepeats(project: Project, scenario: Described, findings: Findings): Promise<void> {
-  const { tally, exhausted } = findings;
-  if (findings.final || tally.runs === 0 || scenario.time === "real") return;
+/** Makes some of a search's passing runs again. */
+async function repeatRuns(project: Project, scenario: Described, runs: Run[], exhausted: boolean): Promise<Findings> {
   try {
-    mergeFindings(findings, await project.worker().do(repeatJob, { scenario, runs: tally.sample, exhausted }));
+    return await project.worker().do(repeatJob, { scenario, runs, exhausted });
   } catch (error) {
     if (!(error instanceof WorkerLost)) throw error;
-    findings.notes.push(`The first runs could not be made again: ${error.message}.`);
-    findings.exhausted = false;
+    return { ...noFindings(scenario), notes: [`The first runs could not be made again: ${error.message}.`] };
   }
+}
+
+async function refineFailure(
+  project: Project,
+  scenario: Described,
+  { sample }: Tally,
+  failure: { claim: string; run: Run },
+  shrink: boolean,
+): Promise<Refinement> {
+  const refinement = await project
+    .worker()
+    .do(refineJob, { scenario, failure, shrink })
+    .catch((error: unknown): Refinement => {
+      if (!(error instanceof WorkerLost)) throw error;
+      return { notes: [`The failure could not be run again: ${error.message}.`] };
+    });
+  // A failure that an earlier run's leftovers cause may repeat exactly here, and yet not in a new process.
+  const earlier = sample.filter((run) => run !== failure.run);
+  if (refinement.repeats && earlier.length > 0 && !refinement.notes.some((note) => note.includes(ESCAPES))) {
+    refinement.notes.push(...(await repeatRuns(project, scenario, earlier, false)).notes);
+  }
+  return refinement;
 }
 
 /** Checks a search that has ended, and returns the part of its range that it speaks for. */
@@ -75,7 +94,8 @@ async function settle(
       `The time ran out after ${tally.runs} of ${to - from} runs${shard ? ` in shard ${shard.join("/")}` : ""}.`,
     );
   }
-  await checkRepeats(project, scenario, findings);
+  if (!final && tally.runs > 0 && scenario.time === "virtual")
+    mergeFindings(findings, await repeatRuns(project, scenario, tally.sample, exhausted));
   const end = findings.exhausted && !findings.final ? progress!.runs : undefined;
   if (end !== undefined && tally.runs === 0)
     findings.notes.push(`The search has only ${end} schedules, all in earlier shards.`);
@@ -108,13 +128,7 @@ export async function searchScenario(project: Project, scenario: Described, opti
   let refinement: Refinement = { notes: [] };
   if (failure && scenario.time === "virtual") {
     onProgress?.(`${scenario.name}: failed; running it again${shrink ? " and shrinking it" : ""}`);
-    refinement = await project
-      .worker()
-      .do(refineJob, { scenario, failure, shrink })
-      .catch((error: unknown) => {
-        if (!(error instanceof WorkerLost)) throw error;
-        return { notes: [`The failure could not be run again: ${error.message}.`] };
-      });
+    refinement = await refineFailure(project, scenario, tally, failure, shrink);
   }
 
   const { repeats, confirmed, shrunk } = refinement;
