@@ -99,8 +99,8 @@ function ourTime({ name }: Race, runs: number, seed: number, out: string): numbe
 
 function pace(): void {
   const out = mkdtempSync(join(tmpdir(), "inquest-bench-"));
-  // The long search takes most of the time, so it is made for every fourth twin.
-  const sizes = [1000, 10_000].map((runs, at) => ({ runs, twins: chosen.filter((_, nth) => nth % 4 ** at === 0) }));
+  // The long search takes most of the time, so it is made for every eighth twin.
+  const sizes = [1000, 10_000].map((runs, at) => ({ runs, twins: chosen.filter((_, nth) => nth % 8 ** at === 0) }));
   try {
     heading("runs in a search", "twins", "fast-check, runs/s", "Inquest, runs/s", "ratio", "least", "most");
     for (const { runs, twins } of sizes) {

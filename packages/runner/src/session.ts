@@ -49,6 +49,7 @@ export class Session {
   whenAbandoned: ((trial: Trial) => unknown) | undefined;
   readonly resources = new Resources();
   #active: Execution | undefined;
+  #isHooked = false;
   /** Errors that came between runs. The next run takes them. */
   readonly #strays: ((run: Execution) => void)[] = [];
   readonly #restoreListeners: (() => void)[];
@@ -73,7 +74,9 @@ export class Session {
   /** Makes one run, and judges it. */
   async trial(scenario: Scenario, plan: RunPlan): Promise<Trial> {
     if (this.#active) throw new Error("two scenarios cannot run at once in one process");
-    scopeHook.enable();
+    // Node installs its promise hooks anew at every call.
+    if (!this.#isHooked) scopeHook.enable();
+    this.#isHooked = true;
     const execution = (this.#active = new Execution(scenario, plan, this.host, this.resources));
     try {
       if (this.#strays.length > 0) for (const report of this.#strays.splice(0)) report(execution);
@@ -115,6 +118,7 @@ export class Session {
   async close(): Promise<string[]> {
     const troubles = await this.resources.dispose();
     scopeHook.disable();
+    this.#isHooked = false;
     for (const restore of this.#restoreListeners) restore();
     return troubles;
   }
