@@ -4,6 +4,7 @@ import { ChildProcess } from "node:child_process";
 import { Socket } from "node:net";
 import type { Execution } from "../run/execution.js";
 import { currentScope, outside, type Scope, scopeOf } from "../run/scope.js";
+import { isControlledLine } from "./lines.js";
 import type { Traffic } from "./traffic.js";
 
 const waiters = new WeakMap<object, Traffic>();
@@ -38,9 +39,17 @@ export function takeOverFetch(run: Execution, answer: typeof fetch): void {
 
 export function watchPeers(): void {
   before(Socket.prototype as Socket & { server?: unknown; _isStdio?: boolean }, "_writeGeneric", (socket) => {
-    if (!socket.server && !socket._isStdio) begin(socket, currentScope());
+    if (socket.server || socket._isStdio) return;
+    const scope = currentScope();
+    if (scope) begin(socket, scope);
+    else waiters.get(socket)?.noteWrite(socket);
   });
-  before(Socket.prototype, "push", end);
+  // A pooled connection must behave alike in the run that opened it and in later ones, where its callbacks have no scope.
+  const { push } = Socket.prototype;
+  Socket.prototype.push = function (this: Socket, chunk, encoding) {
+    waiters.get(this)?.endWait(this, chunk !== null);
+    return isControlledLine(this) ? outside(() => push.call(this, chunk, encoding)) : push.call(this, chunk, encoding);
+  };
   before(Socket.prototype, "_destroy", end);
 
   // A program started in `setup` is a server; one started by an actor is work that it waits for.

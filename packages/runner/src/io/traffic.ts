@@ -4,14 +4,19 @@
  */
 import { AsyncResource, createHook } from "node:async_hooks";
 import type { Scope } from "../run/scope.js";
-import type { Task } from "../run/task.js";
-import { real } from "../time/real.js";
+import type { RealCalls } from "./real-calls.js";
+import { type Jump, listeningTime, SILENCE_MS } from "./silence.js";
 
 /** A wait for a peer, such as a socket's other end or a child process. */
-export interface Wait {
-  task: Task;
+interface Wait {
+  scope: Scope;
   since: number;
 }
+
+/** Milliseconds for which a wait holds back the next step. */
+const PEER_PATIENCE_MS = 100;
+/** Milliseconds for which an answer to an actor holds back the clock, since it may have been only a first part. */
+const REST_OF_ANSWER_MS = 25;
 
 /** Node's names for requests that call back exactly once. */
 const REQUEST = /^(?:FSREQ\w+|FILEHANDLECLOSEREQ|GET\w+REQWRAP|\w+CONNECTWRAP|\w+REQUEST)$/;
@@ -38,10 +43,23 @@ export class Traffic {
   #probes: (() => boolean)[] = [];
   #immediates: { _destroyed?: boolean }[] = [];
   #waits: Map<object, Wait> | undefined;
+  #lastAnswer: (Wait & { phase: string }) | undefined;
 
-  constructor(readonly wake: () => void) {}
+  constructor(
+    readonly wake: () => void,
+    private readonly realCalls: RealCalls,
+  ) {}
 
-  get waits(): Wait[] {
+  get isWaiting(): boolean {
+    return this.#all.length > 0;
+  }
+
+  /** Whether a peer was asked so lately that the next step should wait for its answer. */
+  get expectsAnswer(): boolean {
+    return this.#all.some(({ since }) => listeningTime() - since < PEER_PATIENCE_MS);
+  }
+
+  get #all(): Wait[] {
     return this.#waits ? [...this.#waits.values()] : [];
   }
 
@@ -78,13 +96,37 @@ export class Traffic {
   /** Notes that the code in `scope` has asked a peer for something. */
   beginWait(key: object, scope: Scope): void {
     scope.act?.markEffect();
-    if (scope.call && !scope.call.arrived) return scope.run.scheduler.realCalls.watch(scope.call);
+    if (this.realCalls.asked(key, scope.call?.arrived ? undefined : scope.call)) return;
     this.active = true;
-    (this.#waits ??= new Map()).set(key, { task: scope.task, since: real.now() });
+    (this.#waits ??= new Map()).set(key, { scope, since: listeningTime() });
   }
 
-  endWait(key: object): void {
-    if (this.#waits?.delete(key)) this.wake();
+  /** Notes a write that a client made from its connection's own callback, where there is no scope. */
+  noteWrite(key: object): void {
+    this.realCalls.asked(key, undefined);
+  }
+
+  /** `mayGoOn` says that what came may be only a part of the answer, such as a notice before a query's rows. */
+  endWait(key: object, mayGoOn = false): void {
+    this.realCalls.answered(key);
+    const scope = this.#waits?.get(key)?.scope;
+    if (!scope) return;
+    this.#waits!.delete(key);
+    if (mayGoOn) this.#lastAnswer = { scope, since: listeningTime(), phase: scope.run.phase };
+    this.wake();
+  }
+
+  /** A timer of the task that waits on I/O is likely its timeout, and must not fire merely because I/O is slow. */
+  allows({ task, length, asTimeout }: Jump): boolean {
+    const now = listeningTime();
+    const last = this.#lastAnswer;
+    if (last && last.phase === last.scope.run.phase) {
+      // With no actor running, nothing else can need the clock.
+      const needed = last.phase === "actors" ? REST_OF_ANSWER_MS : Math.min(length, SILENCE_MS.most);
+      if (now - last.since < needed) return false;
+    }
+    const asSleep = Math.max(SILENCE_MS.least, Math.min(length, SILENCE_MS.most));
+    return this.#all.every(({ scope, since }) => now - since >= (scope.task === task ? asTimeout : asSleep));
   }
 
   /** Sorts an async resource that the run's code has just made. */
@@ -98,7 +140,7 @@ export class Traffic {
       if (requests.size === 0) callbackHook.enable();
       requests.set(id, { traffic: this, resource, isJob: type.endsWith("REQUEST") });
     } else if (scope.call && !NO_REPLY.has(type)) {
-      scope.run.scheduler.realCalls.watch(scope.call);
+      this.realCalls.watch(scope.call);
     }
   }
 

@@ -21,12 +21,15 @@ export class Channel {
     known: readonly string[],
   ) {
     if (typeof name !== "string" || name === "") throw new BadInput("a control or a driver needs a name");
-    const { faults = NO_FAULTS, maxDelay = 0, maxFaults = 0 } = options;
+    const { faults = NO_FAULTS, maxDelay = 0, maxFaults = 0, patience = 0, waiters } = options;
     const stray: unknown = Array.isArray(faults) ? faults.find((fault) => !known.includes(fault)) : faults;
     if (stray !== undefined) {
       throw new BadInput(`"${name}": faults is a list of ${known.join(", ")}, and got "${String(stray)}"`);
     }
     if (!Number.isFinite(maxDelay) || maxDelay < 0) throw new BadInput(`"${name}": maxDelay must be 0 ms or more`);
+    if (!Number.isFinite(patience) || patience < 0) throw new BadInput(`"${name}": patience must be 0 ms or more`);
+    if (waiters !== undefined && typeof waiters !== "function")
+      throw new BadInput(`"${name}": waiters must be a function`);
     if (!isCount(maxFaults)) throw new BadInput(`"${name}": maxFaults must be a whole number of 0 or more`);
   }
 

@@ -28,6 +28,11 @@ export function setDeadline(milliseconds: number, expire: () => void): void {
   checkBy(limit.at);
 }
 
+/** Moves the present limit back. Returns the milliseconds that are then left, if there is one. */
+export function postponeDeadline(milliseconds: number): number | undefined {
+  return limit && (limit.at += milliseconds) - real.now();
+}
+
 export function clearDeadline(): void {
   limit = undefined;
 }

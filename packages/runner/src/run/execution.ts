@@ -9,7 +9,7 @@ import type { Resources } from "../world/resources.js";
 import type { World } from "../world/types.js";
 import { isThenable, recordingFor } from "./act.js";
 import type { Channel } from "./channel.js";
-import { clearDeadline, setDeadline } from "./deadline.js";
+import { clearDeadline, postponeDeadline, setDeadline } from "./deadline.js";
 import { isInjected } from "./outcomes.js";
 import { Recorder } from "./recorder.js";
 import { Scheduler } from "./scheduler.js";
@@ -30,6 +30,8 @@ export interface RunPlan {
 
 /** A live run is never run again for its source lines, so its first events always get them. */
 const LIVE_SOURCES = 200;
+/** A run that blocks again and again must still time out. */
+const MOST_EXCUSED_MS = 30_000;
 const NAMED_WAITERS = 5;
 const noFaults = (): readonly string[] => NO_FAULTS;
 
@@ -57,6 +59,7 @@ export class Execution {
   #timersById: Map<number, VirtualTimer> | undefined;
   /** Actors, and calls of theirs, that have not ended. */
   #unfinished = 0;
+  #excused = 0;
   #hasGap = false;
   /** What the last piece of the scenario's own code returned. */
   #ownResult: unknown;
@@ -147,6 +150,13 @@ export class Execution {
     this.host.allow?.(milliseconds);
     const expire = (): void => this.#stuck("timeout", `the run did not end within ${milliseconds} ms`);
     setDeadline(milliseconds, expire);
+  }
+
+  /** Adds to the run's wall time what was spent on making sure that a call is blocked. */
+  excuse(milliseconds: number): void {
+    if ((this.#excused += milliseconds) > MOST_EXCUSED_MS) return;
+    const left = postponeDeadline(milliseconds);
+    if (left !== undefined) this.host.allow?.(Math.max(left, 1));
   }
 
   newTask(name: string, role: Task["role"], counts?: Task["counts"]): Task {

@@ -1,6 +1,7 @@
 import type { AsyncResource } from "node:async_hooks";
 import type { Action, Call, Choice, Outcome } from "#evidence";
-import type { RealCall } from "../io/real-calls.js";
+import { type Habit, habitOf } from "../io/habits.js";
+import type { RealCall } from "../io/watch.js";
 import { isThenable } from "./act.js";
 import type { Channel } from "./channel.js";
 import { classified, noteError, outcomeBehind } from "./outcomes.js";
@@ -34,7 +35,6 @@ export interface CallSpec<T> {
   signal?: AbortSignal | undefined;
 }
 
-const PATIENCE_MS = 50;
 const MAX_DELAY_MS = { virtual: 60_000, real: 1000 };
 
 /** One controlled call, from the moment it is made, through its effect, to its reply. */
@@ -67,8 +67,21 @@ export class ScheduledCall implements Work, RealCall {
     this.event = run.recorder.begin(spec.via ? "action" : "call", spec.name, task.name, spec.input, spec.via);
   }
 
-  get patience(): number {
-    return this.channel.options.patience ?? PATIENCE_MS;
+  get control(): string {
+    return this.channel.name;
+  }
+
+  get options(): RealCall["options"] {
+    return this.channel.options;
+  }
+
+  get habit(): Habit {
+    return habitOf(this.scope.run.scenario, this.spec.name, this.#subject);
+  }
+
+  get #subject(): unknown {
+    const { input } = this.spec;
+    return Array.isArray(input) ? input[0] : undefined;
   }
 
   make(): void {
@@ -110,13 +123,12 @@ export class ScheduledCall implements Work, RealCall {
     else this.#reply(this.#outcome, this.#value);
   }
 
-  markFor(point: "blocked" | "unblocked"): Choice {
+  markFor(point: "blocked" | "unblocked" | "reply"): Choice {
     return { actor: this.task.name, point, name: this.spec.name, nth: this.#nth };
   }
 
   #step(point: "call" | "reply"): Step {
-    const { name, input } = this.spec;
-    return new Step(this.task, point, name, this.#nth, this, Array.isArray(input) ? input[0] : undefined);
+    return new Step(this.task, point, this.spec.name, this.#nth, this, this.#subject);
   }
 
   #strike({ point, amount = 1 }: Choice, fault: string): void {
@@ -163,6 +175,7 @@ export class ScheduledCall implements Work, RealCall {
   #takeEffect(strike: Strike | undefined): void {
     const { run } = this.scope;
     this.event.effect = run.recorder.place();
+    run.scheduler.realCalls.begin(this);
     if (this.spec.real) run.scheduler.realCalls.watch(this);
     const fail = (error: unknown): void => {
       const outcome =

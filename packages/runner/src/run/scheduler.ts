@@ -1,6 +1,7 @@
 /** Releases one step at a time, each once the last has run as far as it can, and moves the clock when none is left. */
 import { type Choice, LIMITS } from "#evidence";
 import { RealCalls } from "../io/real-calls.js";
+import { SILENCE_MS } from "../io/silence.js";
 import { Traffic } from "../io/traffic.js";
 import { Rng } from "../rng.js";
 import type { Script, Strategy } from "../strategies/strategy.js";
@@ -14,10 +15,8 @@ import { afterEventLoop, afterPromises } from "./turns.js";
 
 /** Turns of the event loop given to code that polls with `setImmediate`: before a step, and before the clock moves. */
 const TURNS = { step: 100, clock: 10_000 };
-/** Milliseconds for which uncontrolled I/O that may never end holds back the next step. */
-const PEER_PATIENCE_MS = 100;
-/** Bounds on the real silence after which I/O counts as stuck, and the clock may move past it. */
-const SILENCE_MS = { least: 250, most: 1000, beforeOwnTimeout: 5000 };
+/** The longest real silence that is asked for before a timeout fires. */
+const LONGEST_SILENCE_MS = 5000;
 const POINTS = { start: 0, call: 1, reply: 2, timer: 3, blocked: 4, unblocked: 5, random: 6 };
 
 export class Scheduler {
@@ -48,8 +47,8 @@ export class Scheduler {
     private readonly strategy: Strategy,
   ) {
     this.clock = new Clock(run.scenario.time === "virtual");
-    this.traffic = new Traffic(() => this.wake());
     this.realCalls = new RealCalls(this.clock.isVirtual ? this : undefined);
+    this.traffic = new Traffic(() => this.wake(), this.realCalls);
   }
 
   get script(): Script | undefined {
@@ -120,6 +119,10 @@ export class Scheduler {
     this.script?.marked(choice);
   }
 
+  excuse(milliseconds: number): void {
+    this.run.excuse(milliseconds);
+  }
+
   /** A task's `Math.random`. Only its seed is a choice, so drawing many numbers does not lengthen the schedule. */
   randomFor(task: Task): () => number {
     const choice: Choice = { actor: task.name, point: "random", name: "Math.random", nth: task.nth("Math.random") };
@@ -175,42 +178,40 @@ export class Scheduler {
     const { traffic, realCalls } = this;
     if (traffic.hasImmediates && this.#turns++ < TURNS.step) return this.#lookAgain(0);
     if (this.#readyAtWait < 0) this.#readyAtWait = this.#ready.length;
-    const overtaken = this.#ready.length > this.#readyAtWait;
-    if (traffic.busy || (realCalls.active && !realCalls.settle(overtaken))) return this.#lookAgain(1);
-    if (!overtaken && traffic.waits.some(({ since }) => real.now() - since < PEER_PATIENCE_MS))
-      return this.#lookAgain(1);
-    return true;
+    const news = this.#ready.slice(this.#readyAtWait);
+    const isServerCall = ({ choice, task }: Step): boolean => choice.point === "call" && task.role !== "actor";
+    if (traffic.busy || (realCalls.active && !realCalls.settle(news.some(isServerCall)))) return this.#lookAgain(1);
+    return news.length > 0 || !traffic.expectsAnswer || this.#lookAgain(1);
   }
 
   /** With no step ready: moves the clock, or waits. Says whether a step is ready now. */
   #findWork(): boolean {
     if (this.traffic.hasImmediates && this.#turns++ < TURNS.clock) return this.#lookAgain(0);
     const alarm = this.clock.next(this.#isWanted);
+    // A reply that a script holds back must not lose to its own timeout.
+    if (this.realCalls.active && this.realCalls.releaseArrived()) return this.#ready.length > 0 || this.#lookAgain(0);
     if (alarm) {
       if (!this.#mayAdvanceTo(alarm)) return this.#lookAgain(5);
       for (const step of this.clock.advanceTo(alarm)) this.add(step);
     } else if (this.#parked.length > 0 && this.run.phase !== "setup" && this.clock.isVirtual) {
       this.#makeReady(this.#parked.shift()!);
-    } else if (!this.realCalls.releaseArrived()) {
+    } else if (this.realCalls.isWaiting || this.traffic.isWaiting) {
+      // An unref'd socket would let the process fall idle, which is no deadlock.
+      return this.#lookAgain(5);
+    } else {
       this.#waitWith(this.run.host.onIdle(() => this.run.deadlocked()));
       return false;
     }
     return this.#ready.length > 0 || this.#lookAgain(0);
   }
 
-  /** A timer of the task that waits on I/O is likely its timeout, and must not fire merely because I/O is slow. */
   #mayAdvanceTo({ at, delay, step }: Alarm): boolean {
     const { traffic, realCalls } = this;
     if (!traffic.active && !realCalls.active) return true;
-    const isSilent = (task: Task, since: number, most: number): boolean => {
-      const ownLimit = Math.min(delay, SILENCE_MS.beforeOwnTimeout, this.run.scenario.timeout / 2);
-      const needed = task === step.task ? ownLimit : Math.min(at - this.clock.now, most);
-      return real.now() - since >= Math.max(SILENCE_MS.least, needed);
-    };
-    return (
-      traffic.waits.every(({ task, since }) => isSilent(task, since, SILENCE_MS.most)) &&
-      realCalls.waiting.every(({ task }) => isSilent(task, realCalls.lastProgress, SILENCE_MS.least))
-    );
+    const longest = Math.min(LONGEST_SILENCE_MS, this.run.scenario.timeout / 2);
+    const asTimeout = Math.max(SILENCE_MS.least, Math.min(delay, longest));
+    const jump = { task: step.task, length: at - this.clock.now, asTimeout, longest };
+    return traffic.allows(jump) && realCalls.allows(jump);
   }
 
   #lookAgain(milliseconds: number): false {

@@ -32,8 +32,10 @@ export interface FaultOptions<F extends string = FaultName> {
   maxFaults?: number;
   /** Makes the error of a `reject` or a `lose-reply`, for code that looks at its class or code. */
   error?(fault: "reject" | "lose-reply", call: string): object;
-  /** Milliseconds for which a call may wait on real I/O before it counts as blocked and others go on. */
+  /** Milliseconds for which a call may wait on real I/O before it counts as blocked and others go on. By default it is learnt. */
   patience?: number;
+  /** Asks the server, on a connection of its own, how many calls wait for a lock. It replaces the guess from silence. */
+  waiters?(): number | PromiseLike<number>;
 }
 
 export interface ControlOptions extends FaultOptions, ActOptions {
