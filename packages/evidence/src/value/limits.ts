@@ -5,6 +5,8 @@ export const LIMITS = {
   valueDepth: 1000,
   /** Scheduler steps in one run. */
   steps: 1_000_000,
+  /** Events in one run on virtual time, where they are held in memory. */
+  events: 1_000_000,
   /** Choices in a stored schedule. A run that is stopped at the step limit makes more as it winds down. */
   choices: 2_000_000,
   /** Bytes in one frame of a receipt. */

@@ -1,5 +1,5 @@
 /** The process in which users' code runs. It does one job at a time, and answers even if that code spins or exits. */
-import { writeSync } from "node:fs";
+import { closeSync, writeSync } from "node:fs";
 import inspector from "node:inspector";
 import { Socket } from "node:net";
 import { Worker as Thread } from "node:worker_threads";
@@ -114,6 +114,8 @@ async function perform({ module, name, argument }: Request & { type: "job" }): P
 /** Ends this process with all that it started. Signals, unlike `exit`, run none of the user's handlers. */
 function die(): void {
   loader.close();
+  // After a rescue, Node would print that it waits for a debugger.
+  closeSync(2);
   for (const pid of [...groups, process.pid]) killGroup(pid);
   process.kill(process.pid, "SIGKILL");
 }

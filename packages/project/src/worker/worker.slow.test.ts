@@ -32,6 +32,7 @@ test.each([
   const cwd = project({ "a.scenario.ts": scenarioWith(actor) });
   const ran = await inquest(["run", "--json"], { cwd });
   expect([ran.code, reasons(ran)]).toEqual([3, Array(2).fill(`INCONCLUSIVE ${reason}`)]);
+  expect(ran.stderr).toBe("");
   const { receipt } = ran.json.results[0];
   expect(readReceipt(join(cwd, receipt)).runs[0].events[0].name).toBe("before");
   expect(existsSync(join(cwd, "cleaned"))).toBe(true);

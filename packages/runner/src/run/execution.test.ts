@@ -1,6 +1,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { LIMITS } from "#evidence";
 import { actions, always, calls, faults, observations, sometimes } from "#oracle";
 import { explore } from "../../../../testing/explore.js";
 import { scenario } from "../scenario.js";
@@ -154,6 +155,15 @@ describe("recording", () => {
       claims: { same: always(observations("items"), ({ value }) => value.join() === "1") },
     });
     expect(verdict).toBe("PASS");
+  });
+
+  test("events past the limit are a gap, so nothing passes", async () => {
+    const flood = ({ observe }) => {
+      for (let count = 0; count <= LIMITS.events; count++) observe("n", count < LIMITS.events);
+    };
+    const claims = { early: always(observations("n"), ({ value }) => value) };
+    const { verdicts } = await explore({ actors: { flood }, claims, timeout: 60_000 }, { runs: 1 });
+    expect(verdicts.early).toBe("INCONCLUSIVE gap");
   });
 
   test("a secret is in no event, even one recorded before it was named", async () => {

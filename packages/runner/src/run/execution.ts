@@ -136,7 +136,7 @@ export class Execution {
       input,
       schedule: scheduler.schedule,
       events,
-      complete: !this.wasCutShort && !this.#hasGap,
+      complete: !this.wasCutShort && !this.#hasGap && !recorder.isFull,
       endTime: scheduler.clock.now,
       controls: this.channels.map(({ name, reached }) => [name, reached]),
       secrets,

@@ -4,6 +4,7 @@ import {
   type Event,
   type Incident,
   type IncidentName,
+  LIMITS,
   type Outcome,
   type Run,
   Secrets,
@@ -25,6 +26,8 @@ export interface RecorderOptions {
 /** One run's events, in the order of a counter. */
 export class Recorder {
   readonly ambient: Run["ambient"] = [];
+  /** Events were left out, since there were too many. */
+  isFull = false;
   /** With a journal this stays empty, and only the events that have not ended are held, in `#open`. */
   readonly #events: Event[] = [];
   #open: Set<Event> | undefined;
@@ -136,12 +139,18 @@ export class Recorder {
   }
 
   #add<E extends Event>(event: E): E {
-    if (this.#closed) return event;
+    if (this.#closed || (this.#count >= LIMITS.events && event.kind !== "incident" && this.#overflows())) return event;
     if (event.id < this.options.sources) event.source ??= sourceOf(callerFrame(), this.options.root);
     this.#count++;
     if (this.options.journal) this.#journal(event);
     else this.#events.push(event);
     return event;
+  }
+
+  #overflows(): boolean {
+    if (this.options.journal) return false;
+    if (!this.isFull) this.incident("gap", "world", `a run may record at most ${LIMITS.events} events`);
+    return (this.isFull = true);
   }
 
   #journal(event: Event): void {
