@@ -1,7 +1,8 @@
 /** The baseline: each scenario against the unchanged code, with a probe where each mutant would be. */
-import type { Result } from "#evidence";
+import type { Receipt, Result } from "#evidence";
 import { type Described, keep, type Project, searchScenario, type SearchOptions, type Worker } from "#project";
-import type { Survey } from "./plan.js";
+import type { Planned, Survey } from "./plan.js";
+import type { Check } from "./task.js";
 import { attemptJob } from "./worker/attempt-job.js";
 
 export interface Baseline {
@@ -13,6 +14,9 @@ export interface Baseline {
   /** The most laps that the instrumented loops made in one run. */
   laps: number;
 }
+
+/** A loop spins once it has made this many times the baseline's laps, and at least the least. */
+const LAPS = { times: 100, least: 1_000_000 };
 
 export async function runBaseline(
   project: Project,
@@ -36,4 +40,30 @@ export async function runBaseline(
   ];
   const result = keep(project, out, await searchScenario(project, scenario, { seed, runs, lanes }));
   return { scenario, result, reached, fixed, laps };
+}
+
+/** The scenarios that reach a mutant. The one that killed it last time goes first, even if this baseline missed it. */
+export function checksFor(
+  { site, isSwitch, killedBy }: Planned,
+  baselines: Baseline[],
+  last: Receipt | undefined,
+  runs?: number,
+): Check[] {
+  const killedLast = ({ scenario }: Baseline): boolean => scenario.file === last?.file && scenario.name === last.name;
+  const others = baselines.filter((each) => !killedLast(each) && each.reached.has(site!));
+  return [...baselines.filter(killedLast), ...others].map((each) => {
+    const { scenario, result, laps, fixed } = each;
+    const isVirtual = scenario.time === "virtual";
+    return {
+      scenario,
+      runs: runs ?? scenario.runs,
+      baseline: result.receipt.digest,
+      lapLimit: Math.max(LAPS.least, LAPS.times * laps),
+      switchAt: isSwitch && isVirtual && !fixed.has(site!) ? site : undefined,
+      lastKill:
+        isVirtual && killedLast(each)
+          ? last!.runs[last!.claims.find(({ name }) => name === killedBy)?.run ?? 0]
+          : undefined,
+    };
+  });
 }

@@ -3,6 +3,7 @@
  * fresh copy with the change made in its text. A kill in virtual time stands only if the same run, without the
  * change, fails nothing.
  */
+import { randomUUID } from "node:crypto";
 import type { ClaimResult, Run } from "#evidence";
 import { COMPLETES } from "#oracle";
 import { headerOf, type Worker } from "#project";
@@ -31,14 +32,16 @@ class MutantTrial {
   readonly failures = new Map<string, Failure>();
   /** The checks that spun or timed out on a shortcut. A second try would only take as long again. */
   readonly #endless = new Map<Check, Hearing>();
-  readonly #change: Variant;
 
   constructor(
     private readonly root: string,
     private readonly worker: Worker,
     private readonly task: MutantTask,
-  ) {
-    this.#change = { kind: "change", mutation: task.mutation };
+  ) {}
+
+  /** Each hearing gets a new copy. In a used one, what runs only once, or fails to load, would not be seen again. */
+  #changed(): Variant {
+    return { kind: "change", mutation: this.task.mutation, copy: randomUUID() };
   }
 
   /** Last time's killing run, and then the first runs of each search under a switch. */
@@ -47,7 +50,7 @@ class MutantTrial {
       const { switchAt, lastKill } = check;
       const survey: Variant = { kind: "survey", survey: this.task.survey };
       const [variant, control] =
-        switchAt === undefined ? [this.#change, ORIGINAL] : [{ ...survey, active: switchAt }, survey];
+        switchAt === undefined ? [this.#changed(), ORIGINAL] : [{ ...survey, active: switchAt }, survey];
       const firstRuns = switchAt === undefined ? undefined : { ...this.#range(check), within: shortcutMs(check) };
       for (const runs of [lastKill, firstRuns].filter((each) => !!each)) {
         const hearing = await this.#hear(check, variant, runs);
@@ -96,7 +99,7 @@ class MutantTrial {
   async findEveryClaim(): Promise<void> {
     for (const check of this.task.checks.filter((each) => !this.#endless.has(each))) {
       const until = check.scenario.claims.map(([name]) => name);
-      const hearing = await this.#hear(check, this.#change, { ...this.#range(check), until });
+      const hearing = await this.#hear(check, this.#changed(), { ...this.#range(check), until });
       if (hearing.doubt === undefined && hearing.reached) this.#note(check, hearing);
     }
   }
@@ -105,11 +108,11 @@ class MutantTrial {
   async #searchChanged(check: Check): Promise<Hearing> {
     const { killedBy } = this.task;
     const range = { ...this.#range(check), until: killedBy === undefined ? undefined : [killedBy] };
-    const first = await this.#hear(check, this.#change, range);
+    const first = await this.#hear(check, this.#changed(), range);
     if (!this.#kills(first)) return first;
     if (first.repeats !== false && (await this.#isMutantsDoing(check, first, ORIGINAL))) return first;
     await this.worker.close();
-    const second = await this.#hear(check, this.#change, range);
+    const second = await this.#hear(check, this.#changed(), range);
     await this.worker.close();
     if (!this.#kills(second) || (await this.#isMutantsDoing(check, second, ORIGINAL))) return second;
     return { doubt: "a claim fails, but with the same input and schedule the unchanged code fails too" };

@@ -124,6 +124,11 @@ test("a file of data is mutated where it is read or imported", async () => {
   const ways = {
     read: { "read.txt": "42", load: `readFileSync("read.txt", "utf8")` },
     imported: { "imported.json": "42", load: `(await import("./imported.json", { with: { type: "json" } })).default` },
+    "imported by a child": {
+      "child.json": "42",
+      "child.js": 'import answer from "./child.json" with { type: "json" }; console.log(answer);',
+      load: `(await run(node, ["child.js"])).stdout`,
+    },
     neither: { "idle.txt": "42", load: "42" },
   };
   const mutants = Object.entries(ways).map(([name, way]) => ({
@@ -133,5 +138,10 @@ test("a file of data is mutated where it is read or imported", async () => {
     replace: "7",
   }));
   const { json } = await inquest(["mutate", "all.catalogue.ts", "--json"], { cwd: projectOf(ways, mutants) });
-  expect(statuses(json)).toEqual({ read: "killed", imported: "killed", neither: "not-reached" });
+  expect(statuses(json)).toEqual({
+    read: "killed",
+    imported: "killed",
+    "imported by a child": "killed",
+    neither: "not-reached",
+  });
 });

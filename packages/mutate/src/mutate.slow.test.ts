@@ -135,7 +135,7 @@ test("state that outlives a run gives a switch no false kill and no false surviv
     const cache = new Map();
     let isBroken = false;
     export function f(n) {
-      if (n < 0) isBroken = !isBroken;
+      if (n === -1) isBroken = true;
       if (!cache.has(n)) cache.set(n, n * TABLE[0]);
       const unused = n + 1;
       return isBroken ? 1 : cache.get(n);
@@ -167,6 +167,15 @@ test("what one mutant leaves in its worker kills no other", async () => {
     changes(["(globalThis.spoilt = 1)"], ["n + n"]),
   );
   expect(statuses((await mutate(cwd, "--json")).json)).toEqual(["killed", "survived"]);
+});
+
+test("a change that runs only once is still seen to run after last time's schedule has missed", async () => {
+  const lazy = (bad) =>
+    `let bad; const first = () => ${bad} - 200; export const f = (n) => (n === (bad ??= first()) ? 1 : n * 2);`;
+  const cwd = around(lazy(99), changes(["", { find: " - 200" }]));
+  expect(statuses((await mutate(cwd, "--json")).json)).toEqual(["killed"]);
+  writeFileSync(join(cwd, "a.ts"), lazy(0));
+  expect(statuses((await mutate(cwd, "--json")).json)).toEqual(["killed"]);
 });
 
 test("a schedule that the unchanged code now fails too is no kill", async () => {

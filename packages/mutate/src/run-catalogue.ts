@@ -1,14 +1,14 @@
 /** `mutate`: the baseline, and then each mutant against the scenarios that reach it. */
 import { availableParallelism } from "node:os";
 import { setImmediate } from "node:timers/promises";
-import { BadInput, type Receipt, type ReceiptContent } from "#evidence";
+import { BadInput, type ReceiptContent } from "#evidence";
 import { type Described, describeFile, keep, type Project, projectPath, randomSeed, WorkerLost } from "#project";
-import { type Baseline, runBaseline } from "./baseline.js";
+import { type Baseline, checksFor, runBaseline } from "./baseline.js";
 import { judgeMutant } from "./judge-mutant.js";
 import { LastKills } from "./last-kills.js";
 import { type Listing, type Planned, planMutants } from "./plan.js";
 import type { MutantResult, MutationResults } from "./results.js";
-import type { Check, MutantLane, MutantOutcome } from "./task.js";
+import type { MutantLane, MutantOutcome } from "./task.js";
 import { catalogueJob } from "./worker/catalogue-job.js";
 
 export interface MutateOptions {
@@ -30,9 +30,6 @@ export interface MutateOptions {
   lanes?: (() => MutantLane[]) | undefined;
   onProgress?: ((text: string) => void) | undefined;
 }
-
-/** A loop spins once it has made this many times the baseline's laps, and at least the least. */
-const LAPS = { times: 100, least: 1_000_000 };
 
 /** Runs the catalogue in a file. It writes the receipts of the baseline and of each kill. */
 export async function runCatalogue(project: Project, path: string, options: MutateOptions): Promise<MutationResults> {
@@ -134,29 +131,6 @@ function choose(all: Planned[], file: string, { name = "", shard: [index, of] = 
   const named = all.filter(({ mutation }) => mutation.name.toLowerCase().includes(name.toLowerCase()));
   if (named.length === 0) throw new BadInput(`${file}: no mutant's name holds "${name}"`);
   return named.filter((_, at) => at % of === index - 1);
-}
-
-/** The scenarios that reach a mutant. The one that killed it last time goes first, even if this baseline missed it. */
-function checksFor(
-  { site, isSwitch }: Planned,
-  baselines: Baseline[],
-  last: Receipt | undefined,
-  runs?: number,
-): Check[] {
-  const killedLast = ({ scenario }: Baseline): boolean => scenario.file === last?.file && scenario.name === last.name;
-  const others = baselines.filter((each) => !killedLast(each) && each.reached.has(site!));
-  return [...baselines.filter(killedLast), ...others].map((each) => {
-    const { scenario, result, laps, fixed } = each;
-    const isVirtual = scenario.time === "virtual";
-    return {
-      scenario,
-      runs: runs ?? scenario.runs,
-      baseline: result.receipt.digest,
-      lapLimit: Math.max(LAPS.least, LAPS.times * laps),
-      switchAt: isSwitch && isVirtual && !fixed.has(site!) ? site : undefined,
-      lastKill: isVirtual && killedLast(each) ? last!.runs[0] : undefined,
-    };
-  });
 }
 
 function resultOf(

@@ -28,9 +28,6 @@ export interface Seen {
 
 export type Attempted = WithModules<Findings> & { seen: Seen; repeats?: boolean | undefined };
 
-/** A mutant's copy loads once, and a later attempt on it runs the same changed constants. */
-const reachedAtLoad = new WeakMap<object, number[]>();
-
 export const attemptJob = job(import.meta.url, "attemptJob", (workplace, attempt: Attempt): Promise<Attempted> => {
   const { scenario: ref, variant, lapLimit } = attempt;
   const { root, loader, session } = workplace;
@@ -39,8 +36,7 @@ export const attemptJob = job(import.meta.url, "attemptJob", (workplace, attempt
   Object.assign(probes, { active: -1, laps: 0, lapLimit, spun: false, loading: 0 }).take();
 
   async function watch(scenario: Scenario): Promise<Attempted> {
-    const atLoad = [...probes.take(), ...((overlay && reachedAtLoad.get(overlay)) ?? [])];
-    if (variant.kind === "change") reachedAtLoad.set(overlay!, atLoad);
+    const atLoad = probes.take();
     let laps = 0;
     const withSeen = (findings: Findings): Attempted => {
       const { sites: elsewhere, loadFailed } = loader.reports;

@@ -14,21 +14,20 @@ export const CHANGE_SITE = 0;
 /** Which code a scenario runs against. */
 export type Variant =
   | { kind: "original" }
-  /** A copy with one change made in its text. */
-  | { kind: "change"; mutation: Mutation }
+  /** A copy with one change made in its text. Attempts share it only while they give the same `copy`. */
+  | { kind: "change"; mutation: Mutation; copy: string }
   /** A copy with a probe for every mutant, of which the one at `active` is switched on. */
   | { kind: "survey"; survey: Survey; active?: number };
 
 const trees = new Map<string, Parsed>();
-let change: { key: string; overlay: Overlay } | undefined;
+let change: { copy: string; overlay: Overlay } | undefined;
 let surveyed: { key: string; overlay: Overlay; copies: Map<string, Overlay> } | undefined;
 
 /** Each scenario has a survey of its own, or code that runs once, such as a cache's, would seem to be the first one's. */
 export function overlayFor(root: string, variant: Variant, scenario: string): Overlay | undefined {
   if (variant.kind === "original") return undefined;
   if (variant.kind === "change") {
-    const key = JSON.stringify([variant.mutation, scenario]);
-    if (change?.key !== key) change = { key, overlay: changedBy(root, variant.mutation) };
+    if (change?.copy !== variant.copy) change = { copy: variant.copy, overlay: changedBy(root, variant.mutation) };
     return change.overlay;
   }
   const key = JSON.stringify(variant.survey);

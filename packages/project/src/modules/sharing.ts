@@ -1,9 +1,14 @@
 /** Shares an overlay with child processes and threads, through a temporary folder. */
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { LOAD_FAILED, type Overlay, SHARED } from "./overlay.js";
-import { readFromDisk } from "./sources.js";
+import type { Overlay } from "./overlay.js";
+import { readFromDisk, useSources } from "./sources.js";
+
+const SHARED = { overlay: "overlay.json", reports: "reports" } as const;
+
+/** A report that is not a site's number: an instrumented module threw as it loaded. */
+export const LOAD_FAILED = "load-failed";
 
 /** What children have told of an overlay. */
 export interface Reports {
@@ -37,4 +42,19 @@ export class Sharing {
     if (this.#folder) rmSync(this.#folder, { recursive: true, force: true, maxRetries: 3 });
     this.#folder = undefined;
   }
+}
+
+/** For a child: tells what it has run. It does so at once, since a scenario may kill it at any moment. */
+export function report(folder: string, what: number | typeof LOAD_FAILED): void {
+  try {
+    appendFileSync(join(folder, SHARED.reports), `${what}\n`);
+  } catch {
+    // This process has outlived its mutant, and nobody is listening.
+  }
+}
+
+/** For each thread of a child: takes on the overlay in a folder. */
+export function adopt(folder: string): void {
+  const { sources, sitesByFile } = JSON.parse(readFromDisk(join(folder, SHARED.overlay), "utf8")) as Overlay;
+  useSources(sources, (file) => sitesByFile?.[file]?.forEach((site) => report(folder, site)));
 }

@@ -39,6 +39,7 @@ function patch(): void {
 /** The text to use for what a loader has read. What a compiler has made of the text must stay. */
 function sourceFor(file: string, read: string): string | undefined {
   const source = sources?.get(file);
+  if (source !== undefined) onRead?.(file);
   const withoutBom = (text: string): string => text.replace(/^\uFEFF/, "");
   return source !== undefined && withoutBom(read) === withoutBom(readFromDisk(file, "utf8")) ? source : undefined;
 }
@@ -61,6 +62,3 @@ export const load: LoadHook = async (url, context, next) => {
   if (!loaded.source || !sources?.has(file)) return loaded;
   return { ...loaded, source: sourceFor(file, Buffer.from(loaded.source as string).toString()) ?? loaded.source };
 };
-
-/** For a process that has no other hooks of ours. */
-export const initialize = (given: Sources): void => useSources(given);
