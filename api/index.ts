@@ -9,6 +9,6 @@ export { linearizable, models } from "#oracle";
 export type { ActorContext, Actors, InspectContext, Scenario, ScenarioDefinition } from "#runner";
 export type { ActOptions, Background, BackgroundContext, ControlOptions, FaultName, FaultOptions } from "#runner";
 export type { CallSpec, Driver, Recording, Strike, World } from "#runner";
-export { scenario } from "#runner";
+export { presets, scenario } from "#runner";
 // Not through `#drivers`, which would make every scenario wait for undici to load.
 export * from "../packages/drivers/src/live/index.js";

@@ -13,4 +13,5 @@ export { installGlobals, judgingTime, Session, type Trial } from "./session.js";
 export { STRATEGY_NAMES, type StrategyName } from "./strategies/strategy.js";
 export { troupe } from "./troupe.js";
 export type { Driver } from "./world/driver.js";
+export { presets } from "./world/libraries/presets.js";
 export type * from "./world/types.js";

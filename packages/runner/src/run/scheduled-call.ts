@@ -28,12 +28,19 @@ export interface CallSpec<T> {
   output?(result: Awaited<T>): unknown;
   classify?: ((error: unknown) => Outcome | undefined) | undefined;
   /** Narrows the channel's faults to those that make sense for this call. */
-  faults?: readonly string[];
+  faults?: readonly string[] | undefined;
+  /** One task's calls over the same connection go one after another. */
+  connection?: object | undefined;
+  /** A message: once sent, it outlives its sender, and its reply is no step. */
+  oneWay?: boolean;
   /** It waits on real I/O that the scheduler cannot see. */
   real?: boolean;
   /** When it aborts, the caller is answered at once with its reason. The call may still take effect. */
   signal?: AbortSignal | undefined;
 }
+
+/** Each task's latest call over each connection. */
+const latest = new WeakMap<Task, Map<object, ScheduledCall>>();
 
 const MAX_DELAY_MS = { virtual: 60_000, real: 1000 };
 
@@ -51,6 +58,8 @@ export class ScheduledCall implements Work, RealCall {
   #delayed = false;
   #open = false;
   #answered = false;
+  /** The next call over the same connection. */
+  #follower: ScheduledCall | undefined;
 
   constructor(
     private readonly channel: Channel,
@@ -61,7 +70,7 @@ export class ScheduledCall implements Work, RealCall {
   ) {
     const { run, task, act } = scope;
     this.task = task;
-    this.mortal = scope.call === undefined;
+    this.mortal = scope.call === undefined && !spec.oneWay;
     this.#nth = task.nth(spec.name);
     this.#context = capture({ run, task, act, call: this });
     this.event = run.recorder.begin(spec.via ? "action" : "call", spec.name, task.name, spec.input, spec.via);
@@ -92,7 +101,26 @@ export class ScheduledCall implements Work, RealCall {
     // The outer call now waits for the scheduler, not for the world.
     if (call) run.scheduler.realCalls.forget(call);
     if (this.resolve) this.spec.signal?.addEventListener("abort", this);
-    run.scheduler.add(this.#step("call"));
+    const ahead = this.resolve && this.#queue();
+    if (ahead) ahead.#follower = this;
+    else run.scheduler.add(this.#step("call"));
+  }
+
+  /** The callee has died: no answer will come, and the run does not wait for one. */
+  forsake(): void {
+    if (!this.arrived) this.#close();
+  }
+
+  /** Joins the queue of its connection. Returns the call ahead of it, if that has not ended. */
+  #queue(): ScheduledCall | undefined {
+    const { connection } = this.spec;
+    if (!connection) return undefined;
+    const calls = latest.get(this.task) ?? latest.set(this.task, new Map()).get(this.task)!;
+    const ahead = calls.get(connection);
+    // A call made inside another would wait for it for ever.
+    if (ahead && ahead === this.scope.call) return undefined;
+    calls.set(connection, this);
+    return ahead && ahead.#open ? ahead : undefined;
   }
 
   /** Hears the signal abort. */
@@ -119,7 +147,7 @@ export class ScheduledCall implements Work, RealCall {
 
   /** Lets the reply be chosen. */
   deliver(): void {
-    if (this.resolve && !this.#answered) this.scope.run.scheduler.add(this.#step("reply"));
+    if (this.resolve && !this.#answered && !this.spec.oneWay) this.scope.run.scheduler.add(this.#step("reply"));
     else this.#reply(this.#outcome, this.#value);
   }
 
@@ -222,5 +250,8 @@ export class ScheduledCall implements Work, RealCall {
   #close(): void {
     if (this.#open) this.scope.run.countUnfinished(this.task, -1);
     this.#open = false;
+    const follower = this.#follower;
+    this.#follower = undefined;
+    if (follower) this.scope.run.scheduler.add(follower.#step("call"));
   }
 }

@@ -3,6 +3,8 @@ import { recordingFor } from "../run/act.js";
 import type { Execution } from "../run/execution.js";
 import { within } from "../run/scope.js";
 import type { Task } from "../run/task.js";
+import { listenerOf } from "./callbacks.js";
+import type { Callable } from "./shapes.js";
 import type { Background, BackgroundContext } from "./types.js";
 
 export function background(run: Execution, name: string, body: (context: BackgroundContext) => unknown): Background {
@@ -16,10 +18,7 @@ export function background(run: Execution, name: string, body: (context: Backgro
     const life = (task = run.newTask(name, "background", task?.counts));
     const { signal } = (controller = new AbortController());
     const scope = { run, task: life, act: undefined, call: undefined };
-    const bind: BackgroundContext["bind"] =
-      (handler) =>
-      (...args) =>
-        life.dead ? undefined : within(scope, () => handler(...args));
+    const bind = ((handler: Callable) => listenerOf(scope, handler)) as BackgroundContext["bind"];
     run.start(life, () => body({ signal, bind, ...recordingFor(run, life) }), ignore);
   }
 

@@ -1,101 +1,223 @@
-/** Puts an object's or a function's asynchronous calls under the scheduler. */
+/** Puts an object's or a function's asynchronous calls under the scheduler, and with `follow` those that it leads to. */
+import { promisify } from "node:util";
 import { BadInput } from "#evidence";
 import { isThenable } from "../run/act.js";
+import type { Execution } from "../run/execution.js";
+import { capture } from "../run/scope.js";
+import { Calls, type Invocation } from "./calls.js";
 import type { Driver } from "./driver.js";
+import { hasMethod, type Library } from "./libraries/library.js";
+import { libraryOf } from "./libraries/presets.js";
+import { checkOptions } from "./options.js";
+import { type Callable, hasBehaviour, isAsyncGenerator, isCallback, isDeclaredAsync, isObject } from "./shapes.js";
+import { standIn } from "./stand-in.js";
 import type { ControlOptions } from "./types.js";
 
-type Callable = (...args: unknown[]) => unknown;
+/** How an object was reached. */
+export interface Place {
+  /** What its calls' names begin with. */
+  name: string;
+  follows: boolean | readonly string[];
+  library: Library | undefined;
+  /** For a builder: the arguments of the calls that made it. */
+  chain?: unknown[];
+}
 
-/** The tag, unlike `util.types.isAsyncFunction`, also knows a bound function. */
-const isDeclaredAsync = (fn: object): boolean => Reflect.get(fn, Symbol.toStringTag) === "AsyncFunction";
+/** What sets a lazy thenable going, besides `await`. */
+const RUNS_BUILDER = new Set(["execute", "exec"]);
+const AWAITS = new Set(["then", "catch", "finally"]);
+const TAKES_LISTENER = /^(?:on|once|add|prepend|subscribe|watch|listen|use|forEach)/;
 
-export function control<T extends object>(driver: Driver, name: string, target: T, options: ControlOptions = {}): T {
-  if (Object(target) !== target) throw new BadInput(`control("${name}") needs an object or a function`);
-  if (target instanceof Promise) throw new BadInput(`control("${name}") was given a promise: await it first`);
-  const { methods = [], classify } = options;
-  const missing = methods.find((key) => typeof Reflect.get(target, key) !== "function");
-  if (missing !== undefined)
-    throw new BadInput(`control("${name}"): methods names "${missing}", which it does not have`);
-  const channel = driver.channel(name, options);
-  const wrappers = new Map<PropertyKey, { method: unknown; wrapper: Callable }>();
-  let escaped: Set<string> | undefined;
+/** Rises with every promise, timer and request that is made. */
+const asyncClock = (): number => capture(undefined).asyncId();
+const includes = (names: boolean | readonly string[] | undefined, key: string): boolean =>
+  names === true || (!!names && names.includes(key));
 
-  function schedule(callName: string, method: Callable, self: unknown, args: unknown[]): unknown {
-    if (!channel.schedules) return method.apply(self, args);
-    return channel.call({ name: callName, input: args, classify, effect: () => method.apply(self, args) });
+export class Control {
+  readonly calls: Calls;
+  /** What stands in for each object that was followed, and the reverse. */
+  #standIns: WeakMap<object, object> | undefined;
+  #targets: WeakMap<object, object> | undefined;
+
+  constructor(
+    run: Execution,
+    driver: Driver,
+    readonly name: string,
+    private readonly options: ControlOptions = {},
+  ) {
+    checkOptions(name, options);
+    this.calls = new Calls(run, driver, name, options);
   }
 
-  function watch(key: string, method: Callable, self: unknown, args: unknown[]): unknown {
-    const result = method.apply(self, args);
-    if (result === target) return proxy;
-    if (isThenable(result) && channel.schedules && !escaped?.has(key)) {
-      (escaped ??= new Set()).add(key);
-      driver.uncontrolled(
-        `${name}.${key} returned a promise but is not declared async, so it was not scheduled: ` +
-          `add { methods: [${JSON.stringify(key)}] } to the options of "${name}"`,
-      );
+  /** The place of the control's own target. */
+  root(target: object): Place {
+    const { name } = this;
+    const { methods, oneWay, follow = false, library } = this.options;
+    if (Object(target) !== target) throw new BadInput(`control("${name}") needs an object or a function`);
+    if (target instanceof Promise) throw new BadInput(`control("${name}") was given a promise: await it first`);
+    for (const [option, names] of follow ? [] : [["methods", methods] as const, ["oneWay", oneWay] as const]) {
+      const missing = Array.isArray(names) ? names.find((key) => !hasMethod(target, key)) : undefined;
+      if (missing !== undefined) {
+        throw new BadInput(`control("${name}"): ${option} names "${missing}", which it does not have`);
+      }
     }
-    return result;
+    return { name, follows: follow, library: libraryOf(target) ?? library };
   }
 
-  function wrap(key: string, method: Callable): Callable {
-    const isScheduled = isDeclaredAsync(method) || methods.includes(key);
-    const callName = `${name}.${key}`;
+  /** The object that callers use in place of `target`. */
+  standFor<T extends object>(target: T, place: Place): T {
+    const wrappers = new Map<PropertyKey, { method: unknown; wrapper: Callable }>();
+    const proxy: T = standIn(target, {
+      call: (self, args) => this.callFunction(place, "", target as Callable, self, args),
+      read: (key, value) => {
+        if (typeof value !== "function") return place.follows ? this.property(place, key, value) : value;
+        // `call`, `apply` and `bind` must go through the proxy.
+        if (key === "constructor" || (typeof target === "function" && value === Reflect.get(Function.prototype, key))) {
+          return value;
+        }
+        if (key === promisify.custom)
+          return (...args: unknown[]) => this.callFunction(place, "", value as Callable, undefined, args);
+        if (wrappers.get(key)?.method !== value) {
+          const wrapper = this.wrap(place, key, value as Callable, (receiver, args) => {
+            const self = receiver === proxy || receiver === undefined ? target : this.#targetOf(receiver);
+            const result = this.callMethod(place, String(key), value as Callable, self as object, args);
+            return result === target ? proxy : result;
+          });
+          wrappers.set(key, { method: value, wrapper });
+        }
+        return wrappers.get(key)!.wrapper;
+      },
+    });
+    return proxy;
+  }
+
+  /** A method that has all the properties of the real one, and does `call` in its place. */
+  wrap(place: Place, key: PropertyKey, method: Callable, call: (self: unknown, args: unknown[]) => unknown): Callable {
     return new Proxy(method, {
-      apply(_method, receiver: unknown, args: unknown[]) {
-        const self = receiver === proxy || receiver === undefined ? target : receiver;
-        return isScheduled ? schedule(callName, method, self, args) : watch(key, method, self, args);
+      apply: (_method, self: unknown, args: unknown[]) => call(self, args),
+      get: (_method, field) => {
+        const value: unknown = Reflect.get(method, field);
+        if (field !== promisify.custom || typeof value !== "function") return value;
+        const named = { ...place, name: `${place.name}.${String(key)}` };
+        const calls = this.callFunction.bind(this, named, "", value as Callable);
+        return function (this: unknown, ...args: unknown[]) {
+          return calls(this, args);
+        };
       },
     });
   }
 
-  // The proxy stands over a blank, since a proxy of a frozen object may not return other functions than its own.
-  const blank = (typeof target === "function" ? () => undefined : {}) as T;
-  const proxy: T = new Proxy(blank, {
-    get(_blank, key) {
-      const value: unknown = Reflect.get(target, key);
-      if (typeof value !== "function" || key === "constructor") return value;
-      // `call`, `apply` and `bind` must go through the proxy.
-      if (typeof target === "function" && value === Reflect.get(Function.prototype, key)) return value;
-      if (wrappers.get(key)?.method !== value)
-        wrappers.set(key, { method: value, wrapper: wrap(String(key), value as Callable) });
-      return wrappers.get(key)!.wrapper;
-    },
-    apply: (_blank, self: unknown, args: unknown[]) => schedule(name, target as Callable, self, args),
-    set: (_blank, key, value) => Reflect.set(target, key, value),
-    has: (_blank, key) => Reflect.has(target, key),
-    ownKeys: () => Reflect.ownKeys(target),
-    getPrototypeOf: () => Reflect.getPrototypeOf(target),
-    deleteProperty: (_blank, key) => Reflect.deleteProperty(target, key),
-    defineProperty: (_blank, key, descriptor) => Reflect.defineProperty(target, key, descriptor),
-    getOwnPropertyDescriptor(_blank, key) {
-      const descriptor = Reflect.getOwnPropertyDescriptor(target, key);
-      return descriptor && { ...descriptor, configurable: true };
-    },
-  });
-  return proxy;
-}
-
-/** Controls a property in place. Returns a function that undoes it. */
-export function patch(
-  driver: Driver,
-  name: string,
-  object: object,
-  key: PropertyKey,
-  options?: ControlOptions,
-): () => void {
-  const own = Reflect.getOwnPropertyDescriptor(object, key);
-  const value = control(driver, name, Reflect.get(object, key) as object, options);
-  if (
-    !Reflect.defineProperty(
-      object,
-      key,
-      own && "value" in own ? { value } : { value, writable: true, configurable: true },
-    )
-  ) {
-    throw new BadInput(
-      `patch("${name}"): ${String(key)} cannot be replaced; a module's exports never can, so patch a method of the export`,
-    );
+  /** Calls a function that is itself the control, and so is taken to be asynchronous. */
+  callFunction(place: Place, key: string, method: Callable, self: unknown, args: unknown[]): unknown {
+    const invocation = this.#invocation(place, key, method, self as object, args);
+    invocation.name = place.name;
+    if (this.options.oneWay === true) return this.calls.send(invocation);
+    return isAsyncGenerator(method) ? this.#iterate(invocation) : this.calls.make(invocation);
   }
-  return () => void (own ? Reflect.defineProperty(object, key, own) : Reflect.deleteProperty(object, key));
+
+  callMethod(place: Place, key: string, method: Callable, self: object, args: unknown[]): unknown {
+    const invocation = this.#invocation(place, key, method, self, args);
+    if (place.chain && (AWAITS.has(key) || RUNS_BUILDER.has(key)) && isThenable(self)) {
+      return this.#runBuilder(place, invocation);
+    }
+    const { oneWay } = this.options;
+    const isScheduled =
+      isDeclaredAsync(method) || this.#isNamed(invocation) || (!!place.follows && place.library?.schedules(invocation));
+    if (oneWay === true ? isScheduled : includes(oneWay, key)) return this.calls.send(invocation);
+    if (isAsyncGenerator(method)) return this.#iterate(invocation);
+    return isScheduled ? this.calls.make(invocation) : this.#watch(place, invocation);
+  }
+
+  /** A property's value, under control if it is followed. */
+  property(place: Place, key: PropertyKey, value: unknown): unknown {
+    if (!isObject(value) || typeof key !== "string" || !includes(place.follows, key)) return value;
+    return this.#follow(value, { name: `${place.name}.${key}`, follows: true, library: place.library }, true);
+  }
+
+  #isNamed({ key, name }: Invocation): boolean {
+    const { methods } = this.options;
+    return !!methods && (methods.includes(key) || methods.includes(name.slice(this.name.length + 1)));
+  }
+
+  #invocation(place: Place, key: string, method: Callable, self: object, given: unknown[]): Invocation {
+    const { library, follows } = place;
+    const args = this.#targets ? given.map((arg) => this.#targetOf(arg)) : given;
+    const follow =
+      includes(follows, key) || (key === "" && follows)
+        ? (value: unknown) => this.#follow(value, { name: this.name, follows: true, library }, false)
+        : undefined;
+    return { name: `${place.name}.${key}`, key, method, self, args, library, follow };
+  }
+
+  #targetOf(value: unknown): unknown {
+    return (isObject(value) && this.#targets?.get(value)) || value;
+  }
+
+  /** In a namespace any method is worth following. Deep in a result, only one that will be scheduled is. */
+  #follow(value: unknown, place: Place, isNamespace: boolean): unknown {
+    if (!isObject(value) || this.#targets?.has(value)) return value;
+    const known = this.#standIns?.get(value);
+    if (known) return known;
+    const library = libraryOf(value);
+    const counts = (key: string, method: object): boolean =>
+      isNamespace || isDeclaredAsync(method) || includes(this.options.methods, key);
+    const isHandle = library || (place.library ? place.library.isHandle(value) : hasBehaviour(value, counts));
+    if (!isHandle) return value;
+    const proxy = this.standFor(value, library ? { ...place, library } : place);
+    (this.#standIns ??= new WeakMap()).set(value, proxy);
+    (this.#targets ??= new WeakMap()).set(proxy, value);
+    return proxy;
+  }
+
+  /** Runs a method that is not scheduled, and makes sure that it was as synchronous as it looked. */
+  #watch(place: Place, { name, key, method, self, args, follow }: Invocation): unknown {
+    const before = asyncClock();
+    const result = method.apply(self, this.calls.withListeners(key, args as unknown[]));
+    if (result === self) {
+      place.chain?.push(...args);
+      return result;
+    }
+    const began = (): boolean => asyncClock() > before + 1;
+    const advice = (): string =>
+      `so it was not scheduled: add { methods: [${JSON.stringify(key)}] } to the options of "${this.name}"`;
+    const isLazy = isThenable(result) && !(result instanceof Promise) && !began();
+    if (isThenable(result) && !isLazy) {
+      this.calls.escape(name, `returned a promise but is not declared async, ${advice()}`);
+      return follow && result instanceof Promise ? result.then(follow) : result;
+    }
+    if (hasMethod(result, Symbol.asyncIterator) && !isLazy) {
+      this.calls.escape(name, "returned a stream or an async iterator, which is not scheduled: declare it async *");
+      return result;
+    }
+    const last = args.at(-1);
+    if (isCallback(last) && !isDeclaredAsync(last) && !TAKES_LISTENER.test(key) && !isObject(result) && began()) {
+      this.calls.escape(name, `took a callback and began asynchronous work, ${advice()}`);
+    }
+    if (!isLazy && !follow) return result;
+    const chain = [...(place.chain ?? []), ...args];
+    const next = { name: place.chain ? place.name : name, follows: !!follow, library: place.library, chain };
+    return this.#follow(result, next, true);
+  }
+
+  /** A lazy thenable does nothing until it is awaited, so that is its call. */
+  #runBuilder({ name, chain, follows, library }: Place, invocation: Invocation): unknown {
+    const { key, self, args } = invocation;
+    const follow = follows
+      ? (value: unknown) => this.#follow(value, { name: this.name, follows: true, library }, false)
+      : undefined;
+    const call = { ...invocation, name, input: chain!, follow };
+    if (!AWAITS.has(key)) return this.calls.make(call);
+    const outcome = this.calls.make({ ...call, args: [], method: () => Promise.resolve(self) }) as Promise<unknown>;
+    return Reflect.apply(Reflect.get(outcome, key), outcome, args);
+  }
+
+  /** Each item of an async generator is a call. To take one twice, or to lose one, would be no fault of a network's. */
+  #iterate(invocation: Invocation): AsyncGenerator {
+    const { method, self, args } = invocation;
+    const generator = method.apply(self, args as unknown[]) as AsyncGenerator;
+    const next = generator.next.bind(generator);
+    const call = { ...invocation, input: args, follow: undefined, faults: ["reject", "delay", "drop"] };
+    generator.next = (...given) => this.calls.make({ ...call, method: next as Callable, args: given }) as never;
+    return generator;
+  }
 }

@@ -1,6 +1,7 @@
 /** What users' code sees of a run. */
 import type { Outcome } from "#evidence";
 import type { Driver } from "./driver.js";
+import type { Library } from "./libraries/library.js";
 
 export interface ActOptions {
   /** Says what a thrown error means, where you know better: `refused` if it provably had no effect. */
@@ -39,8 +40,14 @@ export interface FaultOptions<F extends string = FaultName> {
 }
 
 export interface ControlOptions extends FaultOptions, ActOptions {
-  /** Methods that are asynchronous though not declared `async`. */
+  /** Methods that are asynchronous though not declared `async`: they return a promise, or take a callback. */
   methods?: readonly string[];
+  /** Extends control to nested objects, results and callback arguments: all, or those of these properties and methods. */
+  follow?: boolean | readonly string[];
+  /** Methods that send a message: all that are controlled, or these. The caller goes on at once, and gets no reply. */
+  oneWay?: boolean | readonly string[];
+  /** What is known of the client's library. `presets` set it. */
+  library?: Library;
 }
 
 export interface BackgroundContext extends Recording {
@@ -66,6 +73,8 @@ export interface World<I = unknown> {
   control<T extends object>(name: string, target: T, options?: ControlOptions): T;
   /** Controls `object[key]` in place, for singletons and globals. It is undone after the run. */
   patch<T extends object>(name: string, object: T, key: keyof T, options?: ControlOptions): void;
+  /** Controls a whole object in place, whoever already holds it. It is undone after the run. */
+  patch(name: string, object: object, options?: ControlOptions): void;
   /** Loads a project module afresh, so that its state does not outlive the run. */
   import<M = Record<string, unknown>>(specifier: string): Promise<M>;
   /** A task that runs beside the actors, and is not waited for. */

@@ -5,9 +5,10 @@ import { isThenable, observe } from "../run/act.js";
 import type { Execution } from "../run/execution.js";
 import { callerFrame } from "../run/source.js";
 import { background } from "./background.js";
-import { control, patch } from "./control.js";
+import { Control } from "./control.js";
 import { Driver } from "./driver.js";
-import type { World } from "./types.js";
+import { patchObject, patchProperty } from "./patch.js";
+import type { ControlOptions, World } from "./types.js";
 
 /** Wall time for making a resource, such as a database server. It is not taken from the run's. */
 const RESOURCE_TIMEOUT_MS = 120_000;
@@ -23,10 +24,19 @@ export function worldOf(run: Execution): World {
     input: run.plan.input,
     worker: host.worker,
     driver,
-    control: (name, target, options) => control(driver, name, target, options),
-    patch: (name, object, key, options) => void run.cleanUps.push(patch(driver, name, object, key, options)),
     background: (name, task) => background(run, name, task),
     observe: (name, value) => observe(run.scopeFor(), name, value),
+
+    control(name, target, options) {
+      const control = new Control(run, driver, name, options);
+      return control.standFor(target, control.root(target));
+    },
+
+    patch(name: string, object: object, key?: PropertyKey | ControlOptions, options?: ControlOptions) {
+      const isWhole = key === undefined || typeof key === "object";
+      const control = new Control(run, driver, name, isWhole ? key : options);
+      run.cleanUps.push(isWhole ? patchObject(control, object) : patchProperty(control, object, key));
+    },
 
     import<M>(specifier: string) {
       const from = callerFrame()?.file ?? join(host.root, "index.js");

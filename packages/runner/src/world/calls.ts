@@ -1,0 +1,179 @@
+/** Turns one call of a controlled method into a scheduled call. */
+import type { Outcome } from "#evidence";
+import { isThenable } from "../run/act.js";
+import type { Execution } from "../run/execution.js";
+import { classified, isInjected } from "../run/outcomes.js";
+import type { CallSpec } from "../run/scheduled-call.js";
+import { currentScope, type Scope } from "../run/scope.js";
+import { Answer, CallbackCall, listenerOf, runAsCaller, whenGone } from "./callbacks.js";
+import type { Driver } from "./driver.js";
+import type { Library, Request } from "./libraries/library.js";
+import { type Callable, isCallback, isDeclaredAsync } from "./shapes.js";
+import type { ControlOptions } from "./types.js";
+
+export interface Invocation extends Request {
+  /** The event's name. */
+  name: string;
+  method: Callable;
+  library: Library | undefined;
+  /** The faults that make sense for it, if not all do. */
+  faults?: readonly string[];
+  /** What to record, if not the arguments. */
+  input?: readonly unknown[];
+  /** Brings the result and the callbacks' arguments under control. */
+  follow: ((value: unknown) => unknown) | undefined;
+}
+
+const ONE_WAY_FAULTS = ["delay", "drop", "duplicate"];
+/** Work that a caller hands over cannot cross a network twice. */
+const FAULTS_WITH_WORK = ["reject", "lose-reply", "delay", "drop"];
+/** Methods that find a listener by its identity. */
+const REMOVES_LISTENER = /^(?:off|un(?:sub|listen|watch|reg|bind)|remove)/;
+
+const asItIs = (value: unknown): unknown => value;
+
+export class Calls {
+  readonly channel: ReturnType<Driver["channel"]>;
+  /** The method of each call of ours whose effect has begun, if anyone will ask. */
+  keys: WeakMap<object, string> | undefined;
+  /** What the callee was last given in place of each function. */
+  #given: WeakMap<Callable, Callable> | undefined;
+  #escaped: Set<string> | undefined;
+
+  constructor(
+    private readonly run: Execution,
+    private readonly driver: Driver,
+    name: string,
+    private readonly options: ControlOptions,
+  ) {
+    this.channel = driver.channel(name, options);
+  }
+
+  /** Records, once for each name, that asynchronous work went around the scheduler. */
+  escape(name: string, how: string): void {
+    if (!this.channel.schedules || this.#escaped?.has(name)) return;
+    (this.#escaped ??= new Set()).add(name);
+    this.driver.uncontrolled(`${name} ${how}`);
+  }
+
+  /** The arguments for a method that is not scheduled. A background task's listeners live and die with it. */
+  withListeners(key: string, args: unknown[]): unknown[] {
+    if (!args.some(isCallback)) return args;
+    const scope = this.run.scopeFor();
+    return args.map((arg) => {
+      if (!isCallback(arg)) return arg;
+      if (REMOVES_LISTENER.test(key)) return this.#given?.get(arg) ?? arg;
+      return scope.task.role === "background" && !scope.call ? this.#give(arg, listenerOf(scope, arg)) : arg;
+    });
+  }
+
+  /** Sends a message: the caller goes on at once, and the effect is a step. */
+  send(invocation: Invocation): unknown {
+    const { method, self, args } = invocation;
+    if (!this.channel.schedules) return method.apply(self, args as unknown[]);
+    const spec = this.#specOf(invocation, () => method.apply(self, args as unknown[]));
+    void this.channel.call({ ...spec, oneWay: true, faults: ONE_WAY_FAULTS });
+    return isDeclaredAsync(method) ? Promise.resolve() : undefined;
+  }
+
+  make(invocation: Invocation): unknown {
+    const { method, self, args, follow } = invocation;
+    if (args.some(isCallback)) return this.#withCallbacks(invocation);
+    const effect = (): unknown => method.apply(self, args as unknown[]);
+    const result = this.channel.schedules ? this.#schedule(invocation, this.#specOf(invocation, effect)) : effect();
+    return follow ? followed(result, follow) : result;
+  }
+
+  #withCallbacks(invocation: Invocation): unknown {
+    const { name, method, self, key, args, follow = asItIs } = invocation;
+    const caller = this.run.scopeFor();
+    const last = args.at(-1);
+    const mayAnswer = isCallback(last) && !isDeclaredAsync(method) && !isDeclaredAsync(last) && key !== "transaction";
+    const keepsIdentity =
+      !invocation.follow && !mayAnswer && caller.task.role !== "background" && key !== "transaction";
+    const handOver = (): unknown[] =>
+      keepsIdentity || (REMOVES_LISTENER.test(key) && !mayAnswer)
+        ? this.withListeners(key, args as unknown[])
+        : args.map((arg) => (isCallback(arg) ? this.#give(arg, this.#asCallers(caller, arg, follow)) : arg));
+    const effect = (): unknown => method.apply(self, handOver());
+    if (!this.channel.schedules) return followed(effect(), follow);
+    if (!mayAnswer) {
+      const spec = { ...this.#specOf(invocation, effect), faults: FAULTS_WITH_WORK, connection: undefined };
+      return followed(this.#schedule(invocation, spec), follow);
+    }
+    const call = new CallbackCall(last, () => this.escape(name, "called back more than once, which is not scheduled"));
+    const spec = this.#specOf({ ...invocation, args: args.slice(0, -1) }, () => {
+      const given = handOver();
+      return call.attempt((ours) => method.call(self, ...given.slice(0, -1), ours), given.at(-1) as Callable);
+    });
+    const { output = asItIs } = spec;
+    spec.output = (result) => output(valueOf(result));
+    return call.conclude(this.#schedule(invocation, spec), follow);
+  }
+
+  /** It is made inside the effect, and so knows its call. */
+  #asCallers(caller: Scope, callback: Callable, follow: (value: unknown) => unknown): Callable {
+    const call = this.channel.schedules ? currentScope()?.call : undefined;
+    const isListener = (): boolean => caller.task.role === "background" && call?.arrived === true;
+    return new Proxy(callback, {
+      apply: (_callback, self: unknown, args: unknown[]) => {
+        const given = args.map(follow);
+        if (isListener()) return listenerOf(caller, callback).apply(self, given);
+        // What `setup` subscribed runs as whoever sets it off.
+        return call ? runAsCaller(caller, call, () => callback.apply(self, given)) : callback.apply(self, given);
+      },
+    });
+  }
+
+  #give(callback: Callable, replacement: Callable): Callable {
+    (this.#given ??= new WeakMap()).set(callback, replacement);
+    return replacement;
+  }
+
+  #specOf(invocation: Invocation, act: () => unknown): CallSpec<unknown> {
+    const { name, key, self, library, input = invocation.args } = invocation;
+    const { classify } = this.options;
+    const { keys } = this;
+    const effect = keys ? () => (keys.set(currentScope()!.call!, key), act()) : act;
+    if (!library) return { name, input, classify, effect, faults: invocation.faults };
+    const caller = this.run.scopeFor();
+    return {
+      name,
+      input: library.input?.(invocation) ?? input,
+      effect: library.lease ? () => leased(effect(), library, caller) : effect,
+      classify: (error): Outcome | undefined => classified(classify, error) ?? library.classify?.(error, invocation),
+      connection: library.connection?.(self),
+      ...(library.output && { output: library.output }),
+      faults: library.faults?.(invocation),
+    };
+  }
+
+  #schedule({ library, self }: Invocation, spec: CallSpec<unknown>): Promise<unknown> {
+    const outcome = this.channel.call(spec);
+    if (!library?.struck) return outcome;
+    return outcome.catch((error: unknown) => {
+      if (isInjected(error)) library.struck!(self);
+      throw error;
+    });
+  }
+}
+
+function valueOf(result: unknown): unknown {
+  if (!(result instanceof Answer)) return result;
+  const [first, second] = result.args;
+  return first ?? second;
+}
+
+const followed = (result: unknown, follow: (value: unknown) => unknown): unknown =>
+  result instanceof Promise && follow !== asItIs ? result.then(follow) : follow(result);
+
+/** A client that was checked out goes back if its holder crashes, or is still at work when the run ends. */
+function leased(result: unknown, library: Library, holder: Scope): unknown {
+  if (!isThenable(result)) return result;
+  return Promise.resolve(result).then((value) => {
+    const giveBack = library.lease!(valueOf(value));
+    if (giveBack && (holder.task.dead || holder.run.phase === "ended")) giveBack();
+    else if (giveBack) whenGone(holder, giveBack);
+    return value;
+  });
+}

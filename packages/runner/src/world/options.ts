@@ -1,0 +1,23 @@
+import { BadInput } from "#evidence";
+import type { ControlOptions } from "./types.js";
+
+const OPTIONS = "methods follow oneWay faults maxDelay maxFaults error classify patience waiters library".split(" ");
+
+const isNames = (value: unknown): boolean => Array.isArray(value) && value.every((each) => typeof each === "string");
+
+/** Refuses options that would silently control less than was meant, such as a misspelt one. */
+export function checkOptions(name: string, options: ControlOptions): void {
+  const need = (holds: boolean, what: string): void => {
+    if (!holds) throw new BadInput(`control("${name}"): ${what}`);
+  };
+  need(typeof options === "object" && options !== null, "its options must be an object");
+  for (const [key, value] of Object.entries(options)) {
+    need(OPTIONS.includes(key), `"${key}" is not one of ${OPTIONS.join(", ")}`);
+    if (value === undefined) continue;
+    if (key === "methods") need(isNames(value), "methods must be a list of names");
+    if (key === "follow" || key === "oneWay") {
+      need(typeof value === "boolean" || isNames(value), `${key} must be true, or a list of names`);
+    }
+    if (key === "classify" || key === "error") need(typeof value === "function", `${key} must be a function`);
+  }
+}

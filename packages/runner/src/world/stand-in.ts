@@ -1,0 +1,34 @@
+export interface Behaviour {
+  /** What to give for a property whose real value is `value`. */
+  read(key: string | symbol, value: unknown): unknown;
+  call(self: unknown, args: unknown[]): unknown;
+}
+
+/** A proxy that is `target` in all but what its properties give. Getters and setters run on the target itself. */
+export function standIn<T extends object>(target: T, behaviour: Behaviour): T {
+  if (Array.isArray(target)) {
+    const list = Object.isFrozen(target) ? ([...target] as T) : target;
+    return new Proxy(list, {
+      get(_list, key) {
+        const value: unknown = Reflect.get(list, key);
+        return typeof value === "function" ? value : behaviour.read(key, value);
+      },
+    });
+  }
+  // It stands over a blank, since a proxy of a frozen object may not return other functions than its own.
+  const blank = (typeof target === "function" ? () => undefined : {}) as T;
+  return new Proxy(blank, {
+    get: (_blank, key) => behaviour.read(key, Reflect.get(target, key)),
+    apply: (_blank, self: unknown, args: unknown[]) => behaviour.call(self, args),
+    set: (_blank, key, value) => Reflect.set(target, key, value),
+    has: (_blank, key) => Reflect.has(target, key),
+    ownKeys: () => Reflect.ownKeys(target),
+    getPrototypeOf: () => Reflect.getPrototypeOf(target),
+    deleteProperty: (_blank, key) => Reflect.deleteProperty(target, key),
+    defineProperty: (_blank, key, descriptor) => Reflect.defineProperty(target, key, descriptor),
+    getOwnPropertyDescriptor(_blank, key) {
+      const descriptor = Reflect.getOwnPropertyDescriptor(target, key);
+      return descriptor && { ...descriptor, configurable: true };
+    },
+  });
+}
