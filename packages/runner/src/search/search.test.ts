@@ -21,7 +21,7 @@ test("a seed produces the same schedules in every version", async () => {
   }
   expect(pins).toMatchInlineSnapshot(`
     {
-      "mix": "15c08839bb6e",
+      "mix": "fe9cff33b13b",
       "pct": "49dee23bf8b0",
       "pos": "1baf6ac25602",
       "random": "bdfcf1316302",
@@ -92,4 +92,12 @@ test("mix holds a step back across a thousand others within a few runs", async (
   const made = overStore(actors, { holds: (data) => data.get("copy") === "done" });
   expect((await searched(made, { to: 8 })).verdict).toBe("FAIL");
   expect((await searched(made, { to: 8, strategy: "random" })).verdict).toBe("PASS");
+});
+
+test("mix finds a fault that matters in only one pass of a long loop", async () => {
+  async function sender({ system }) {
+    for (let at = 0; at < 40; at++) await system.set(at, true).catch(() => at === 27 && system.data.set("bug", true));
+  }
+  const made = overStore({ sender }, { options: { faults: ["reject"] }, holds: (data) => !data.has("bug") });
+  for (const seed of [1, 2, 3]) expect((await searched(made, { seed, to: 256 })).verdict).toBe("FAIL");
 });

@@ -7,12 +7,17 @@ import type { Ranking } from "./prioritised.js";
 import { byCall, lateReads, lateWrites, lockstep, pos, stretches } from "./rankings.js";
 import { type Site, stepOf, type Survey } from "./survey.js";
 
-/** `nth` counts this play's earlier turns in the rotation. No ranking means a uniform pick. */
+/** `nth` counts this play's earlier turns in the search. No ranking means a uniform pick. */
 type Play = (rng: Rng, survey: Survey, nth: number) => Ranking | undefined;
 
-/** Goes through the survey's sites, so that none is tried twice before all have been. */
-const hold: Play = (rng, { holds }, nth) =>
-  stops(rng, [stepOf(holds[nth % holds.length]!, rng)], nth < 3 || rng.float() < 0.6);
+/** Holds that go through the sites, the likeliest first, before a sweep of all steps takes over. */
+const FIRST_HOLDS = 16;
+
+const hold: Play = (rng, survey, nth) => {
+  const { holds } = survey;
+  const step = nth < FIRST_HOLDS ? stepOf(holds[nth % holds.length]!, rng) : survey.sweep("holds", nth).step;
+  return stops(rng, [step], nth < 3 || rng.float() < 0.6);
+};
 
 const holdMany =
   (count: number): Play =>
@@ -101,14 +106,22 @@ export function mixedPlan(rng: Rng, survey: Survey, index: number): Plan {
     };
   }
   const site = survey.faults[half % survey.faults.length]!;
-  const step = stepOf(site, rng);
+  const { step, fault } =
+    round % 2 === 0
+      ? { step: stepOf(site, rng), fault: site.fault }
+      : survey.sweep("faults", Math.floor(round / 2) * (ROUND / 2) + half);
   const ranking = rng.float() < 0.6 ? aftermath(rng, step) : rankingAt(rng, survey, rng.below(ROTATION.length));
-  return { ranking, faults: strikeAt(rng, step, site.fault!) };
+  return { ranking, faults: strikeAt(rng, step, fault!) };
 }
 
-const EARLIER_TURNS = ROTATION.map((play, turn) => ROTATION.slice(0, turn).filter((each) => each === play).length);
+const countOf = (play: Play, plays: Play[]): number => plays.filter((each) => each === play).length;
+const TURNS = ROTATION.map((play, at) => ({
+  play,
+  before: countOf(play, ROTATION.slice(0, at)),
+  inAll: countOf(play, ROTATION),
+}));
 
 function rankingAt(rng: Rng, survey: Survey, position: number): Ranking | undefined {
-  const turn = position % ROTATION.length;
-  return survey.holds.length === 0 ? pos(rng) : ROTATION[turn]!(rng, survey, EARLIER_TURNS[turn]!);
+  const { play, before, inAll } = TURNS[position % TURNS.length]!;
+  return survey.holds.length === 0 ? pos(rng) : play(rng, survey, Math.floor(position / TURNS.length) * inAll + before);
 }

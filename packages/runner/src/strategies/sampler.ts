@@ -43,7 +43,11 @@ export class Sampler {
       return this.#round.scout;
     }
     const round = this.#round!;
-    const survey = (round.survey ??= new Survey(round.scout, Rng.of(seed, round.first, "survey")));
+    const survey = (round.survey ??= new Survey(
+      round.scout,
+      Rng.of(seed, round.first, "survey"),
+      Rng.of(seed, 0, "sweep").float(),
+    ));
     const { ranking, faults } =
       name === "pct"
         ? { ranking: pct(rng, 3 - (index % 2), survey.length), faults: strikeAtRandom(rng) }

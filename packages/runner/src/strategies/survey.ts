@@ -1,6 +1,7 @@
 /** What a scout's run shows of a scenario: where a later run might hold a step back, or strike one. */
 import type { Choice } from "#evidence";
 import type { Rng } from "../rng.js";
+import { keyOf } from "../run/step.js";
 import { Contention } from "./contention.js";
 import type { Scout } from "./scout.js";
 import { seemsToRead } from "./steps.js";
@@ -14,6 +15,14 @@ export interface Site {
   fault?: string;
 }
 
+/** A step to hold back, or with `fault`, to strike. */
+export interface Target {
+  step: Choice;
+  fault: string | undefined;
+}
+
+const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
+
 export class Survey {
   /** The steps in the scout's run. */
   readonly length: number;
@@ -22,7 +31,14 @@ export class Survey {
   readonly faults: Site[];
   readonly #seen = new Set<string>();
 
-  constructor({ sightings, length }: Scout, rng: Rng) {
+  readonly #targets: { holds?: Target[]; faults?: Target[] } = {};
+
+  /** `phase`, at least 0 and less than 1, is where sweeps start. It is the same for all the surveys of a search. */
+  constructor(
+    { sightings, length }: Scout,
+    rng: Rng,
+    private readonly phase: number,
+  ) {
     const contention = new Contention(sightings);
     const [holds, faults] = [new Map<string, Site>(), new Map<string, Site>()];
     const readers = new Set<number>();
@@ -46,6 +62,17 @@ export class Survey {
   /** Whether the scout saw this actor make a call of this name. If not, the run is on a path of its own. */
   knows({ actor, name }: Choice): boolean {
     return this.#seen.has(`${actor}\0${name}`);
+  }
+
+  /**
+   * The nth target of a sweep, which gives no step more weight than another: the bug may be in one pass of a long loop.
+   * Strides of the golden ratio leave no wide gap, and carry on from one survey to the next.
+   */
+  sweep(kind: "holds" | "faults", nth: number): Target {
+    const targets = (this.#targets[kind] ??= this[kind]
+      .flatMap(({ steps, fault }) => steps.map((step) => ({ step, fault, key: `${fault} ${keyOf(step)}` })))
+      .sort((a, b) => (a.key < b.key ? -1 : 1)));
+    return targets[Math.floor(((this.phase + nth * GOLDEN_RATIO) % 1) * targets.length)]!;
   }
 
   /** A step to hold back, by weight. There must be a site. */
