@@ -9,6 +9,9 @@ export type DefineCommand = (command: Command) => void;
 
 const FOLDER = new URL("./commands/", import.meta.url);
 
+/** A Redis URL after a misspelt flag, or with none, is quoted as any bad argument is. */
+const withoutPassword = (text: string): string => text.replace(/\b(rediss?:\/\/?).*@/gi, "$1***@");
+
 /** Runs the command that the arguments name. Only that command's code is loaded. */
 export async function main(args: string[]): Promise<void> {
   const program = programNamed("inquest")
@@ -27,7 +30,7 @@ export const programNamed = (name: string): Command =>
   new Command(name)
     .version(version)
     .showHelpAfterError("Add --help to see the usage.")
-    .configureOutput({ outputError: (text, write) => write(printable(text)) })
+    .configureOutput({ outputError: (text, write) => write(printable(withoutPassword(text))) })
     .exitOverride();
 
 /** Runs a program. Bad input gives a message and exit code 2, and no fault of its own reads as a verdict. */
@@ -51,7 +54,7 @@ export function reportError(error: unknown): void {
 function exitCodeFor(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT.BAD_INPUT;
   if (isBadInput(error)) {
-    console.error(`error: ${printable(error.message)}`);
+    console.error(`error: ${printable(withoutPassword(error.message))}`);
     return EXIT.BAD_INPUT;
   }
   // Node's own exit code for an uncaught error, 1, would read as FAIL.

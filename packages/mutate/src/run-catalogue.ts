@@ -2,11 +2,21 @@
 import { availableParallelism } from "node:os";
 import { setImmediate } from "node:timers/promises";
 import { BadInput, type ReceiptContent } from "#evidence";
-import { type Described, describeFile, keep, type Project, projectPath, randomSeed, WorkerLost } from "#project";
+import {
+  type Described,
+  describeFile,
+  keep,
+  keepBusy,
+  type Lanes,
+  type Project,
+  projectPath,
+  randomSeed,
+  WorkerLost,
+} from "#project";
 import { type Baseline, checksFor, runBaseline } from "./baseline.js";
 import { judgeMutant } from "./judge-mutant.js";
 import { LastKills } from "./last-kills.js";
-import { type Listing, type Planned, planMutants } from "./plan.js";
+import { type Listing, type Planned, planMutants, type Survey } from "./plan.js";
 import type { MutantResult, MutationResults } from "./results.js";
 import type { MutantLane, MutantOutcome } from "./task.js";
 import { catalogueJob } from "./worker/catalogue-job.js";
@@ -27,8 +37,16 @@ export interface MutateOptions {
    */
   everyClaim?: boolean | "unless-named" | undefined;
   /** Where to judge mutants, in place of `jobs` workers. The baseline runs here. */
-  lanes?: (() => MutantLane[]) | undefined;
+  lanes?: ((workload: Workload) => Promise<Lanes<MutantLane>>) | undefined;
   onProgress?: ((text: string) => void) | undefined;
+}
+
+/** The project files that judging a catalogue's mutants takes. */
+export interface Workload {
+  catalogue: string;
+  scenarioFiles: string[];
+  /** What the baseline loaded, and what the mutants change. */
+  modules: string[];
 }
 
 /** Runs the catalogue in a file. It writes the receipts of the baseline and of each kill. */
@@ -77,7 +95,7 @@ export async function runCatalogue(project: Project, path: string, options: Muta
 
   let done = 0;
   const lanes =
-    options.lanes?.() ??
+    (isSound ? await options.lanes?.(workloadOf(file, baselines, survey)) : undefined) ??
     workers.map(
       (worker): MutantLane =>
         (task) =>
@@ -99,6 +117,16 @@ export async function runCatalogue(project: Project, path: string, options: Muta
 }
 
 const inDoubt = (message: string): MutantOutcome => ({ status: "inconclusive", message, failures: [] });
+
+const workloadOf = (catalogue: string, baselines: Baseline[], { written, generate }: Survey): Workload => ({
+  catalogue,
+  scenarioFiles: [...new Set(baselines.map(({ scenario }) => scenario.file))],
+  modules: [
+    ...baselines.flatMap(({ result }) => result.receipt.modules.map(([path]) => path)),
+    ...written.map(({ file }) => file),
+    ...generate,
+  ],
+});
 
 async function openCatalogue(project: Project, file: string): Promise<{ listing: Listing; scenarios: Described[] }> {
   const { scenarios: refs, ...listing } = await project
@@ -158,17 +186,13 @@ function resultOf(
 }
 
 /** Gives each item to the next lane that is free. The results keep the items' order. */
-async function inLanes<L, T, R>(lanes: L[], items: T[], work: (lane: L, item: T) => Promise<R>): Promise<R[]> {
+async function inLanes<L, T, R>(lanes: Lanes<L>, items: T[], work: (lane: L, item: T) => Promise<R>): Promise<R[]> {
   const results: R[] = [];
   let next = 0;
-  const drain = async (lane: L): Promise<void> => {
-    try {
-      for (let at = next++; at < items.length; at = next++) results[at] = await work(lane, items[at]!);
-    } finally {
-      next = items.length;
-    }
+  const takeNext = async (lane: L): Promise<void> => {
+    const at = next++;
+    results[at] = await work(lane, items[at]!);
   };
-  // After an error, the other lanes must end their items first, or they would start workers that nobody closes.
-  for (const each of await Promise.allSettled(lanes.map(drain))) if (each.status === "rejected") throw each.reason;
+  await keepBusy(lanes, () => next < items.length, takeNext);
   return results;
 }

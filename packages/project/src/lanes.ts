@@ -1,13 +1,17 @@
 /** Splits a search among lanes, such as workers. What it finds does not depend on how many there are. */
 import { addLoss, type Findings, mergeFindings, newFindings, type Range } from "#runner";
+import { keepBusy, type Lanes } from "./keep-busy.js";
 import type { Described, SearchArgument, WithModules } from "./scenario-jobs.js";
 import { WorkerLost } from "./worker/worker.js";
 
-/** Somewhere to run a range. It rejects with `WorkerLost` if the range never came back. */
-export type Lane = (argument: SearchArgument) => Promise<WithModules<Findings>>;
+/**
+ * Somewhere to run a range. It rejects with `WorkerLost` if the range never came back. The signal aborts when the
+ * search has ended in an earlier range.
+ */
+export type Lane = (argument: SearchArgument, signal: AbortSignal) => Promise<WithModules<Findings>>;
 
 export interface Spread extends Pick<SearchArgument, "journal"> {
-  lanes: readonly Lane[];
+  lanes: Lanes<Lane>;
   onProgress?: ((runs: number) => void) | undefined;
 }
 
@@ -26,23 +30,35 @@ export async function searchInLanes(scenario: Described, whole: Range, spread: S
   const { file, name, mutation } = scenario;
   const { journal, onProgress } = spread;
   // Each run of a systematic search is found by those before it.
-  const lanes = whole.strategy === "systematic" ? spread.lanes.slice(0, 1) : spread.lanes;
+  const lanes = whole.strategy === "systematic" ? [spread.lanes.at(0)!] : spread.lanes;
   const merged = noFindings(scenario);
   const modules = new Set<string>();
   /** Chunks that ended before an earlier one did, by their number. */
   const early = new Map<number, Findings>();
+  const running = new Map<number, AbortController>();
+  /** The size of each lane's next chunk. */
+  const sizes: number[] = [];
   const started = performance.now();
   const deadline = started + (whole.within ?? Infinity);
   let [next, issued, taken, runs, isOver] = [whole.from, 0, 0, 0, false];
 
-  async function runChunk(lane: Lane, range: Range): Promise<Findings> {
+  function endAfter(last: number): void {
+    isOver = true;
+    for (const [number, stop] of running) if (number > last) stop.abort();
+  }
+
+  async function runChunk(lane: Lane, number: number, range: Range): Promise<Findings> {
+    const stop = new AbortController();
+    running.set(number, stop);
     try {
-      const findings = await lane({ scenario: { file, name, mutation }, range, journal });
+      const findings = await lane({ scenario: { file, name, mutation }, range, journal }, stop.signal);
       for (const path of findings.modules ?? []) modules.add(path);
       return findings;
     } catch (error) {
-      isOver = true;
-      if (!(error instanceof WorkerLost)) throw error;
+      if (!(error instanceof WorkerLost)) {
+        endAfter(-1);
+        throw error;
+      }
       const origin = { seed: range.seed, index: range.from, shrinks: [] };
       return addLoss(
         noFindings(scenario),
@@ -50,28 +66,28 @@ export async function searchInLanes(scenario: Described, whole: Range, spread: S
         "gap",
         `runs ${range.from} to ${range.to - 1} were lost: ${error.message}`,
       );
+    } finally {
+      running.delete(number);
     }
   }
 
-  async function work(lane: Lane): Promise<void> {
-    for (let size = 1; !isOver && next < whole.to && (issued === 0 || performance.now() < deadline);) {
-      const [number, from] = [issued++, next];
-      next += Math.min(size, Math.ceil((whole.to - from) / lanes.length));
-      const within = deadline - performance.now();
-      const findings = await runChunk(lane, { ...whole, from, to: next, within, progress: merged.progress });
-      isOver ||= findings.final || findings.exhausted;
-      for (early.set(number, findings); early.has(taken); early.delete(taken++)) {
-        if (!merged.final && !merged.exhausted) mergeFindings(merged, early.get(taken)!);
-      }
-      onProgress?.((runs += findings.tally.runs));
-      const { due, later } = findings.progress?.frontier ?? {};
-      const span = CHUNK_MS + ((due?.size ?? 0) + (later?.size ?? 0)) / CARRIED_PER_MS;
-      const fitting = Math.ceil((span * findings.tally.runs) / Math.max(findings.milliseconds, 0.01));
-      size = Math.max(1, Math.min(fitting, 16 * size));
+  async function work(lane: Lane, at: number): Promise<void> {
+    const [number, from, size] = [issued++, next, sizes[at] ?? 1];
+    next += Math.min(size, Math.ceil((whole.to - from) / lanes.length));
+    const within = deadline - performance.now();
+    const findings = await runChunk(lane, number, { ...whole, from, to: next, within, progress: merged.progress });
+    if (findings.final || findings.exhausted) endAfter(number);
+    for (early.set(number, findings); early.has(taken); early.delete(taken++)) {
+      if (!merged.final && !merged.exhausted) mergeFindings(merged, early.get(taken)!);
     }
+    onProgress?.((runs += findings.tally.runs));
+    const { due, later } = findings.progress?.frontier ?? {};
+    const span = CHUNK_MS + ((due?.size ?? 0) + (later?.size ?? 0)) / CARRIED_PER_MS;
+    const fitting = Math.ceil((span * findings.tally.runs) / Math.max(findings.milliseconds, 0.01));
+    sizes[at] = Math.max(1, Math.min(fitting, 16 * size));
   }
 
-  await Promise.all(lanes.map(work));
-  if (lanes.length > 1) merged.milliseconds = performance.now() - started;
+  await keepBusy(lanes, () => !isOver && next < whole.to && (issued === 0 || performance.now() < deadline), work);
+  if (lanes.length > 1 || sizes.length > 1) merged.milliseconds = performance.now() - started;
   return { ...merged, modules: [...modules] };
 }

@@ -2,7 +2,8 @@ import { findRoot } from "./root.js";
 import { nodeFlags } from "./worker/node-flags.js";
 import { Worker } from "./worker/worker.js";
 
-const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+/** The signals that ask a command to stop. */
+export const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 /** A user's project, and the workers in which its code runs. */
 export class Project {

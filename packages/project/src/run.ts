@@ -5,6 +5,7 @@ import { BadInput, type Parent, type ReceiptContent, type Result, type Run, type
 import { conclude, failureOf, replaceFailure, type Tally } from "#oracle";
 import { countsOf, ESCAPES, type Findings, mergeFindings, type Refinement, type StrategyName } from "#runner";
 import { type Draft, headerOf, keep } from "./draft.js";
+import type { Lanes } from "./keep-busy.js";
 import { type Lane, noFindings, searchInLanes } from "./lanes.js";
 import type { Project } from "./project.js";
 import { type Described, refineJob, repeatJob, searchJob } from "./scenario-jobs.js";
@@ -21,7 +22,7 @@ export interface SearchOptions {
   jobs?: number | undefined;
   shard?: [index: number, of: number] | undefined;
   /** Where to search, in place of `jobs` workers. */
-  lanes?: ((scenario: Described) => Lane[]) | undefined;
+  lanes?: ((scenario: Described) => Lane[] | Promise<Lanes<Lane>>) | undefined;
   /** The folder in which live runs are written as they happen. */
   out?: string | undefined;
   parents?: Parent[] | undefined;
@@ -114,7 +115,7 @@ export async function searchScenario(project: Project, scenario: Described, opti
     { seed, strategy, from, to, within: options.time ?? Infinity },
     {
       lanes:
-        options.lanes?.(scenario) ??
+        (await options.lanes?.(scenario)) ??
         Array.from({ length: jobs }, (_, at) => (given) => project.worker(at).do(searchJob, given)),
       journal: isLive ? { folder: resolve(out), header: headerOf(project.root, scenario, seed, parents) } : undefined,
       onProgress: (runs) =>

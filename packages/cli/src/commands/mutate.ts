@@ -4,6 +4,7 @@ import { withProject } from "#project";
 import { progress } from "#report";
 import { seedOption, shard, wholeNumber } from "../arguments.js";
 import type { DefineCommand } from "../program.js";
+import { type QueueOptions, spread, withQueueOptions } from "../queue.js";
 
 /** A bare number up to 1 is a fraction: read as 0.8%, `0.8` would be a gate that lets anything through. */
 function percentage(text: string): number {
@@ -14,7 +15,7 @@ function percentage(text: string): number {
 }
 
 const define: DefineCommand = (command) =>
-  command
+  withQueueOptions(command)
     .description("change the code in memory, and check that the claims notice")
     .argument("<catalogue>", "a file that exports catalogue({ … })")
     .addOption(seedOption())
@@ -27,11 +28,13 @@ const define: DefineCommand = (command) =>
     .option("--report <file>", "write the JSON of mutation-testing-report-schema")
     .option("--json", "print one JSON value, and nothing else")
     .option("--out <dir>", "the folder for new receipts", "receipts/runs")
-    .action(async (path: string, options: MutateOptions & MutationPresentation) => {
-      const { update, clear } = progress();
+    .action(async (path: string, options: MutateOptions & MutationPresentation & QueueOptions) => {
+      const line = progress();
       const results = await withProject((project) =>
-        runCatalogue(project, path, { ...options, onProgress: update }),
-      ).finally(clear);
+        spread(project, options, line, ({ mutants, onProgress }) =>
+          runCatalogue(project, path, { ...options, lanes: mutants, onProgress }),
+        ),
+      ).finally(line.clear);
       presentMutation(results, options);
     });
 

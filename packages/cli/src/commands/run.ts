@@ -6,12 +6,13 @@ import { STRATEGY_NAMES } from "#runner";
 import { duration, seedOption, shard, wholeNumber } from "../arguments.js";
 import { type OutputOptions, present, withOutputOptions } from "../output.js";
 import { type DefineCommand, reportError } from "../program.js";
+import { type QueueOptions, spread, withQueueOptions } from "../queue.js";
 
-type Options = SearchOptions & OutputOptions & { name?: string; watch?: true };
+type Options = SearchOptions & OutputOptions & QueueOptions & { name?: string; watch?: true };
 
 const define: DefineCommand = (command) =>
   withOutputOptions(
-    command
+    withQueueOptions(command)
       .description("search scenarios for a failure, and keep a receipt of each")
       .argument("[paths...]", "scenario files, or folders with *.scenario.ts files", ["."])
       .addOption(seedOption())
@@ -39,9 +40,12 @@ const define: DefineCommand = (command) =>
   });
 
 async function runOnce(paths: string[], options: Options): Promise<"interrupted" | "done"> {
-  const { update, clear } = progress();
+  const line = progress();
   return withProject(async (project) => {
-    present(await runFiles(project, paths, { ...options, onProgress: update }).finally(clear), options);
+    const results = await spread(project, options, line, ({ ranges, onProgress }) =>
+      runFiles(project, paths, { ...options, lanes: ranges, onProgress }),
+    ).finally(line.clear);
+    present(results, options);
     return project.interrupted ? "interrupted" : "done";
   });
 }

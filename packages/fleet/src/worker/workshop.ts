@@ -1,0 +1,70 @@
+/** Turns one caller's jobs into receipts, from the checkout as it is at that moment. */
+import { pathToFileURL } from "node:url";
+import { type ReceiptContent, relocate } from "#evidence";
+import type { Checkout } from "../checkout.js";
+import { doMutant } from "../jobs/mutant.js";
+import { doRange } from "../jobs/range.js";
+import { wrap } from "../parcel.js";
+import { digestOfJob, type Order } from "../protocol.js";
+import { Refusal, Slot } from "./slot.js";
+
+type Doer = (slot: Slot, order: Order<never>) => Promise<ReceiptContent>;
+
+const DOERS = new Map<string, Doer>([
+  ["range", doRange],
+  ["mutant", doMutant],
+]);
+
+export class Workshop {
+  readonly #idle: Slot[] = [];
+  readonly #open = new Set<Slot>();
+
+  constructor(private readonly checkout: Checkout) {}
+
+  /** Returns the job's receipt, as text. Throws `Refusal` if this checkout is not the one for it. */
+  async do(kind: string, id: string, order: Order, signal: AbortSignal): Promise<string> {
+    const { root } = this.checkout;
+    const doer = DOERS.get(kind);
+    if (!doer) throw new Error(`there is no job of the kind "${kind}"`);
+    for (let isRepeat = false; ; isRepeat = true) {
+      this.#check(order);
+      const slot = (isRepeat ? undefined : this.#idle.pop()) ?? new Slot(root);
+      this.#open.add(slot);
+      let isSound = false;
+      try {
+        const content = await slot.interruptible(signal, () => doer(slot, order as Order<never>));
+        this.#check(order);
+        // A process keeps a module as it was when loaded, so the digests of the disk may not be those of what ran.
+        const paths = [...new Set([...order.source.modules, ...content.modules].map(([path]) => path))];
+        const written = this.checkout.writtenSince(slot.born, paths);
+        if (written !== undefined && isRepeat) throw new Error(`${written} keeps changing`);
+        if (written !== undefined) continue;
+        isSound = true;
+        const runs = content.runs.map((run) => relocate(run, root, pathToFileURL(root).href));
+        return wrap({ ...content, runs, settings: { ...content.settings, job: digestOfJob(id, order) } });
+      } finally {
+        if (isSound) this.#idle.push(slot);
+        else await this.#close(slot);
+      }
+    }
+  }
+
+  /** Ends the processes that are not at work. */
+  async rest(): Promise<void> {
+    await Promise.all(this.#idle.splice(0).map((slot) => this.#close(slot)));
+  }
+
+  kill(): void {
+    for (const slot of this.#open) slot.kill();
+  }
+
+  #check({ source }: Order): void {
+    const refusal = this.checkout.refusalOf(source);
+    if (refusal !== undefined) throw new Refusal(refusal, () => this.checkout.refusalOf(source));
+  }
+
+  async #close(slot: Slot): Promise<void> {
+    await slot.close();
+    this.#open.delete(slot);
+  }
+}
