@@ -4,6 +4,6 @@ export { BadInput, exitCodeOf, onFile, readReceipt, sha256 } from "#evidence";
 export { type History, readHistory, type ReadOptions, rolloutRun } from "#formats";
 export { type Conclusion, judgeRuns } from "#oracle";
 export { judgeFiles as judge, type JudgeFilesOptions as JudgeOptions } from "#project";
-export { present, printable, renderHtml, renderJson, renderJunit, renderText, shellWord } from "#report";
+export { present, renderHtml, renderJson, renderJunit, renderText } from "#report";
 export { type OutputOptions, withOutputOptions } from "../packages/cli/src/output.js";
 export { programNamed, runProgram } from "../packages/cli/src/program.js";

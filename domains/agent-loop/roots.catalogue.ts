@@ -135,7 +135,6 @@ const LAPSES: [killedBy: string, name: string, file: string, find: string, repla
   ],
 ];
 
-export default catalogue({
-  scenarios: [loop],
-  mutants: LAPSES.map(([killedBy, name, file, find, replace]) => ({ name, file, find, replace, killedBy })),
-});
+export const mutants = LAPSES.map(([killedBy, name, file, find, replace]) => ({ name, file, find, replace, killedBy }));
+
+export default catalogue({ scenarios: [loop], mutants });

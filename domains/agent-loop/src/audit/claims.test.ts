@@ -309,6 +309,17 @@ const CASES = {
   ],
   "turn-ending": [
     [
+      "a closeout that was then removed",
+      root().write(CLOSEOUT, closeout()).shell(`rm ${CLOSEOUT}`).end("Done."),
+      "not-recorded",
+    ],
+    [
+      "a mere mention, a turn before the file's time",
+      root().shell(`./check ${CLOSEOUT}`).end("Done.").shell("./finish").end(),
+      "not-recorded",
+      file("closeout", { text: closeout(), modified: LAUNCHED_AT + 60_000 }),
+    ],
+    [
       "a closeout that a script wrote",
       root().shell(`python3 w.py ${CLOSEOUT}`).end("Done."),
       "PASS",

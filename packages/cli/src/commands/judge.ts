@@ -28,7 +28,7 @@ const define: DefineCommand = (command) =>
   withOutputOptions(
     command
       .description("apply today's claims, or a model, to stored events; no system is set up")
-      .argument("<paths...>", "receipts, histories (Jepsen EDN or log, JSON, HAR), or folders of them")
+      .argument("<paths...>", "receipts, histories (Jepsen EDN or log, JSON, HAR, Codex rollouts), or folders of them")
       .option("--claims <file>", "a module whose default export is { name: claim }")
       .option("--scenario <file>", "the scenario's file, if it has moved")
       .option("--merge", "give the verdict of each whole search, from the receipts of its shards")

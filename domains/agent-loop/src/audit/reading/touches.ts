@@ -15,7 +15,7 @@ export interface Touch {
 }
 
 const PROTOCOL_FILE = /\b(?:QUESTIONS|LANES|closeout-\d[\d-]*-loop\d+)\.md\b/g;
-const READERS = /^(cat|head|tail|sed|awk|grep|rg|ls|wc|stat|test|\[|nl|diff|sha256sum|shasum|echo|printf|git|rm)$/;
+const READERS = /^(cat|head|tail|sed|awk|grep|rg|ls|wc|stat|test|\[|nl|diff|sha256sum|shasum|echo|printf|git)$/;
 
 const filesIn = (text: string): string[] => [...new Set(text.match(PROTOCOL_FILE))];
 

@@ -36,7 +36,12 @@ export const turnEnding: Rule = {
   },
 };
 
-function byCloseout(launch: Launched, { name, writes, file }: Closeout, end: Mark, said: Step | undefined): Finding {
+function byCloseout(
+  launch: Launched,
+  { name, steps, writes, file }: Closeout,
+  end: Mark,
+  said: Step | undefined,
+): Finding {
   const write = writes.findLast(({ call }) => call.at < end.at);
   const ended = (state: string): Finding =>
     broke(`the turn ended with no pause, and ${name} ${state}`, REMEDY, end, said, write?.call);
@@ -45,7 +50,11 @@ function byCloseout(launch: Launched, { name, writes, file }: Closeout, end: Mar
   if (file && write === writes.at(-1)) {
     const endedAt = launch.wallTime + end.event.time - launch.event.time;
     // A file's time changes when it is copied, so a write in the transcript outranks it.
-    if (!write && file.value.modified! > endedAt) return ended("was not yet written");
+    const isLater = file.value.modified! > endedAt;
+    if (isLater && !write) return ended("was not yet written");
+    if (isLater && write?.how === "maybe" && steps.findLast(({ kind }) => kind === "call")!.at > end.at) {
+      return unsure("not-recorded", `${name} may have been written only after this turn`, end, write.call);
+    }
     const flaw = closeoutFlaw(file.value as FileState, launch.loop, write?.how === "writes" ? 0 : launch.wallTime);
     return flaw ? ended(flaw) : kept(end, write?.call, file);
   }
