@@ -1,4 +1,5 @@
 /** `mutate`: the baseline, and then each mutant against the scenarios that reach it. */
+import { statSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { setImmediate } from "node:timers/promises";
 import { BadInput, type ReceiptContent } from "#evidence";
@@ -55,6 +56,7 @@ export async function runCatalogue(project: Project, path: string, options: Muta
   const { root } = project;
   const { out, seed = randomSeed(), jobs = 1, onProgress } = options;
   const file = projectPath(root, path);
+  if (statSync(path).isDirectory()) throw new BadInput(`${path}: is a folder: give one catalogue's file`);
   const workers = Array.from({ length: jobs }, (_, at) => project.worker(at));
   // A worker takes longer to start than most mutants take to judge, so the others start while the first is busy.
   const warm = workers.slice(1, availableParallelism()).map((worker) => worker.do(catalogueJob, file));
