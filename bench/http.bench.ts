@@ -5,6 +5,7 @@ import { fetch, request } from "undici";
 import { always, scenario } from "inquest";
 import { exchanges, type Http, http } from "inquest/http";
 import { onEventLoopEmpty, search, Session } from "#runner";
+import { median } from "./statistics.js";
 
 const REQUESTS = 2000;
 const ROUNDS = 7;
@@ -51,8 +52,6 @@ async function recordedPace(call: (api: Http) => Promise<unknown>): Promise<numb
   if (tally.claims.some(({ passes }) => passes !== 1)) throw new Error("the exchanges were not recorded whole");
   return result;
 }
-
-const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1]!;
 
 try {
   for (const [name, { plain, recorded }] of Object.entries(CALLS)) {

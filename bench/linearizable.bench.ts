@@ -9,6 +9,7 @@ import { actions, linearizable, type Model, models } from "inquest";
 import { runOf } from "#evidence";
 import { HARD, hardPair } from "../packages/oracle/src/linearizable/fixtures/hard.js";
 import { type Op, simulate } from "../packages/oracle/src/linearizable/fixtures/histories.js";
+import { median } from "./statistics.js";
 
 const { values: flags } = parseArgs({
   options: { porcupine: { type: "string" }, rounds: { type: "string", default: "1" }, only: { type: "string" } },
@@ -56,8 +57,6 @@ function timeOf(checker: Checker, cases: Case[]): number {
   if (wrong) throw new Error(`${checker.name} did not give ${wrong.verdict} for ${wrong.path}`);
   return results.reduce((sum, { searchMs }) => sum + searchMs, 0);
 }
-
-const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1]!;
 
 function row(name: string, ...cells: string[]): void {
   console.log(name.padEnd(42) + cells.map((cell) => cell.padStart(14)).join(""));

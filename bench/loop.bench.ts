@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { RolloutWriter } from "../domains/agent-loop/simulation/rollout-writer.js";
+import { median } from "./statistics.js";
 
 const MAIN = join(import.meta.dirname, "../dist/domains/agent-loop/src/main.js");
 const PAIRS = 15;
@@ -72,8 +73,6 @@ function hook(path: string): ReturnType<typeof measure> {
   });
   return measure([MAIN, "stop-hook", "--state", join(folder, "state")], 2, event);
 }
-
-const median = (numbers: number[]): number => numbers.toSorted((a, b) => a - b)[numbers.length >> 1]!;
 
 try {
   const size = Number(values.megabytes);

@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { type Event, NO_COUNTS, ReceiptWriter, runOf } from "#evidence";
+import { median } from "./statistics.js";
 
 const { values: flags } = parseArgs({
   options: {
@@ -90,8 +91,6 @@ function write(folder: string, { name, batch, value }: Load): { path: string; ev
   writer.endRun(runOf([]));
   return { path: writer.seal({ verdict: "INCONCLUSIVE", claims: [], counts: NO_COUNTS, notes: [] }).path, events };
 }
-
-const median = (values: number[]): number => values.sort((a, b) => a - b)[values.length >> 1]!;
 
 const folder = mkdtempSync(join(tmpdir(), "inquest-bench-"));
 try {
