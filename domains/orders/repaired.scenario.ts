@@ -1,0 +1,11 @@
+import { repairedShop } from "./src/repaired-shop.js";
+import { invoicing, ordering, paying, repricing } from "./trials.js";
+
+const repaired = { name: "repaired shop", shop: repairedShop };
+
+export const rowLock = ordering(repaired);
+export const serializable = invoicing(repaired);
+export const lockedFill = repricing(repaired);
+export const idempotencyKey = paying(repaired, {
+  faults: { api: ["lose-reply", "duplicate"], db: ["reject", "lose-reply"] },
+});

@@ -1,0 +1,22 @@
+/** A Redis server of one worker's own, on a free loopback port. It keeps nothing on disk. */
+import type { World } from "inquest";
+import { scratch } from "inquest/files";
+import { freePort, spawn } from "inquest/process";
+import { Redis } from "ioredis";
+
+async function start(world: World): Promise<Redis> {
+  const port = await freePort(world);
+  const args = ["--bind", "127.0.0.1", "--port", String(port), "--save", ""];
+  const options = { cwd: scratch(world, "redis folder"), recordOutput: false };
+  await spawn(world, "redis", "redis-server", args, options).ready({ line: "Ready to accept connections" });
+  const client = new Redis({ host: "127.0.0.1", port, lazyConnect: true });
+  await client.connect();
+  return client;
+}
+
+export const redis = (world: World): Promise<Redis> =>
+  world.once(
+    "redis",
+    () => start(world),
+    (client) => client.disconnect(),
+  );
