@@ -42,6 +42,18 @@ test.each([
   expect(firstDifference(runWith(changes), runWith())).toBeUndefined();
 });
 
+test("the evidence digest ignores the ids in a PostgreSQL conflict, but no other detail", () => {
+  const digestOf = (fields) => evidenceDigest(runOf([acted({ id: 0, error: Object.assign(new Error("no"), fields) })]));
+  const deadlock = (id) => ({
+    length: 200 + id,
+    detail: `Process ${id} waits for ShareLock on transaction ${id}; blocked by process 1.`,
+    where: `while updating tuple (0,${id}) in relation "products"`,
+  });
+  const duplicate = (id) => ({ detail: `Key (id)=(${id}) already exists.` });
+  expect(digestOf(deadlock(9))).toBe(digestOf(deadlock(10)));
+  expect(digestOf(duplicate(9))).not.toBe(digestOf(duplicate(10)));
+});
+
 test("the evidence digest ignores wall time", () => {
   expect(evidenceDigest(runWith({ clock: "real", time: 9 }))).toBe(evidenceDigest(runWith({ clock: "real" })));
 });

@@ -6,9 +6,15 @@ import { Substitutions } from "./substitutions.js";
 import { encode } from "./value/codec.js";
 import { snapshot, type SnapshotOptions } from "./value/snapshot.js";
 
-/** undici gives the two ports of a broken connection in `socket`. */
-const AMBIENT_ERROR_FIELDS = new Set(["stack", "port", "pid", "socket"]);
+/** undici gives the two ports of a broken connection in `socket`, and `pg` the size of the server's message in `length`. */
+const AMBIENT_ERROR_FIELDS = new Set(["stack", "port", "pid", "socket", "length"]);
+/** PostgreSQL explains a conflict by process ids, transaction ids and the places of rows on disk. */
+const POSTGRES_CONFLICT = /^(?:Process \d+ waits for|Reason code: |while .* tuple \(\d+,\d+\))/m;
 const AMBIENT_HEADERS = new Set(["date"]);
+
+const isAmbientField = (key: string, value: unknown): boolean =>
+  AMBIENT_ERROR_FIELDS.has(key) ||
+  ((key === "detail" || key === "where") && typeof value === "string" && POSTGRES_CONFLICT.test(value));
 
 /** SHA-256, in hex. */
 export const sha256 = (content: string | Uint8Array): string => createHash("sha256").update(content).digest("hex");
@@ -34,7 +40,7 @@ function essenceOf(run: Run): (event: Event) => Buffer {
   for (const [label, text] of run.ambient) labels.add(text, `⟦${label}⟧`);
   const options: SnapshotOptions = {
     ...(run.ambient.length > 0 ? labels : undefined),
-    errorField: (key, value) => (AMBIENT_ERROR_FIELDS.has(key) ? undefined : value),
+    errorField: (key, value) => (isAmbientField(key, value) ? undefined : value),
   };
   const unbounded = { ...options, maxBytes: Infinity };
   const left = new Set(["source", "ambient", ...(run.clock === "virtual" ? [] : ["time", "endTime"])]);

@@ -31,7 +31,7 @@ export class RealCalls {
   #running: Watch[] = [];
   #blocked: Watch[] = [];
   #latest: RealCall | undefined;
-  #censuses: Map<string, Census> | undefined;
+  #censuses: Map<object, Census> | undefined;
   /** How often real I/O has begun or ended, and when it last did. */
   #progress = 0;
   #progressAt = 0;
@@ -212,16 +212,16 @@ export class RealCalls {
 
   /** By its server's word if there is one to ask, and else by a silence of this length. */
   #isStuck(watch: Watch, silence: number): boolean {
-    const { control, options } = watch.call;
-    if (!options.waiters) return this.#silence >= silence;
-    const censuses = (this.#censuses ??= new Map());
-    if (!censuses.has(control)) censuses.set(control, new Census(options.waiters, () => this.scheduler!.wake()));
-    const census = censuses.get(control)!;
+    const { waiters } = watch.call;
+    if (!waiters) return this.#silence >= silence;
+    const censuses = (this.#censuses ??= new Map<object, Census>());
+    if (!censuses.has(waiters)) censuses.set(waiters, new Census(waiters, () => this.scheduler!.wake()));
+    const census = censuses.get(waiters)!;
     // A call that was found stuck without the server's word waits for something that the server does not count.
     const isCounted = (each: Watch): boolean => each.isConfirmed || this.#running.includes(each);
     if (census.hasFailed || !isCounted(watch)) return this.#silence >= silence;
     const calls = [...this.#running, ...this.#blocked].filter(
-      (each) => isCounted(each) && each.call.control === control && !each.call.arrived,
+      (each) => isCounted(each) && each.call.waiters === waiters && !each.call.arrived,
     );
     if (this.#silence >= CENSUS_AFTER_MS && census.confirms(calls.length, this.#progress))
       return (watch.isConfirmed = true);

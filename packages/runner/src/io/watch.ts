@@ -7,9 +7,10 @@ import { type Jump, listeningTime, SILENCE_MS } from "./silence.js";
 
 export interface RealCall {
   readonly task: Task;
-  /** The name of its control, and the options. */
+  /** The name of its control, and two of that control's options. */
   readonly control: string;
-  readonly options: Pick<FaultOptions, "patience" | "waiters">;
+  readonly patience: number | undefined;
+  readonly waiters: FaultOptions["waiters"];
   readonly habit: Habit;
   /** Its effect has ended. */
   readonly arrived: boolean;
@@ -53,7 +54,7 @@ export class Watch {
   }
 
   get patience(): number {
-    const { patience } = this.call.options;
+    const { patience } = this.call;
     const isHasty = this.pace() === "hasty";
     if (patience !== undefined) return isHasty ? patience : Math.max(patience, PATIENCE_MS.thorough);
     const least = PATIENCE_MS[isHasty && this.#isLikelyBlocked ? "hasty" : "thorough"];
@@ -76,12 +77,12 @@ export class Watch {
       return patience + (this.#isLikelyBlocked ? BEFORE_OTHERS_TIMERS_MS : Math.min(length, SILENCE_MS.most));
     }
     // Even a call that is surely blocked gets its time: the server may be about to break a deadlock.
-    if (this.isConfirmed || this.isAnswered || this.call.options.patience !== undefined) return asTimeout;
+    if (this.isConfirmed || this.isAnswered || this.call.patience !== undefined) return asTimeout;
     return Math.max(asTimeout, Math.min(PATIENCE_MS[this.habit.isKnownToBlock ? "thorough" : "most"], longest));
   }
 
   get #isLikelyBlocked(): boolean {
-    return this.habit.isKnownToBlock || this.isAnswered || this.call.options.patience !== undefined;
+    return this.habit.isKnownToBlock || this.isAnswered || this.call.patience !== undefined;
   }
 
   #usual(times: number, least: number): number {

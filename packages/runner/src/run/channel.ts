@@ -12,6 +12,8 @@ export const FAULT_NAMES: readonly FaultName[] = ["reject", "lose-reply", "delay
 export class Channel {
   /** Whether a call came through while the actors ran. */
   reached = false;
+  /** The option of that name, or what a known client library offers in its place. */
+  waiters: FaultOptions["waiters"];
   #struck = 0;
 
   constructor(
@@ -30,6 +32,7 @@ export class Channel {
     if (!Number.isFinite(patience) || patience < 0) throw new BadInput(`"${name}": patience must be 0 ms or more`);
     if (waiters !== undefined && typeof waiters !== "function")
       throw new BadInput(`"${name}": waiters must be a function`);
+    this.waiters = waiters;
     if (!isCount(maxFaults)) throw new BadInput(`"${name}": maxFaults must be a whole number of 0 or more`);
   }
 

@@ -80,8 +80,12 @@ export class ScheduledCall implements Work, RealCall {
     return this.channel.name;
   }
 
-  get options(): RealCall["options"] {
-    return this.channel.options;
+  get patience(): number | undefined {
+    return this.channel.options.patience;
+  }
+
+  get waiters(): RealCall["waiters"] {
+    return this.channel.waiters;
   }
 
   get habit(): Habit {

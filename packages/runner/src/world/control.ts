@@ -61,7 +61,10 @@ export class Control {
         throw new BadInput(`control("${name}"): ${option} names "${missing}", which it does not have`);
       }
     }
-    return { name, follows: follow, library: libraryOf(target) ?? library };
+    const known = libraryOf(target);
+    if (known?.waiters && this.options.patience === undefined)
+      this.calls.channel.waiters ??= () => known.waiters!(target);
+    return { name, follows: follow, library: known ?? library };
   }
 
   /** The object that callers use in place of `target`. */

@@ -49,7 +49,7 @@ export class Driver {
     name: string,
     options: FaultOptions<string> = {},
     known: readonly string[] = FAULT_NAMES,
-  ): Pick<Channel, "call" | "schedules" | "reached"> {
+  ): Pick<Channel, "call" | "schedules" | "reached" | "waiters"> {
     const channel = new Channel(this.#run, name, options, known);
     this.#run.channels.push(channel);
     return channel;

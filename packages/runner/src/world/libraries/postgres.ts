@@ -1,6 +1,7 @@
 /** `pg` and PGlite. Error codes are from appendix A of the PostgreSQL manual. */
 import type { Outcome } from "#evidence";
 import { fieldOf, hasMethod, type Library, type Request } from "./library.js";
+import { postgresWaiters } from "./postgres-waiters.js";
 
 const RESULT_FIELDS = ["command", "rowCount", "affectedRows", "rows"];
 const NEVER_SENT = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|trying to connect|is not queryable|after calling end on the pool/;
@@ -52,6 +53,7 @@ export const pg: Library = {
   output: sqlResult,
   classify,
   faults: ({ key }) => (key === "query" ? undefined : key === "connect" ? ["reject", "delay"] : []),
+  waiters: postgresWaiters,
   // A pool discards a client whose connection failed. Kept, it would carry an open transaction to its next user.
   struck: (self) => void (hasMethod(self, "release") && Reflect.set(self, "_poolUseCount", Infinity)),
   lease(client) {
