@@ -7,7 +7,7 @@ import { redis } from "./servers/redis.js";
 import { appOf, type Shop, type Stores } from "./src/app.js";
 import { SCHEMA } from "./src/schema.js";
 
-export const OPENING = { price: 20, stock: 5, balance: 100, creditLimit: 100 };
+export const OPENING = { price: 20, stock: 5, balance: 100, creditLimit: 4 };
 
 const RESET = `
   DELETE FROM products; DELETE FROM customers; DELETE FROM orders; DELETE FROM invoices; DELETE FROM charges;
@@ -41,7 +41,11 @@ export async function stage(world: World, shopOf: (stores: Stores) => Shop, stag
   return {
     api,
     send: (method, path, body, headers) =>
-      api.fetch(path, { method, headers: { "content-type": "application/json", ...headers }, body: JSON.stringify(body) }),
+      api.fetch(path, {
+        method,
+        headers: { "content-type": "application/json", ...headers },
+        body: JSON.stringify(body),
+      }),
     row: async (sql) => (await pool.query(sql)).rows[0],
   };
 }

@@ -102,7 +102,10 @@ export const repricing = (defendant: Defendant): Scenario =>
       "shopper 2": ({ system }) => priceServed(system),
     },
     async inspect({ system, observe }) {
-      observe("books", { served: await priceServed(system), ...(await system.row("SELECT price AS stored FROM products")) });
+      observe("books", {
+        served: await priceServed(system),
+        ...(await system.row("SELECT price AS stored FROM products")),
+      });
     },
     claims: { [CLAIMS.price]: always(books, ({ value: { served, stored } }) => served === stored), ...answers },
   });

@@ -21,7 +21,9 @@ const SETTINGS = {
 
 function searchPath(): string {
   const versions = existsSync(DEBIAN) ? readdirSync(DEBIAN).sort((a, b) => Number(b) - Number(a)) : [];
-  return [process.env["PATH"], ...versions.map((version) => join(DEBIAN, version, "bin"))].filter(Boolean).join(delimiter);
+  return [process.env["PATH"], ...versions.map((version) => join(DEBIAN, version, "bin"))]
+    .filter(Boolean)
+    .join(delimiter);
 }
 
 /** PostgreSQL refuses to run as root. */
@@ -46,7 +48,10 @@ async function start(world: World, schema: string): Promise<Pool> {
   const port = await freePort(world);
   const settings = Object.entries({ ...SETTINGS, port }).map(([name, value]) => `--${name}=${value}`);
   // Unlike a kill, an immediate shutdown frees the server's shared memory.
-  const server = spawn(world, "postgres", "postgres", ["-D", "data", ...settings], { ...options, stopSignal: "SIGQUIT" });
+  const server = spawn(world, "postgres", "postgres", ["-D", "data", ...settings], {
+    ...options,
+    stopSignal: "SIGQUIT",
+  });
   await server.ready({ line: "ready to accept connections" });
 
   const pool = new Pool({ host: "127.0.0.1", port, user: "orders", database: "postgres", ssl: false });
