@@ -1,4 +1,5 @@
-// Memory as a search grows, and the time of a step as a run grows. Flags: --runs 1000000, --strategy mix.
+// Memory as a search grows, and the time of a step as a run grows. Flags: --runs 1000000, --strategy mix,
+// --only memory|steps.
 import { spawnSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -6,12 +7,16 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 
 const { values: flags } = parseArgs({
-  options: { runs: { type: "string", default: "1000000" }, strategy: { type: "string", default: "mix" } },
+  options: {
+    only: { type: "string" },
+    runs: { type: "string", default: "1000000" },
+    strategy: { type: "string", default: "mix" },
+  },
 });
 
 const ROOT = join(import.meta.dirname, "..");
 /** Each size of run is given this many steps in all, so that each is as warm as the others. */
-const TOTAL_STEPS = 1_000_000;
+const TOTAL_STEPS = 500_000;
 const folder = mkdtempSync(join(tmpdir(), "inquest-bench-"));
 const usage = join(folder, "usage.json");
 
@@ -49,15 +54,17 @@ function table(titles: string[], sizes: number[], figureOf: (size: number) => nu
 
 try {
   const most = Number(flags.runs);
-  table(
-    ["runs", "the worker's peak memory, MB"],
-    [most / 100, most / 10, most],
-    (runs) => measure(runs, 15, 3).megabytes,
-  );
+  if (flags.only !== "steps")
+    table(
+      ["runs", "the worker's peak memory, MB"],
+      [most / 100, most / 10, most],
+      (runs) => measure(runs, 15, 3).megabytes,
+    );
   for (const [title, actorsFor] of [
     ["4 actors", () => 4],
     ["an actor for every 25", (steps: number) => steps / 25],
   ] as const) {
+    if (flags.only === "memory") break;
     table(
       [`steps in a run, with ${title}`, "µs of CPU for a step"],
       [100, 1000, 10_000, 100_000],

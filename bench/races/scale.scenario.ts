@@ -14,13 +14,13 @@ const size = JSON.parse(process.env["SCALE"] ?? DEFAULT) as {
 const calls = Math.round((size.steps / size.actors - 1) / 2);
 let made = 0;
 let before: NodeJS.CpuUsage | undefined;
-let megabytes = 0;
+let [megabytes, microseconds] = [0, 0];
 
 export default scenario({
   name: "scale",
   timeout: 120_000,
   setup(world) {
-    before ??= process.cpuUsage();
+    before = process.cpuUsage();
     return world.control("store", new Store());
   },
   actors: Object.fromEntries(
@@ -32,9 +32,9 @@ export default scenario({
   inspect({ system, observe }) {
     observe("keys", (system as Store).data.size);
     if (++made % 1000 === 0) megabytes = Math.max(megabytes, process.memoryUsage.rss() / 1e6);
-    if (made !== size.runs) return;
     const { user, system: kernel } = process.cpuUsage(before);
-    writeFileSync(size.usage, JSON.stringify({ megabytes, microseconds: user + kernel }));
+    microseconds += user + kernel;
+    if (made === size.runs) writeFileSync(size.usage, JSON.stringify({ megabytes, microseconds }));
   },
   claims: { "every actor wrote": always(observations<number>("keys"), ({ value }) => value === size.actors) },
 });

@@ -17,8 +17,13 @@ export interface Spread extends Pick<SearchArgument, "journal"> {
 
 /** Long enough to hide the cost of a message, short enough to waste little once another lane has found a failure. */
 const CHUNK_MS = 200;
-/** A systematic search's frontier travels with each chunk, so chunks grow by a millisecond for this many numbers. */
-const CARRIED_PER_MS = 2000;
+
+/** A chunk's kept runs, and a systematic search's frontier, must be sent: the larger they are, the longer a chunk. */
+function chunkTime({ tally, progress }: Findings): number {
+  const events = tally.keepAll ? 0 : tally.sample.reduce((sum, run) => sum + run.events.length, 0);
+  const numbers = progress ? progress.frontier.due.size + progress.frontier.later.size : 0;
+  return CHUNK_MS + events / 10 + numbers / 2000;
+}
 
 export const noFindings = ({ claims, time }: Described): Findings =>
   newFindings(
@@ -81,9 +86,7 @@ export async function searchInLanes(scenario: Described, whole: Range, spread: S
       if (!merged.final && !merged.exhausted) mergeFindings(merged, early.get(taken)!);
     }
     onProgress?.((runs += findings.tally.runs));
-    const { due, later } = findings.progress?.frontier ?? {};
-    const span = CHUNK_MS + ((due?.size ?? 0) + (later?.size ?? 0)) / CARRIED_PER_MS;
-    const fitting = Math.ceil((span * findings.tally.runs) / Math.max(findings.milliseconds, 0.01));
+    const fitting = Math.ceil((chunkTime(findings) * findings.tally.runs) / Math.max(findings.milliseconds, 0.01));
     sizes[at] = Math.max(1, Math.min(fitting, 16 * size));
   }
 

@@ -3,6 +3,7 @@ import type { Step } from "../run/step.js";
 
 /** Patience never falls below this many steps. */
 const LEAST_PATIENCE = 16;
+const TIDY_STEPS = 256;
 
 /**
  * Ready steps, the lowest rank first, with one exception: a step that has waited through `patience` others goes next.
@@ -15,9 +16,11 @@ export class FairQueue {
   /** How many steps have been taken. */
   taken = 0;
   readonly #byRank = new Heap<Step>();
-  readonly #byAge: Step[] = [];
-  readonly #since: number[] = [];
+  /** Steps in the order of their coming, and when each came. */
+  #byAge: Step[] = [];
+  #since: number[] = [];
   #oldest = 0;
+  #tidyAt = TIDY_STEPS;
   #nextCheck: number;
 
   constructor(private patience: number) {
@@ -27,8 +30,8 @@ export class FairQueue {
   /** A rank is 0 or more, unless it is inherited from an overdue step. */
   add(rank: number, step: Step): void {
     this.#byRank.push(rank, step);
-    this.#byAge.push(step);
     this.#since.push(this.taken);
+    if (this.#byAge.push(step) >= this.#tidyAt) this.#tidy();
   }
 
   /** There must be a ready step. */
@@ -40,6 +43,15 @@ export class FairQueue {
       const step = this.#byRank.pop()!;
       if (step.slot >= 0) return step;
     }
+  }
+
+  /** A step that was taken holds its whole call in memory, which makes a long run's collections slow. */
+  #tidy(): void {
+    const isReady = (_: unknown, at: number): boolean => this.#byAge[at]!.slot >= 0;
+    this.#since = this.#since.filter(isReady);
+    this.#byAge = this.#byAge.filter(isReady);
+    this.#oldest = 0;
+    this.#tidyAt = TIDY_STEPS + 2 * this.#byAge.length;
   }
 
   #overdue(): Step | undefined {

@@ -12,7 +12,7 @@ export interface Sighting {
 }
 
 /** A longer run is known by its start alone. */
-const MAX_SIGHTINGS = 20_000;
+const MAX_SIGHTINGS = 5000;
 
 /** Follows another strategy, strikes nothing, and notes what it sees. */
 export class Scout implements Strategy {
@@ -20,6 +20,7 @@ export class Scout implements Strategy {
   /** The steps of its run. */
   length = 0;
   readonly #strands = new Map<Step, number>();
+  #strandCount = 0;
   #last: Step | undefined;
 
   constructor(private readonly leader: Strategy) {}
@@ -29,7 +30,7 @@ export class Scout implements Strategy {
     if (this.length >= MAX_SIGHTINGS) return;
     const goesOn = this.#last?.task === step.task;
     if (goesOn) this.#last = undefined;
-    this.#strands.set(step, goesOn ? this.sightings.at(-1)!.strand : this.#strands.size);
+    this.#strands.set(step, goesOn ? this.sightings.at(-1)!.strand : this.#strandCount++);
   }
 
   pick(ready: readonly Step[]): Step {
@@ -37,6 +38,7 @@ export class Scout implements Strategy {
     const { choice, subject } = step;
     if (this.length++ < MAX_SIGHTINGS)
       this.sightings.push({ choice, subject, strand: this.#strands.get(step)!, faults: undefined });
+    this.#strands.delete(step);
     return step;
   }
 
