@@ -49,7 +49,9 @@ function peer({ name }: Race, repaired: boolean, runs: number, from: number[]): 
     join(ROOT, "bench/races/peer-main.ts"),
     JSON.stringify([name, repaired, runs, from]),
   ];
-  return JSON.parse(execFileSync(process.execPath, args, { encoding: "utf8" })) as PeerResult[];
+  // Linux shares a busy machine out by session, and Inquest's worker has one of its own.
+  const options = { encoding: "utf8" as const, detached: process.platform !== "win32" };
+  return JSON.parse(execFileSync(process.execPath, args, options)) as PeerResult[];
 }
 
 async function finding(): Promise<void> {
@@ -99,8 +101,8 @@ function ourTime({ name }: Race, runs: number, seed: number, out: string): numbe
 
 function pace(): void {
   const out = mkdtempSync(join(tmpdir(), "inquest-bench-"));
-  // The long search takes most of the time, so it is made for every eighth twin.
-  const sizes = [1000, 10_000].map((runs, at) => ({ runs, twins: chosen.filter((_, nth) => nth % 8 ** at === 0) }));
+  // Starting the processes takes most of the time, so every fourth twin is timed, and every eighth at length.
+  const sizes = [1000, 10_000].map((runs, at) => ({ runs, twins: chosen.filter((_, nth) => nth % (4 << at) === 0) }));
   try {
     heading("runs in a search", "twins", "fast-check, runs/s", "Inquest, runs/s", "ratio", "least", "most");
     for (const { runs, twins } of sizes) {
