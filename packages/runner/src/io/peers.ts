@@ -2,6 +2,7 @@
 import { executionAsyncResource } from "node:async_hooks";
 import { ChildProcess } from "node:child_process";
 import { Socket } from "node:net";
+import { Worker } from "node:worker_threads";
 import type { Execution } from "../run/execution.js";
 import { currentScope, outside, type Scope, scopeOf } from "../run/scope.js";
 import { isControlledLine } from "./lines.js";
@@ -21,10 +22,10 @@ function end(key: object): void {
 }
 
 /** Runs `notice` before each call of a prototype's method. */
-function before<T extends object>(prototype: T, key: string, notice: (self: T) => void): void {
+function before<T extends object>(prototype: T, key: string, notice: (self: T, first: unknown) => void): void {
   const original = Reflect.get(prototype, key) as (...args: unknown[]) => unknown;
   Reflect.set(prototype, key, function (this: T, ...args: unknown[]) {
-    notice(this);
+    notice(this, args[0]);
     return original.apply(this, args);
   });
 }
@@ -60,6 +61,59 @@ export function watchPeers(): void {
     child.once("close", () => end(child));
   });
 
+  watchThreads();
+  watchFetch();
+}
+
+function watchThreads(): void {
+  /** A thread that an actor starts is work that it waits for, to its end. An older one owes an answer to each message. */
+  const started = new WeakSet<Worker>();
+  /** Ends the wait for the thread of Node's module hooks. */
+  const loads = new WeakMap<Worker, () => void>();
+
+  process.on("worker", (thread) => {
+    const scope = currentScope();
+    if (scope?.run.phase !== "actors") return;
+    started.add(thread);
+    begin(thread, scope);
+  });
+  before(Worker.prototype, "emit", (thread, event) => {
+    if (event === "exit" || (event === "message" && !started.has(thread))) end(thread);
+  });
+
+  // A lazy `import()` asks the hooks' thread, which always answers. Node unrefs that thread when nothing is owed.
+  before(Worker.prototype, "postMessage", (thread, message) => {
+    const scope = currentScope();
+    if (thread.constructor.name !== "InternalWorker") return begin(thread, scope);
+    if (scope?.run.scenario.time !== "virtual" || !(message as { port?: unknown }).port || loads.has(thread)) return;
+    scope.run.scheduler.traffic.hold(new Promise<void>((resolve) => loads.set(thread, resolve)));
+  });
+  before(Worker.prototype, "unref", (thread) => {
+    loads.get(thread)?.();
+    loads.delete(thread);
+  });
+}
+
+/** Runs work in real time, and has the caller wait for it as for a peer. */
+function waitFor<T>(scope: Scope, work: () => Promise<T>): Promise<T> {
+  begin(work, scope);
+  return outside(work).finally(() => end(work));
+}
+
+/** A response's body is still on its way when `fetch` resolves. */
+function watchBody(response: Response): Response {
+  for (const key of ["arrayBuffer", "blob", "formData", "json", "text"] as const) {
+    const read = response[key].bind(response) as () => Promise<unknown>;
+    const value = (): Promise<unknown> => {
+      const scope = currentScope();
+      return scope ? waitFor(scope, read) : read();
+    };
+    Object.defineProperty(response, key, { value, writable: true, configurable: true });
+  }
+  return response;
+}
+
+function watchFetch(): void {
   // Inside a run, undici's shared timer would be virtual, and would die with that run.
   const realFetch = globalThis.fetch;
   globalThis.fetch = function fetch(...args) {
@@ -67,8 +121,6 @@ export function watchPeers(): void {
     const answer = activeFetch ?? scopeOf(executionAsyncResource())?.run.fetch;
     if (answer) return answer(...args);
     const scope = currentScope();
-    if (!scope) return realFetch(...args);
-    begin(args, scope);
-    return outside(() => realFetch(...args)).finally(() => end(args));
+    return scope ? waitFor(scope, () => realFetch(...args)).then(watchBody) : realFetch(...args);
   };
 }

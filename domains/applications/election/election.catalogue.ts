@@ -1,0 +1,29 @@
+import { catalogue } from "inquest/mutate";
+import { repaired } from "./election.scenario.js";
+
+export default catalogue({
+  scenarios: [repaired],
+  mutants: [
+    {
+      name: "a vote is not written to disk",
+      file: "./member.ts",
+      find: "this.disk.votedFor = ",
+      replace: "",
+      killedBy: "never two leaders in one term",
+    },
+    {
+      name: "a member votes for whoever asks",
+      file: "./member.ts",
+      find: " && (this.votedFor ?? from) === from",
+      replace: "",
+      killedBy: "never two leaders in one term",
+    },
+    {
+      name: "a message from an earlier term is heeded",
+      file: "./member.ts",
+      find: "if (term < this.#term) return;",
+      replace: "",
+      killedBy: "never two leaders in one term",
+    },
+  ],
+});
