@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { always, observations, scenario, type Scenario, sometimes } from "inquest";
+import { type ActorContext, always, observations, scenario, type Scenario, sometimes } from "inquest";
 import { exchanges, http } from "inquest/http";
 import { app } from "./app.js";
 import { db, migrate, orders, products } from "./db.js";
@@ -7,6 +7,11 @@ import { db, migrate, orders, products } from "./db.js";
 const STOCK = 3;
 const BALANCED = "what was sold and what is left make up the stock";
 const books = observations<{ sold: number; left: number }>("books");
+
+const buyer =
+  (quantity: number) =>
+  ({ system: order }: ActorContext<(quantity: number) => Promise<Response>, number[]>): Promise<Response> =>
+    order(quantity);
 
 const ordering = (name: string, path: string, expectFail?: string): Scenario =>
   scenario({
@@ -26,8 +31,7 @@ const ordering = (name: string, path: string, expectFail?: string): Scenario =>
         shop.fetch(path, { method: "POST", headers, body: JSON.stringify({ sku: "lamp", quantity }) });
     },
 
-    actors: (quantities) =>
-      Object.fromEntries(quantities.map((quantity, n) => [`buyer${n}`, ({ system: order }) => order(quantity)])),
+    actors: (quantities) => Object.fromEntries(quantities.map((quantity, n) => [`buyer${n}`, buyer(quantity)])),
 
     async inspect({ observe }) {
       const sold = (await db.select().from(orders)).reduce((sum, { quantity }) => sum + quantity, 0);

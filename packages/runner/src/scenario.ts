@@ -18,6 +18,9 @@ export interface InspectContext<S, I, R> extends Recording {
 /** A method's type, since the compiler meets an actor that is already typed before it has inferred `S`. */
 export type Actors<S, I, R> = { [K in keyof R]: { actor(context: ActorContext<S, I>): R[K] }["actor"] };
 
+/** `I`. Naming `S` makes the compiler settle it first, so that it reaches actors made by `Object.fromEntries`. */
+type After<S, I> = [S] extends [unknown] ? I : never;
+
 /** A fast-check arbitrary, by its shape: a CommonJS project sees other classes for it than we do. */
 export interface Arbitrary<I> {
   generate(random: never, bias: number | undefined): { readonly value_: I };
@@ -29,7 +32,7 @@ export interface ScenarioDefinition<S, I, R> {
   input?: Arbitrary<I>;
   /** Makes the system under test, fresh for every run. */
   setup(world: World<I>): S | PromiseLike<S>;
-  actors: Actors<S, I, R> | ((input: I) => Actors<S, I, R>);
+  actors: Actors<S, I, R> | ((input: After<S, I>) => Actors<S, I, R>);
   /** Runs once the actors, and the controlled calls that they started, have ended. */
   inspect?(context: InspectContext<S, I, R>): unknown;
   claims: Claims;

@@ -9,10 +9,9 @@ import { Loader } from "../modules/loader.js";
 import type { Job, Workplace } from "./job.js";
 import { Journals } from "./journal.js";
 import type { Watch } from "./watchdog.js";
+import { Wear } from "./wear.js";
 import { FD, frame, killGroup, onFrames, type Reply, type Request } from "./wire.js";
 
-/** Fresh copies of the project after which a new worker is cheaper than the memory that they hold. */
-const MAX_COPIES = 200;
 const DISPOSE_MS = 20_000;
 const RESCUE = "inquest.rescue";
 
@@ -31,6 +30,7 @@ let working: Promise<void> = Promise.resolve();
 const watch: Watch = { shared, rescue: `globalThis[Symbol.for("${RESCUE}")]()` };
 new Thread(new URL("./watchdog.js", import.meta.url), { workerData: watch, execArgv: [] }).unref();
 const loader = new Loader(root);
+const wear = new Wear();
 
 function send(reply: Reply): void {
   const bytes = frame(reply);
@@ -101,7 +101,7 @@ async function perform({ module, name, argument }: Request & { type: "job" }): P
     const job = (jobModules[module] ??= (await import(module)) as Jobs)[name]!;
     const value = await job.run(workplace, argument);
     allow(0);
-    reply = done(value, session.isSpoilt || loader.copies >= MAX_COPIES);
+    reply = done(value, session.isSpoilt || wear.isWorn(loader.copies));
   } catch (error) {
     if (isBadInput(error) && !journals?.trouble) journals?.discard();
     reply = replyTo(error);

@@ -62,7 +62,27 @@ export function watchPeers(): void {
   });
 
   watchThreads();
+  watchCompilers();
   watchFetch();
+}
+
+let hasHooksThread = false;
+
+/** Whether this process loads modules by a way that the scheduler sees. */
+export const seesImports = (): boolean => hasHooksThread;
+
+/** V8 compiles WebAssembly on threads of its own, and tells no hook. */
+function watchCompilers(): void {
+  const wasm = Reflect.get(globalThis, "WebAssembly") as Record<string, (...args: unknown[]) => Promise<unknown>>;
+  for (const key of wasm ? ["compile", "instantiate"] : []) {
+    const compile = wasm[key]!;
+    wasm[key] = (...args) => {
+      const work = compile(...args);
+      const run = currentScope()?.run;
+      if (run?.scenario.time === "virtual") run.scheduler.traffic.hold(work);
+      return work;
+    };
+  }
 }
 
 function watchThreads(): void {
@@ -86,6 +106,7 @@ function watchThreads(): void {
     const scope = currentScope();
     if (thread.constructor.name !== "InternalWorker") return begin(thread, scope);
     if (scope?.run.scenario.time !== "virtual" || !(message as { port?: unknown }).port || loads.has(thread)) return;
+    hasHooksThread = true;
     scope.run.scheduler.traffic.hold(new Promise<void>((resolve) => loads.set(thread, resolve)));
   });
   before(Worker.prototype, "unref", (thread) => {

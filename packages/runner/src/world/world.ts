@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { BadInput } from "#evidence";
+import { seesImports } from "../io/peers.js";
 import { Rng } from "../rng.js";
 import { isThenable, observe } from "../run/act.js";
 import type { Execution } from "../run/execution.js";
@@ -40,7 +41,10 @@ export function worldOf(run: Execution): World {
 
     import<M>(specifier: string) {
       const from = callerFrame()?.file ?? join(host.root, "index.js");
-      return driver.hold(host.importFresh(specifier, from, run)) as Promise<M>;
+      let isLoading = true;
+      // Where the loading itself is seen, a module's top-level `await` may wait for a timer.
+      driver.busy(() => isLoading && !seesImports());
+      return host.importFresh(specifier, from, run).finally(() => (isLoading = false)) as Promise<M>;
     },
 
     once<T>(key: string, create: () => T, dispose?: (resource: Awaited<T>) => unknown) {
