@@ -26,11 +26,16 @@ export async function repeat(session: Session, scenario: Scenario, runs: Run[], 
 
   for (let made = 0; goesOn(made); made++) {
     const run = runs[made % runs.length]!;
-    const again = await rerun(session, scenario, inputs.of(run), run);
+    const again = await rerun(session, scenario, inputs.of(run), run, false);
     if (session.interrupted) return findings;
-    const note = noteOfDifference(run, again);
-    if (note) findings.notes.push(note);
+    let note = noteOfDifference(run, again);
     if (isFinal(again.run) || again.judgements.some(({ verdict }) => verdict === "FAIL")) addTrial(findings, again);
+    else if (note) {
+      // Source lines cost more than the rest of a run, so they are taken only once there is something to point at.
+      const located = noteOfDifference(run, await rerun(session, scenario, inputs.of(run), run));
+      if (located && !session.interrupted) note = located;
+    }
+    if (note) findings.notes.push(note);
     if (note || findings.final) return findings;
   }
   return Object.assign(findings, { exhausted });

@@ -10,10 +10,16 @@ export interface Rerun extends Trial {
   divergence: Scripted["divergence"];
 }
 
-/** Runs today's code under a recorded schedule, and takes source lines. */
-export async function rerun(session: Session, scenario: Scenario, input: Input, recorded: Run): Promise<Rerun> {
+/** Runs today's code under a recorded schedule, and by default takes source lines. */
+export async function rerun(
+  session: Session,
+  scenario: Scenario,
+  input: Input,
+  recorded: Run,
+  sources = true,
+): Promise<Rerun> {
   const strategy = new Scripted(recorded.schedule);
-  const trial = await session.trial(scenario, { ...input.forRun(), strategy, sources: true });
+  const trial = await session.trial(scenario, { ...input.forRun(), strategy, sources });
   strategy.finish(trial.run.schedule);
   // A run that a clock cut short has no fixed last step, and a live run follows no schedule.
   const wasCutShort = !recorded.complete && (strategy.divergence?.step ?? 0) > recorded.schedule.length;
