@@ -56,7 +56,7 @@ const TOOLS: Record<string, string[]> = {
 };
 
 /** The whole command in a new folder, so that no cache or earlier kill helps. Both tools write the same report. */
-function measure(args: string[], runs: number): { seconds: number; statuses: string[] } {
+function measure(args: string[], runs: number): { seconds: number; cpu: number; statuses: string[] } {
   const cwd = mkdtempSync(join(tmpdir(), "inquest-bench-"));
   try {
     cpSync(join(import.meta.dirname, "mutate"), cwd, { recursive: true });
@@ -66,29 +66,31 @@ function measure(args: string[], runs: number): { seconds: number; statuses: str
     writeFileSync(join(cwd, "checks.test.ts"), suite(runs));
     writeFileSync(join(cwd, "stryker.config.json"), JSON.stringify(STRYKER));
     const started = performance.now();
-    const { status, stdout, stderr } = spawnSync(process.execPath, args, { cwd, encoding: "utf8" });
+    // The shell's `times` gives the CPU time of the command and of all the processes that it waited for.
+    const timed = ["-c", '"$@" && times', "sh", process.execPath, ...args];
+    const { status, stdout, stderr } = spawnSync("sh", timed, { cwd, encoding: "utf8" });
     const seconds = (performance.now() - started) / 1000;
     if (status !== 0) throw new Error(`${args[0]} exited with ${status}:\n${stdout}${stderr}`);
     const { files } = JSON.parse(readFileSync(join(cwd, "report.json"), "utf8"));
-    return { seconds, statuses: files["warehouse.ts"].mutants.map((each: { status: string }) => each.status) };
+    const times = [...stdout.matchAll(/(\d+)m([\d.]+)s/g)].slice(-2);
+    const cpu = times.reduce((sum, [, minutes, rest]) => sum + 60 * Number(minutes) + Number(rest), 0);
+    return { seconds, cpu, statuses: files["warehouse.ts"].mutants.map((each: { status: string }) => each.status) };
   } finally {
     rmSync(cwd, { recursive: true, force: true });
   }
 }
 
-console.log(
-  "| inputs | tool | mutants | killed | timed out | seconds | mutants/s | Inquest's ratio |\n|---|---|---|---|---|---|---|---|",
-);
+console.log("| inputs | tool | mutants | killed | timed out | s | CPU s | mutants/s | ratio | ratio by CPU |");
+console.log("|---".repeat(10) + "|");
 for (const runs of flags.inputs.split(",").map(Number)) {
-  let ours: number | undefined;
+  let ours: number[] | undefined;
   for (const [tool, args] of Object.entries(TOOLS)) {
-    const { seconds, statuses } = measure(args, runs);
-    const pace = statuses.length / seconds;
+    const { seconds, cpu, statuses } = measure(args, runs);
+    const paces = [seconds, cpu].map((time) => statuses.length / time);
     const counts = ["Killed", "Timeout"].map((status) => statuses.filter((each) => each === status).length);
-    const ratio = ours === undefined ? "" : (ours / pace).toFixed(1);
-    console.log(
-      `| ${[runs, tool, statuses.length, ...counts, seconds.toFixed(1), pace.toFixed(1), ratio].join(" | ")} |`,
-    );
-    ours ??= pace;
+    const figures = [seconds, cpu, paces[0]!].map((figure) => figure.toFixed(1));
+    const ratios = paces.map((pace, at) => (ours ? (ours[at]! / pace).toFixed(1) : ""));
+    console.log(`| ${[runs, tool, statuses.length, ...counts, ...figures, ...ratios].join(" | ")} |`);
+    ours ??= paces;
   }
 }
