@@ -19,10 +19,10 @@ export default catalogue({
       killedBy: "never two leaders in one term",
     },
     {
-      name: "a message from an earlier term is heeded",
+      name: "a candidate does not count its own vote as cast",
       file: "./member.ts",
-      find: "if (term < this.#term) return;",
-      replace: "",
+      find: "this.#term + 1, this.id",
+      replace: "this.#term + 1, undefined",
       killedBy: "never two leaders in one term",
     },
   ],

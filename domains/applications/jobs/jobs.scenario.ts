@@ -6,7 +6,9 @@ import type * as Worker from "./worker.js";
 
 const ONCE = "the result is published once";
 const PATIENCE_MS = 240_000;
-const leases = calls<[], Queue.Lease | undefined>("queue.take").where(({ outcome }) => outcome === "ok");
+const leases = calls<[], Queue.Lease>("queue.take").where(
+  ({ outcome, output }) => outcome === "ok" && typeof output === "object",
+);
 
 interface Variant extends Pick<Scenario, "name" | "maxFaults" | "expectFail"> {
   finish: "checkThenFinish" | "finishWithToken";
@@ -22,6 +24,7 @@ const working = ({ finish, claims, ...rest }: Variant): Scenario =>
     async setup(world) {
       const { queue } = await world.import<typeof Queue>("./queue.js");
       const worker = await world.import<typeof Worker>("./worker.js");
+      await queue.add("invoice");
       world.patch("queue", queue, { faults: ["delay"], maxDelay: 90_000 });
       const perform = (): Promise<void> => sleep(world.input.jobSeconds * 1000);
       for (const name of ["east", "west"]) {
@@ -30,7 +33,7 @@ const working = ({ finish, claims, ...rest }: Variant): Scenario =>
       return queue;
     },
 
-    actors: { customer: ({ system }) => system.add("invoice").then(() => sleep(PATIENCE_MS)) },
+    actors: { customer: () => sleep(PATIENCE_MS) },
     inspect: ({ system, observe }) => observe("published", system.published),
     claims: { [ONCE]: always(observations<string[]>("published"), ({ value }) => value.length === 1), ...claims },
   });
@@ -38,7 +41,7 @@ const working = ({ finish, claims, ...rest }: Variant): Scenario =>
 export const repaired = working({
   name: "a worker finishes with its lease's token",
   finish: "finishWithToken",
-  claims: { "a lease runs out": sometimes(leases, ({ output }) => output?.token === 2) },
+  claims: { "a lease runs out": sometimes(leases, ({ output }) => output.token === 2) },
 });
 
 export const undisturbed = working({
@@ -46,7 +49,7 @@ export const undisturbed = working({
   finish: "finishWithToken",
   maxFaults: 0,
   runs: 200,
-  claims: { "no lease runs out": always(leases, ({ output }) => output?.token !== 2) },
+  claims: { "no lease runs out": always(leases, ({ output }) => output.token !== 2) },
 });
 
 export const racy = working({

@@ -17,13 +17,13 @@ class Queue {
   }
 
   /** Leases a job that nobody holds, or whose lease has run out. */
-  async take(): Promise<Lease | undefined> {
+  async take(): Promise<Lease | "all taken" | "empty"> {
     for (const [job, { token, until }] of this.#jobs) {
       if (until > Date.now()) continue;
       this.#jobs.set(job, { token: token + 1, until: Date.now() + LEASE_MS });
       return { job, token: token + 1 };
     }
-    return undefined;
+    return this.#jobs.size > 0 ? "all taken" : "empty";
   }
 
   /** Says whether the lease is still held, and extends it if so. */

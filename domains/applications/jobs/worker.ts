@@ -12,7 +12,7 @@ export const checkThenFinish: Finish = async (lease) => {
 
 export const finishWithToken: Finish = (lease) => queue.finish(lease.job, lease.token);
 
-/** Does jobs until the signal aborts. A heartbeat keeps the lease for as long as a job takes. */
+/** Does jobs until none is left, or the signal aborts. A heartbeat keeps the lease for as long as a job takes. */
 export async function work(
   perform: (job: string) => Promise<void>,
   finish: Finish,
@@ -20,16 +20,13 @@ export async function work(
 ): Promise<void> {
   while (!signal.aborted) {
     const lease = await queue.take();
-    if (!lease) {
+    if (lease === "empty") return;
+    if (lease === "all taken") {
       await sleep(POLL_MS, undefined, { signal });
       continue;
     }
     const heartbeat = setInterval(() => void queue.renew(lease), LEASE_MS / 3);
-    try {
-      await perform(lease.job);
-      await finish(lease);
-    } finally {
-      clearInterval(heartbeat);
-    }
+    await perform(lease.job).finally(() => clearInterval(heartbeat));
+    await finish(lease);
   }
 }

@@ -5,7 +5,7 @@ import { app } from "./app.js";
 import { db, migrate, orders, products } from "./db.js";
 
 const STOCK = 3;
-const BALANCED = "what was sold and what is left make up the stock";
+const BALANCED = "the books balance, and nothing is oversold";
 const books = observations<{ sold: number; left: number }>("books");
 
 const buyer =
@@ -39,8 +39,7 @@ const ordering = (name: string, path: string, expectFail?: string): Scenario =>
     },
 
     claims: {
-      [BALANCED]: always(books, ({ value }) => value.sold + value.left === STOCK),
-      "nothing is oversold": always(books, ({ value }) => value.sold <= STOCK),
+      [BALANCED]: always(books, ({ value }) => value.left >= 0 && value.sold + value.left === STOCK),
       "an order is placed": sometimes(exchanges("shop"), ({ output }) => output.status === 201),
     },
     expectFail,

@@ -31,6 +31,8 @@ export interface CallSpec<T> {
   faults?: readonly string[] | undefined;
   /** One task's calls over the same connection go one after another. */
   connection?: object | undefined;
+  /** Where it was made, for a call that has no frame of its caller's on the stack. */
+  source?: string | undefined;
   /** A message: once sent, it outlives its sender, and its reply is no step. */
   oneWay?: boolean;
   /** It waits on real I/O that the scheduler cannot see. */
@@ -74,6 +76,7 @@ export class ScheduledCall implements Work, RealCall {
     this.#nth = task.nth(spec.name);
     this.#context = capture({ run, task, act, call: this });
     this.event = run.recorder.begin(spec.via ? "action" : "call", spec.name, task.name, spec.input, spec.via);
+    if (spec.source) this.event.source ??= spec.source;
   }
 
   get control(): string {

@@ -20,6 +20,8 @@ export interface Invocation extends Request {
   faults?: readonly string[];
   /** What to record, if not the arguments. */
   input?: readonly unknown[];
+  /** Where it was built, if that is known. */
+  source?: string | undefined;
   /** Brings the result and the callbacks' arguments under control. */
   follow: ((value: unknown) => unknown) | undefined;
 }
@@ -131,14 +133,15 @@ export class Calls {
   }
 
   #specOf(invocation: Invocation, act: () => unknown): CallSpec<unknown> {
-    const { name, key, self, library, input = invocation.args } = invocation;
+    const { name, key, self, library, source, input = invocation.args } = invocation;
     const { classify } = this.options;
     const { keys } = this;
     const effect = keys ? () => (keys.set(currentScope()!.call!, key), act()) : act;
-    if (!library) return { name, input, classify, effect, faults: invocation.faults };
+    if (!library) return { name, input, source, classify, effect, faults: invocation.faults };
     const caller = this.run.scopeFor();
     return {
       name,
+      source,
       input: library.input?.(invocation) ?? input,
       effect: library.lease ? () => leased(effect(), library, caller) : effect,
       classify: (error): Outcome | undefined => classified(classify, error) ?? library.classify?.(error, invocation),

@@ -4,6 +4,7 @@ import { BadInput } from "#evidence";
 import { isThenable } from "../run/act.js";
 import type { Execution } from "../run/execution.js";
 import { capture } from "../run/scope.js";
+import { callerFrame, sourceOf } from "../run/source.js";
 import { Calls, type Invocation } from "./calls.js";
 import type { Driver } from "./driver.js";
 import { hasMethod, type Library } from "./libraries/library.js";
@@ -21,6 +22,8 @@ export interface Place {
   library: Library | undefined;
   /** For a builder: the arguments of the calls that made it. */
   chain?: unknown[];
+  /** For a builder: where it was made. `await` calls its `then` with no frame of the user's on the stack. */
+  source?: string | undefined;
 }
 
 /** What sets a lazy thenable going, besides `await`. */
@@ -40,7 +43,7 @@ export class Control {
   #targets: WeakMap<object, object> | undefined;
 
   constructor(
-    run: Execution,
+    private readonly run: Execution,
     driver: Driver,
     readonly name: string,
     private readonly options: ControlOptions = {},
@@ -198,17 +201,18 @@ export class Control {
     }
     if (!isLazy && !follow) return result;
     const chain = [...(place.chain ?? []), ...args];
-    const next = { name: place.chain ? place.name : name, follows: !!follow, library: place.library, chain };
+    const source = place.source ?? (this.run.plan.sources ? sourceOf(callerFrame(), this.run.host.root) : undefined);
+    const next = { name: place.chain ? place.name : name, follows: !!follow, library: place.library, chain, source };
     return this.#follow(result, next, true);
   }
 
   /** A lazy thenable does nothing until it is awaited, so that is its call. */
-  #runBuilder({ name, chain, follows, library }: Place, invocation: Invocation): unknown {
+  #runBuilder({ name, chain, source, follows, library }: Place, invocation: Invocation): unknown {
     const { key, self, args } = invocation;
     const follow = follows
       ? (value: unknown) => this.#follow(value, { name: this.name, follows: true, library }, false)
       : undefined;
-    const call = { ...invocation, name, input: chain!, follow };
+    const call = { ...invocation, name, input: chain!, source, follow };
     if (!AWAITS.has(key)) return this.calls.make(call);
     const outcome = this.calls.make({ ...call, args: [], method: () => Promise.resolve(self) }) as Promise<unknown>;
     return Reflect.apply(Reflect.get(outcome, key), outcome, args);
