@@ -5,7 +5,7 @@ import { evidenceDigest, firstDifference, relocate, runOf } from "./index.js";
 
 const USUAL = {
   ...{ port: 4312, pid: 77, stack: "at /a/b.ts:1", source: "b.ts:1", date: "Mon", seed: 1, clock: "virtual" },
-  ...{ input: 1, complete: true, time: 5, start: 0, actor: "ann", outcome: "ok", status: 200, etag: "a" },
+  ...{ input: 1, complete: true, time: 5, start: 0, actor: "ann", outcome: "ok", status: 200, vary: "a" },
   ...{ body: "x", code: "ECONNRESET", message: "reset", fields: { port: 1, pid: 1, stack: 1 } },
 };
 
@@ -18,7 +18,8 @@ function runWith(changes = {}) {
   const error = Object.assign(new Error(`${facts.message} ${host}`), { code: facts.code, port, pid, stack });
   const headers = [
     ["DATE", date],
-    ["ETag", facts.etag],
+    ["Vary", facts.vary],
+    ["Content-Length", String(host.length)],
   ];
   const exchange = acted({
     ...{ id: 1, via: "http", actor: facts.actor, outcome: facts.outcome, time, start, source, ambient: { pid } },
@@ -66,7 +67,7 @@ test.each([
   ["the actor", { actor: "bob" }],
   ["an outcome", { outcome: "unknown" }],
   ["a status", { status: 500 }],
-  ["any other header", { etag: "b" }],
+  ["any other header", { vary: "b" }],
   ["a body", { body: "y" }],
   ["an error's code", { code: "EPIPE" }],
   ["an error's message", { message: "closed" }],
@@ -109,4 +110,21 @@ test("a run has one digest in any folder, and stacks that name no folder", () =>
   };
   expect(evidenceDigest(runIn("/home/my app"))).toBe(evidenceDigest(runIn("/srv/ci")));
   expect(runIn("/home/my app").events[0].value).toMatchObject({ stack: "at b.ts:1", path: "/home/my app/a.ts" });
+});
+
+test("the evidence digest sees which secrets are equal, and not how they were numbered", () => {
+  const digestOf = (...numbers) => {
+    const [a, b, c] = numbers.map((number) => `⟦secret ${number}⟧`);
+    return evidenceDigest(runOf([observed([a, b, Buffer.from(c)])], { secrets: 12 }));
+  };
+  expect(digestOf(12, 1, 12)).toBe(digestOf(1, 2, 1));
+  expect(digestOf(1, 2, 2)).not.toBe(digestOf(1, 2, 1));
+});
+
+test("the evidence digest sees the ETag of a body that holds nothing ambient", () => {
+  const digestOf = (tag) => {
+    const output = { status: 200, headers: [["ETag", tag]], body: Buffer.from("x") };
+    return evidenceDigest(runOf([acted({ id: 0, via: "http", output })]));
+  };
+  expect(digestOf("a")).not.toBe(digestOf("b"));
 });

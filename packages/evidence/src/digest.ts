@@ -2,7 +2,9 @@ import { createHash } from "node:crypto";
 import type { Event, Run } from "./events.js";
 import type { RawHeaders } from "./http.js";
 import { rewriteEvent } from "./rewrite.js";
+import { renumbering } from "./secrets.js";
 import { Substitutions } from "./substitutions.js";
+import { bytesOf } from "./value/built-ins.js";
 import { encode } from "./value/codec.js";
 import { snapshot, type SnapshotOptions } from "./value/snapshot.js";
 
@@ -10,7 +12,9 @@ import { snapshot, type SnapshotOptions } from "./value/snapshot.js";
 const AMBIENT_ERROR_FIELDS = new Set(["stack", "port", "pid", "socket", "length"]);
 /** PostgreSQL explains a conflict by process ids, transaction ids and the places of rows on disk. */
 const POSTGRES_CONFLICT = /^(?:Process \d+ waits for|Reason code: |while .* tuple \(\d+,\d+\))/m;
-const AMBIENT_HEADERS = new Set(["date"]);
+const AMBIENT_HEADER = /^date$/i;
+/** These are worked out from a body, so they change with the ambient text or the secret in it. */
+const AMBIENT_OR_DERIVED_HEADER = /^(?:date|content-length|etag)$/i;
 
 const isAmbientField = (key: string, value: unknown): boolean =>
   AMBIENT_ERROR_FIELDS.has(key) ||
@@ -38,8 +42,14 @@ export function firstDifference(a: Run, b: Run): number | undefined {
 function essenceOf(run: Run): (event: Event) => Buffer {
   const labels = new Substitutions();
   for (const [label, text] of run.ambient) labels.add(text, `⟦${label}⟧`);
+  const isRewritten = run.ambient.length > 0 || run.secrets > 0;
+  const numbers = renumbering();
+  const rewriting: SnapshotOptions = {
+    text: (text) => numbers.text(labels.text(text)),
+    bytes: (bytes) => numbers.bytes(labels.bytes(bytes)),
+  };
   const options: SnapshotOptions = {
-    ...(run.ambient.length > 0 ? labels : undefined),
+    ...(isRewritten ? rewriting : undefined),
     errorField: (key, value) => (isAmbientField(key, value) ? undefined : value),
   };
   const unbounded = { ...options, maxBytes: Infinity };
@@ -56,7 +66,7 @@ function essenceOf(run: Run): (event: Event) => Buffer {
   }
 
   return (recorded) => {
-    const event = run.ambient.length > 0 ? rewriteEvent(recorded, options) : recorded;
+    const event = isRewritten ? rewriteEvent(recorded, options) : recorded;
     const fields: [string, unknown][] = [];
     for (const name of fieldsOf(event)) {
       const held = (event as unknown as Record<string, unknown>)[name];
@@ -70,7 +80,9 @@ function essenceOf(run: Run): (event: Event) => Buffer {
 }
 
 function dropAmbientHeaders(message: unknown): void {
-  const http = message as { headers?: RawHeaders } | undefined;
-  if (Array.isArray(http?.headers))
-    http.headers = http.headers.filter((pair) => !AMBIENT_HEADERS.has(String(pair?.[0]).toLowerCase()));
+  const http = message as { headers?: RawHeaders; body?: unknown } | undefined;
+  if (!Array.isArray(http?.headers)) return;
+  const hasLabel = ArrayBuffer.isView(http.body) && bytesOf(http.body).includes("⟦");
+  const dropped = hasLabel ? AMBIENT_OR_DERIVED_HEADER : AMBIENT_HEADER;
+  http.headers = http.headers.filter((pair) => !dropped.test(String(pair?.[0])));
 }
