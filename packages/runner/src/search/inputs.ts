@@ -12,11 +12,16 @@ export interface Input {
   forRun(): Pick<RunPlan, "origin" | "input" | "recordedInput">;
   /** Simpler inputs, the boldest first. */
   shrinks(): Iterable<Input>;
+  /** It stands in for a recorded input that could not be made again. */
+  isStandIn?: boolean;
 }
 
 export interface Inputs {
   draw(seed: number, index: number): Input;
-  /** The input of a recorded run. A snapshot has no classes or functions, so it is drawn again if that still fits. */
+  /**
+   * The input of a recorded run. A snapshot has no classes or functions, so it is drawn again if that still fits. If not,
+   * and the scenario needs them, today's draw stands in: a copy with no methods would fail correct code.
+   */
   of(run: Run): Input;
   /** Numbers whose draws give every input there is, if there are few enough to list. */
   covering(seed: number): number[] | undefined;
@@ -52,11 +57,12 @@ export async function inputsOf({ input: arbitrary, name }: Scenario): Promise<In
     }
   }
 
-  function inputFrom(origin: Origin, value: Value<unknown>): Input {
+  function inputFrom(origin: Origin, value: Value<unknown>): Input & { isExact: boolean } {
     let isExact = true;
     const recordedInput = snapshot(value.value_, { inexact: () => (isExact = false) });
     return {
       origin,
+      isExact,
       forRun: () => ({ origin, input: isExact ? snapshot(recordedInput) : generate(origin)!.value, recordedInput }),
       *shrinks() {
         let nth = 0;
@@ -74,8 +80,12 @@ export async function inputsOf({ input: arbitrary, name }: Scenario): Promise<In
     },
     of({ origin, input }) {
       const value = generate(origin);
-      const fits = value && Buffer.from(encode(snapshot(value.value_))).equals(encode(input));
-      return fits ? inputFrom(origin, value) : constant(origin, input);
+      const unshrunk = { ...origin, shrinks: [] };
+      const drawn = value ? inputFrom(origin, value) : inputFrom(unshrunk, generate(unshrunk)!);
+      if (Buffer.from(encode(drawn.forRun().recordedInput)).equals(encode(input))) return drawn;
+      let hasGap = false;
+      snapshot(input, { inexact: () => (hasGap = true) });
+      return drawn.isExact && !hasGap ? constant(origin, input) : { ...drawn, isStandIn: true };
     },
     covering: (seed) => coveringDraws(arbitrary, (index) => generate({ seed, index, shrinks: [] })!.value_),
   };

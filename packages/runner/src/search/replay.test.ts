@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import { conclude } from "#oracle";
 import { Scripted } from "../strategies/scripted.js";
@@ -63,4 +64,28 @@ test.each([
 
 test("a bug that was repaired passes, after a search", async () => {
   expect(await replayed({ method: "push", isFixed: true })).toEqual(["PASS", true]);
+});
+
+test("an input with methods that cannot be drawn again fails no correct code, and hides no bug", async () => {
+  let made = 0;
+  class Order {
+    id = made++;
+    constructor(readonly size) {}
+    total() {
+      return this.size;
+    }
+  }
+  const shop = (arbitrary, most) =>
+    overStore(
+      { buyer: ({ system, input }) => system.set("total", input.total()) },
+      { input: arbitrary.map((size) => new Order(size)), runs: 100, holds: (data) => data.get("total") <= most },
+    );
+  const { runs } = await searched(shop(fc.constant(9), 8));
+  const verdictWith = async (most) => {
+    const today = shop(fc.noBias(fc.nat(9)), most);
+    const { findings } = await inSession((session) => replay(session, today, { runs, failed: true }));
+    return conclude(findings.tally).claims.map(({ verdict }) => verdict);
+  };
+  expect(await verdictWith(9)).toEqual(["PASS", "PASS"]);
+  expect(await verdictWith(8)).toEqual(["FAIL", "PASS"]);
 });

@@ -10,7 +10,7 @@ import { Scripted } from "../strategies/scripted.js";
 import type { Strategy } from "../strategies/strategy.js";
 import { real } from "../time/real.js";
 import { addLoss, addTrial, type Findings, isFinal, lossIn, newFindings } from "./findings.js";
-import { type Input, inputsOf } from "./inputs.js";
+import { type Input, type Inputs, inputsOf } from "./inputs.js";
 import { refine } from "./refine.js";
 import { rerun } from "./rerun.js";
 
@@ -52,13 +52,21 @@ export async function replay(session: Session, scenario: Scenario, { runs, faile
     // The same steps may now do other things, so a failure that is gone may only have moved.
     const hasChanged = (): boolean =>
       evidenceDigest(relocate(trial.run, root, pathToFileURL(root).href)) !== evidenceDigest(recorded);
-    if (trial.divergence || (at === 0 && failed && !findings.final && hasChanged())) strayed.push({ input, recorded });
+    if (trial.divergence || input.isStandIn || (at === 0 && failed && !findings.final && hasChanged()))
+      strayed.push({ input, recorded });
     if (isFinal(trial.run) && !isFinal(recorded)) break;
   }
 
   if (scenario.time === "real") findings.notes.push("A live run repeats its operations and faults, not its timing.");
   else if (strayed.length > 0 && !findings.final) {
-    await searchNear(session, scenario, strayed, findings, Math.max(scenario.runs, failed ? LEAST_NEAR_RUNS : 0));
+    await searchNear(
+      session,
+      scenario,
+      inputs,
+      strayed,
+      findings,
+      Math.max(scenario.runs, failed ? LEAST_NEAR_RUNS : 0),
+    );
   }
   findings.milliseconds = real.now() - started;
   return replayed;
@@ -71,6 +79,7 @@ export async function replay(session: Session, scenario: Scenario, { runs, faile
 async function searchNear(
   session: Session,
   scenario: Scenario,
+  inputs: Inputs,
   strayed: { input: Input; recorded: Run }[],
   findings: Findings,
   runs: number,
@@ -93,7 +102,9 @@ async function searchNear(
     if (session.interrupted)
       return void addLoss(findings, recorded.origin, "interrupted", "the replay was interrupted");
     const strategy = strategyFor(recorded);
-    let trial = await session.trial(scenario, { ...input.forRun(), strategy, sources: false });
+    // A stand-in may have nothing to do with the failure, so the fresh runs draw their own.
+    const given = input.isStandIn && made % 2 === 1 ? inputs.draw(seed, made >> 1) : input;
+    let trial = await session.trial(scenario, { ...given.forRun(), strategy, sources: false });
     const claim = Object.keys(scenario.claims)[trial.judgements.findIndex(({ verdict }) => verdict === "FAIL")];
     if (claim !== undefined) {
       const found = trial;
@@ -104,7 +115,10 @@ async function searchNear(
     }
     addTrial(findings, trial);
   }
+  const tried = `${made} nearby ${made === 1 ? "schedule was" : "schedules were"} tried`;
   findings.notes.push(
-    `The code has changed, so ${made} nearby ${made === 1 ? "schedule was" : "schedules were"} tried with the same input.`,
+    strayed[0]!.input.isStandIn
+      ? `The recorded input has classes or functions and could not be drawn again, so ${tried} with new inputs.`
+      : `The code has changed, so ${tried} with the same input.`,
   );
 }
