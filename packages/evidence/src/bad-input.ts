@@ -1,10 +1,16 @@
+const BRAND = Symbol.for("inquest.bad-input");
+
 /** Something that the user gave us cannot be used. Commands print its message, with no stack, and exit 2. */
 export class BadInput extends Error {
   override readonly name = "BadInput";
+
+  get [BRAND](): true {
+    return true;
+  }
 }
 
-/** Goes by name, so that it also knows an error from a second copy of this package. */
-export const isBadInput = (error: unknown): error is BadInput => error instanceof Error && error.name === "BadInput";
+/** It knows an error from a second copy of this package too, and is not fooled by a user's class of the same name. */
+export const isBadInput = (error: unknown): error is BadInput => error instanceof Error && BRAND in error;
 
 /** The message of anything that can be thrown. */
 export function messageOf(thrown: unknown): string {

@@ -1,3 +1,4 @@
+import { types } from "node:util";
 import { BadInput } from "#evidence";
 import { type Claims, checkClaims, COMPLETES, completes } from "#oracle";
 import type { Recording, World } from "./world/types.js";
@@ -110,5 +111,8 @@ export function checkActors(actors: unknown, owner: string): [name: string, acto
   if (entries.length === 0) throw new BadInput(`${owner} has no actors: give { name: ({ system }) => … }`);
   const stray = entries.find(([, actor]) => typeof actor !== "function");
   if (stray) throw new BadInput(`${owner}: the actor "${stray[0]}" is not a function`);
+  // Calling one would run none of its body.
+  const generator = entries.find(([, actor]) => types.isGeneratorFunction(actor));
+  if (generator) throw new BadInput(`${owner}: the actor "${generator[0]}" is a generator: make it an async function`);
   return entries as [string, Actor][];
 }

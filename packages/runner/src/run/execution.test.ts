@@ -1,6 +1,6 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import fc from "fast-check";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { LIMITS } from "#evidence";
 import { actions, always, calls, faults, observations, sometimes } from "#oracle";
 import { explore } from "../../../../testing/explore.js";
@@ -175,6 +175,17 @@ describe("recording", () => {
     expect(run.events.map((event) => event.value ?? event.error.message)).toEqual(["key=⟦secret 1⟧", "bad ⟦secret 1⟧"]);
   });
 
+  test("a secret is in no warning about a shared resource", async () => {
+    const warn = vi.spyOn(console, "error").mockImplementation(() => undefined);
+    onTestFinished(() => warn.mockRestore());
+    const dispose = () => Promise.reject(new Error("no login for hunter22"));
+    await explore({
+      ...plain,
+      setup: (world) => (world.secret("hunter22"), world.once("db", () => 1, dispose), counter()(world)),
+    });
+    expect(warn.mock.calls).toEqual([['warning: could not dispose of "db": no login for ⟦secret 1⟧']]);
+  });
+
   test("a secret inside the input is bad input", async () => {
     const definition = {
       ...plain,
@@ -213,10 +224,21 @@ test.each([
   [{ claims: {} }, "has no claims"],
   [{ actors: {} }, "has no actors"],
   [{ actors: { one: 1 } }, 'the actor "one" is not a function'],
+  [{ actors: { async *one() {} } }, 'the actor "one" is a generator'],
   [{ expectFail: "typo" }, "expectFail names no claim"],
   [{ runs: 0 }, "runs must be"],
   [{ inspects() {} }, '"inspects" is not one of'],
   [{ input: 5 }, "must be a fast-check arbitrary"],
 ])("a scenario with %j is bad input", (change, message) => {
   expect(() => scenario({ name: "bad", ...plain, ...change })).toThrow(message);
+});
+
+test("fc.pre is a misuse, and no fault of the system", async () => {
+  await expect(explore({ ...plain, actors: { one: () => fc.pre(false) } })).rejects.toThrow("filter the input");
+});
+
+test("the system's own error is a failure, even if it is named BadInput", async () => {
+  const error = Object.assign(new Error("no"), { name: "BadInput" });
+  const { verdicts } = await explore({ ...plain, actors: { one: () => Promise.reject(error) } });
+  expect(verdicts.completes).toBe("FAIL uncaught-error");
 });

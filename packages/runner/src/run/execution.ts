@@ -34,6 +34,9 @@ const LIVE_SOURCES = 200;
 const MOST_EXCUSED_MS = 30_000;
 const NAMED_WAITERS = 5;
 const noFaults = (): readonly string[] => NO_FAULTS;
+/** What `fc.pre` throws says nothing against the system. */
+const isPrecondition = (error: unknown): boolean =>
+  error instanceof Error && Reflect.get(error, "footprint") === Symbol.for("fast-check/PreconditionFailure");
 
 export class Execution {
   phase: "setup" | "actors" | "inspect" | "cleanup" | "ended" = "setup";
@@ -213,6 +216,8 @@ export class Execution {
   ): void {
     if (this.wasCutShort || task.dead) return;
     if (isBadInput(error)) return this.#misused(error);
+    if (isPrecondition(error))
+      return this.#misused(new BadInput("fc.pre() cannot skip a run: filter the input instead"));
     const incident = this.phase === "cleanup" ? "cleanup-error" : name;
     this.recorder.incident(incident, task.name, `${what}: ${messageOf(error)}`, { error });
   }

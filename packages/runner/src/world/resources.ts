@@ -1,10 +1,12 @@
-import { messageOf, type Run } from "#evidence";
+import { messageOf, type Run, type Secrets } from "#evidence";
 import { isThenable } from "../run/act.js";
 import { outside } from "../run/scope.js";
 
 interface Resource {
   value: unknown;
   dispose: ((value: never) => unknown) | undefined;
+  /** Those of the run that made it. */
+  secrets: Secrets;
 }
 
 /** What `world.once` keeps from run to run. */
@@ -23,7 +25,7 @@ export class Resources {
     return this.#byKey.has(key);
   }
 
-  get(key: string, create: () => unknown, dispose: Resource["dispose"]): unknown {
+  get(key: string, create: () => unknown, dispose: Resource["dispose"], secrets: Secrets): unknown {
     if (this.has(key)) return this.#byKey.get(key)!.value;
     this.making++;
     let value: unknown;
@@ -36,7 +38,7 @@ export class Resources {
       const made = (value = outside(() => Promise.resolve(value)));
       outside(() => made.catch(() => this.#byKey.delete(key)).then(() => this.making--));
     }
-    this.#byKey.set(key, { value, dispose });
+    this.#byKey.set(key, { value, dispose, secrets });
     return value;
   }
 
@@ -44,12 +46,12 @@ export class Resources {
   async dispose(): Promise<string[]> {
     // One that is still being made may be waiting for a server that will never be ready.
     const troubles = this.making > 0 ? await this.#cleanUp() : [];
-    for (const [key, { value, dispose }] of [...this.#byKey].reverse()) {
+    for (const [key, { value, dispose, secrets }] of [...this.#byKey].reverse()) {
       this.#byKey.delete(key);
       try {
         await dispose?.((await value) as never);
       } catch (error) {
-        troubles.push(`could not dispose of "${key}": ${messageOf(error)}`);
+        troubles.push(secrets.redact(`could not dispose of "${key}": ${messageOf(error)}`) as string);
       }
     }
     this.secrets.length = this.ambient.length = 0;

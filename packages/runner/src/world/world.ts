@@ -48,10 +48,10 @@ export function worldOf(run: Execution): World {
     },
 
     once<T>(key: string, create: () => T, dispose?: (resource: Awaited<T>) => unknown) {
-      if (resources.has(key)) return resources.get(key, create, dispose) as T;
+      if (resources.has(key)) return resources.get(key, create, dispose, recorder.secrets) as T;
       const resume = (): void => void (run.phase !== "ended" && run.allow(scenario.timeout));
       run.allow(Math.max(scenario.timeout, RESOURCE_TIMEOUT_MS));
-      const resource = resources.get(key, create, dispose);
+      const resource = resources.get(key, create, dispose, recorder.secrets);
       if (isThenable(resource)) driver.hold(Promise.resolve(resource)).then(resume, resume);
       else resume();
       return resource as T;
