@@ -1,5 +1,5 @@
 /** `fetch`'s arguments, redirects and responses, over single recorded exchanges. */
-import { brotliDecompressSync, gunzipSync, inflateSync } from "node:zlib";
+import { brotliDecompressSync, gunzipSync, inflateRawSync, inflateSync } from "node:zlib";
 import { header, type RawHeaders } from "#evidence";
 import type { Outgoing } from "./flight.js";
 import type { Reply } from "./reply.js";
@@ -18,22 +18,24 @@ const MAX_REDIRECTS = 20;
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 const BODILESS = new Set([204, 205, 304]);
 const STANDARD_METHOD = /^(?:get|head|post|put|delete|options)$/i;
-const DECODERS = new Map([
+type Decode = (bytes: Buffer) => Buffer;
+const DECODERS = new Map<string, Decode>([
   ["gzip", gunzipSync],
   ["x-gzip", gunzipSync],
-  ["deflate", inflateSync],
+  // Some servers leave out zlib's wrapper, whose first byte ends in 8.
+  ["deflate", (bytes) => ((bytes[0]! & 0x0f) === 8 ? inflateSync(bytes) : inflateRawSync(bytes))],
   ["br", brotliDecompressSync],
 ]);
 
 export const NO_BODY: Uint8Array = Buffer.alloc(0);
 
-/** A plain object or a list keeps its order and its case. */
+/** A plain object or a list keeps its order and its case. Values are trimmed, as `fetch` trims them. */
 export function rawHeadersOf(headers: RequestInit["headers"]): RawHeaders {
   if (!headers) return [];
   const pairs = (
     Symbol.iterator in headers ? [...(headers as Iterable<unknown>)] : Object.entries(headers)
   ) as unknown[][];
-  return pairs.map(([name, value]) => [String(name), String(value)]);
+  return pairs.map(([name, value]) => [String(name), String(value).replace(/^[\t\n\r ]+|[\t\n\r ]+$/g, "")]);
 }
 
 export async function fetchThrough(transport: Transport, input: Input, init: RequestInit = {}): Promise<Response> {
@@ -85,6 +87,13 @@ export async function fetchThrough(transport: Transport, input: Input, init: Req
 
 const without = (headers: RawHeaders, names: RegExp): RawHeaders => headers.filter(([name]) => !names.test(name));
 
+/** Undoes a reply's codings, last first. If one is unknown, the body is left as it is. */
+function decoderOf(reply: Reply): Decode | undefined {
+  const codings = (header(reply, "content-encoding") ?? "").toLowerCase().split(",");
+  const steps = codings.map((coding) => DECODERS.get(coding.trim()));
+  return steps.includes(undefined) ? undefined : (bytes) => steps.reduceRight((rest, step) => step!(rest), bytes);
+}
+
 function responseOf(
   reply: Reply,
   method: string,
@@ -93,7 +102,7 @@ function responseOf(
   signal: AbortSignal | undefined,
 ): Response {
   const { status, statusText, headers } = reply;
-  const decode = DECODERS.get(header(reply, "content-encoding")?.trim().toLowerCase() ?? "");
+  const decode = decoderOf(reply);
   const isPlain = reply.ended && !reply.error && !decode;
   const body =
     method === "HEAD" || BODILESS.has(status) ? null : isPlain ? reply.bytes : streamOf(reply, decode, signal);
@@ -106,11 +115,7 @@ function responseOf(
 }
 
 /** A compressed body is handed over in one piece, at its end. */
-function streamOf(
-  reply: Reply,
-  decode: ((bytes: Buffer) => Buffer) | undefined,
-  signal: AbortSignal | undefined,
-): ReadableStream {
+function streamOf(reply: Reply, decode: Decode | undefined, signal: AbortSignal | undefined): ReadableStream {
   return new ReadableStream<Uint8Array>({
     start(controller) {
       reply.read({

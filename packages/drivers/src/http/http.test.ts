@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { gzipSync } from "node:zlib";
+import { deflateRawSync, deflateSync, gzipSync } from "node:zlib";
 import express from "express";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { evidenceDigest, header, isGap } from "#evidence";
@@ -225,4 +225,35 @@ test("global fetch is answered by a listener, and a call that nothing answers is
   expect([...result, reached]).toEqual(["auth.example", "ECONNREFUSED", 0]);
   expect(events.map(({ outcome }) => outcome)).toEqual(["ok", "refused"]);
   expect(await (await fetch(url)).text()).toBe("1");
+});
+
+test.each([
+  ["deflate", deflateSync("hello")],
+  ["deflate", deflateRawSync("hello")],
+  ["deflate, GZIP", gzipSync(deflateSync("hello"))],
+  ["identity", "hello"],
+])("a body coded as %s reads as it does with Node's fetch", async (coding, body) => {
+  const listener = (_request, response) => response.writeHead(200, { "content-encoding": coding }).end(body);
+  expect((await drive(listener, async (api) => (await api.fetch("/")).text())).result).toBe("hello");
+});
+
+test("a header's value is trimmed, as when a token was read from a file", async () => {
+  const { result } = await drive(
+    (request, response) => response.end(request.headers["x-key"]),
+    async (api) => (await api.fetch("/", { headers: { "x-key": " abc\n" } })).text(),
+  );
+  expect(result).toBe("abc");
+});
+
+test("a password in a URL is refused, and is in no event or message", async () => {
+  const listener = (_request, response) => response.end();
+  const { result, events } = await drive(listener, async (api) => {
+    await api.fetch("/");
+    return api.fetch("http://ann:hunter22@localhost/").catch(String);
+  });
+  expect([result, events.length]).toEqual([
+    "TypeError: a URL cannot hold credentials: send an Authorization header",
+    1,
+  ]);
+  await expect(drive("http://ann:hunter22@127.0.0.1", () => {})).rejects.toThrow(/^(?!.*hunter22).*credentials/);
 });

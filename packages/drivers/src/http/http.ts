@@ -44,6 +44,8 @@ export function exchanges(name?: string): Selector<HttpExchange> {
 
 function webUrl(name: string, text: string | URL): URL {
   const url = URL.canParse(String(text)) ? new URL(text) : undefined;
+  if (url?.username || url?.password)
+    throw new BadInput(`http("${name}"): a URL cannot hold credentials: send an Authorization header`);
   if (url?.protocol === "http:" || url?.protocol === "https:") return url;
   throw new BadInput(`http("${name}") needs a request listener or an http(s) URL, and got "${String(text)}"`);
 }

@@ -44,6 +44,9 @@ export class Sender {
   send(outgoing: Outgoing, route: Route): Promise<Reply> {
     const { request, signal } = outgoing;
     const { method, url, headers, body } = request;
+    // As with `fetch`. They would be recorded, and never sent.
+    if (outgoing.url.username || outgoing.url.password)
+      throw new TypeError("a URL cannot hold credentials: send an Authorization header");
     const input = { method, url, headers: this.#driver.concealHeaders(headers), body: recordableBody(body) };
     const effect = (_strike: unknown, event: unknown): Promise<Flight> =>
       this.#start(outgoing, route, event as HttpExchange | undefined);
