@@ -78,6 +78,17 @@ test("a table reads the same however it is laid out and saved", () => {
 });
 
 test.each([
+  ["a rule", "|---|---|---|"],
+  ["a row of dashes", "| - | - | - |"],
+  ["a heading", "\n## More\n"],
+  ["prose", "\nEither `a | b` or `c.ts::d`."],
+  ["the header again", HEAD],
+])("%s between rows hides none of them", (_title, between) => {
+  const text = `${HEAD}| a | g | a.ts::1 |\n| b | g | TODO |\n${between}\n| c | g | a.ts::3 |`;
+  expect(read(text)).toEqual([["a", "a.ts::1"], ["b"], ["c", "a.ts::3"]]);
+});
+
+test.each([
   ["# Nothing", "no table"],
   [HEAD, "no rows"],
   ["| Invariant | Guarantee | Prof |\n|-|-|-|\n| a | b | c |", "I.md:1: this table has no Proof column"],

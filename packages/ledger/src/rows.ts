@@ -51,37 +51,57 @@ const columnOf = (titles: string[], word: string): number =>
     .map((pattern) => titles.findIndex((title) => pattern.test(title)))
     .find((at) => at >= 0) ?? -1;
 
+interface Columns {
+  invariant: number;
+  guarantee: number;
+  proof: number;
+  last: number;
+}
+
+/** The columns that a line names, if it heads a ledger's table. */
+function columnsOf(path: string, { number, text }: Line): Columns | undefined {
+  const titles = cellsOf(text).map((cell) => plainText(cell).toLowerCase().replaceAll("_", ""));
+  const [invariant, guarantee, proof] = ["invariant", "guarantee", "proof"].map((word) => columnOf(titles, word)) as [
+    number,
+    number,
+    number,
+  ];
+  if (invariant >= 0 && guarantee >= 0 && proof < 0)
+    throw new BadInput(`${path}:${number}: this table has no Proof column`);
+  const last = titles.findLastIndex(Boolean);
+  return proof >= 0 && Math.max(invariant, guarantee) >= 0 ? { invariant, guarantee, proof, last } : undefined;
+}
+
 export function rowsOf(path: string, lines: readonly Line[]): Row[] {
   const filled = lines.filter(({ text }) => text !== "");
   const rows: Row[] = [];
-  let columns: { invariant: number; guarantee: number; proof: number; last: number } | undefined;
+  /** They hold until the next table, so that a heading or a wrapped cell hides no row below it. */
+  let columns: Columns | undefined;
+  /** The number of the last line that belonged to a table. */
+  let tableEnd = -1;
   let tables = 0;
 
-  filled.forEach(({ number, text }, at) => {
+  filled.forEach((line, at) => {
+    const { number, text } = line;
+    if (!text.includes("|")) return;
     const next = filled[at + 1]?.text ?? "";
-    if (text.includes("|") && DELIMITER.test(text)) return;
-    const follows = filled[at - 1]?.number === number - 1;
-    if (text.includes("|") && next.includes("|") && DELIMITER.test(next)) {
-      const titles = cellsOf(text).map((cell) => plainText(cell).toLowerCase().replaceAll("_", ""));
-      const [invariant, guarantee, proof] = ["invariant", "guarantee", "proof"].map((word) =>
-        columnOf(titles, word),
-      ) as [number, number, number];
-      if (invariant >= 0 && guarantee >= 0 && proof < 0)
-        throw new BadInput(`${path}:${number}: this table has no Proof column`);
-      columns =
-        proof >= 0 && Math.max(invariant, guarantee) >= 0
-          ? { invariant, guarantee, proof, last: titles.findLastIndex(Boolean) }
-          : undefined;
-      if (columns) tables++;
-    } else if (columns && (text.startsWith("|") || (text.includes("|") && (follows || text.includes("::"))))) {
-      const cells = cellsOf(text);
-      if (cells.every((cell) => cell === "")) return;
-      const [invariant, guarantee] = [columns.invariant, columns.guarantee].map((column) =>
-        plainText(cells[column] ?? ""),
-      ) as [string, string];
-      const citations = [cells[columns.proof] ?? "", ...cells.slice(columns.last + 1)].flatMap(citationsIn);
-      rows.push({ line: number, invariant: invariant || guarantee, guarantee, citations });
-    } else columns = undefined;
+    const follows = tableEnd === number - 1;
+    if (DELIMITER.test(text)) return void (tableEnd = number);
+    if (next.includes("|") && DELIMITER.test(next) && !text.includes("::")) {
+      const named = columnsOf(path, line);
+      if (named) tables++;
+      // A rule drawn inside a table makes no header of the row above it.
+      if (named || !follows) return void (columns = named);
+    }
+    const cells = cellsOf(text);
+    if (!follows && !(cells.length > 1 && (text.startsWith("|") || text.includes("::")))) return;
+    tableEnd = number;
+    if (!columns || cells.every((cell) => cell === "")) return;
+    const [invariant, guarantee] = [columns.invariant, columns.guarantee].map((column) =>
+      plainText(cells[column] ?? ""),
+    ) as [string, string];
+    const citations = [cells[columns.proof] ?? "", ...cells.slice(columns.last + 1)].flatMap(citationsIn);
+    rows.push({ line: number, invariant: invariant || guarantee, guarantee, citations });
   });
 
   if (tables === 0) throw new BadInput(`${path}: it has no table with the columns Invariant, Guarantee and Proof`);
