@@ -110,6 +110,18 @@ test("a history's tests judge its stored evidence with today's claims, and say s
   expect(await underVitest(cwd, file)).toMatchObject({ linearizable: { status: "passed" }, ok: { status: "failed" } });
 });
 
+test("the tests of a receipt from judge --claims give those claims the verdicts that judge gave", async () => {
+  const cwd = project({
+    ...examples(),
+    "claims.ts": `import { always, observations } from "inquest";
+      export default { some: always(observations("charged"), (o) => o.value > 0) };`,
+  });
+  const [{ receipt }] = (await inquest(["run", "retry.scenario.ts", "--json"], { cwd })).json.results;
+  await inquest(["judge", receipt, "--claims", "claims.ts", "--out", "judged"], { cwd });
+  const file = join(cwd, (await inquest(["generate", "judged", "--json"], { cwd })).json.files[0]);
+  expect(await underVitest(cwd, file)).toMatchObject({ some: { status: "passed" }, completes: { status: "passed" } });
+});
+
 test("testScenario runs a whole search inside vitest", async () => {
   const cwd = project({
     ...examples(),

@@ -5,6 +5,7 @@ import { BadInput, onFile, type Receipt, readReceipt, slug } from "#evidence";
 import { findFiles, normalText, type Project, RECEIPT_FILES, scenarioOf, trustedPath } from "#project";
 import type { Colouring } from "./claim-test.js";
 import { MARKER, type TestPlan, testSource } from "./source.js";
+import { claimsFileOf } from "./verdicts.js";
 
 export interface SuiteOptions extends Colouring {
   /** The suite's folder. */
@@ -36,8 +37,9 @@ async function subjectOf(
 ): Promise<Pick<TestPlan, "subject" | "claims">> {
   const { root } = project;
   const recorded = receipt.claims.map(({ name }) => name);
-  if (receipt.kind === "history") {
-    const file = receipt.file && join(root, trustedPath(root, receipt.file, path));
+  const claimsFile = claimsFileOf(receipt);
+  if (receipt.kind === "history" || claimsFile !== undefined) {
+    const file = claimsFile && join(root, trustedPath(root, claimsFile, path));
     return { claims: recorded, subject: file ? { file, exportName: "default", hasMoved: false } : undefined };
   }
   const { file, exportName, claims } = await scenarioOf(project, path, receipt, moved);

@@ -1,8 +1,9 @@
 import { dirname, relative, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
 import { describe, test, vi } from "vitest";
-import { BadInput, writeReceipt } from "#evidence";
+import { BadInput, relocate, writeReceipt } from "#evidence";
 import { findRoot, randomSeed, sourceDigestOf } from "#project";
-import { installGlobals, isScenario, type Scenario, type StrategyName } from "#runner";
+import { installGlobals, isScenario, type Scenario, STRATEGY_NAMES, type StrategyName } from "#runner";
 import { type Colouring, colour, type Verdicts } from "./claim-test.js";
 import { searchInProcess } from "./in-process.js";
 
@@ -38,6 +39,8 @@ export function testScenario(scenario: Scenario, options: TestScenarioOptions = 
   if (!isScenario(scenario)) throw new BadInput("testScenario() needs a scenario: make it with scenario({ … })");
   const { name, expectFail } = scenario;
   const { runs = scenario.runs, strategy = "mix", shrink } = options;
+  if (!Number.isSafeInteger(runs) || runs < 1) throw new BadInput("runs must be a whole number of 1 or more");
+  if (!STRATEGY_NAMES.includes(strategy)) throw new BadInput(`strategy must be one of ${STRATEGY_NAMES.join(", ")}`);
   const seed = seedOf(options);
   let searched: Promise<{ verdicts: Verdicts; footer: string[] }> | undefined;
 
@@ -60,7 +63,8 @@ export function testScenario(scenario: Scenario, options: TestScenarioOptions = 
         parents: [],
         expectFail,
       };
-      const content = { ...header, ...found, createdAt: new Date().toISOString() };
+      const portable = found.runs.map((run) => relocate(run, root, pathToFileURL(root).href));
+      const content = { ...header, ...found, runs: portable, createdAt: new Date().toISOString() };
       footer.push(
         `Receipt: ${relative(".", writeReceipt(options.out ?? resolve(root, "receipts/runs"), content).path)}`,
       );

@@ -2,9 +2,17 @@
 import type { Receipt, ReceiptContent } from "#evidence";
 import { judgeReceipt, type Project, replayReceipt } from "#project";
 
-/** Whether running it again could not repeat it: an imported history, or a live run. */
-export const isStoredEvidence = ({ kind, runs }: Receipt): boolean =>
-  kind === "history" || runs.some(({ clock }) => clock === "real");
+/** The module whose claims a receipt was judged by, if they were not a scenario's. */
+export function claimsFileOf({ kind, file, settings }: Receipt): string | undefined {
+  const given = settings?.["claims"];
+  return kind === "history" ? file : typeof given === "string" ? given : undefined;
+}
+
+/** Whether running it again could not repeat it: an imported history, a live run, or a verdict of `judge --claims`. */
+export const isStoredEvidence = (receipt: Receipt): boolean =>
+  receipt.kind === "history" ||
+  claimsFileOf(receipt) !== undefined ||
+  receipt.runs.some(({ clock }) => clock === "real");
 
 /** Today's verdicts on the receipt at `path`. `scenario` is the scenario's file, if it has moved. */
 export async function verdictsToday(
@@ -14,5 +22,6 @@ export async function verdictsToday(
   scenario?: string,
 ): Promise<ReceiptContent> {
   const decide = isStoredEvidence(receipt) ? judgeReceipt : replayReceipt;
-  return (await decide(project, path, receipt, { scenario })).content;
+  const options = claimsFileOf(receipt) === undefined ? { scenario } : {};
+  return (await decide(project, path, receipt, options)).content;
 }

@@ -84,8 +84,12 @@ export function notesOf({ receipt, sourceChanged, used, tolerated = [] }: Report
 }
 
 /** The command that comes to a receipt's verdict again. */
-export const commandFor = ({ receipt, path }: Reported): string =>
-  `npx inquest ${receipt.kind === "history" ? "judge" : "replay"} ${shellWord(path)}`;
+export function commandFor({ receipt: { kind, file }, path }: Reported): string {
+  if (kind === "history") return `npx inquest judge ${shellWord(path)}`;
+  // A receipt alone never loads a file from outside the project.
+  const outside = file?.startsWith("../") ? ` --scenario ${shellWord(file)}` : "";
+  return `npx inquest replay ${shellWord(path)}${outside}`;
+}
 
 /** The run whose events a claim cites. */
 export const runOfClaim = ({ runs }: Pick<Receipt, "runs">, { run }: ClaimResult): Run | undefined =>
