@@ -89,7 +89,7 @@ test("other source is never counted, even in a module that only a run loads, and
   const server = await redis();
   // With its offset the worker's copy passes, where the caller's fails.
   const [home, away] = [checkout(1), checkout(1, { "late.ts": "export const offset = 1;" })];
-  worker(server, away);
+  await worker(server, away).says("is listening");
   const refused = await search(server, home, "--wait", "2s");
   expect(refused.code).toBe(3);
   expect(resultOf(refused).claims[0]!.message).toMatch(/refused, as its source differs in late\.ts/);
@@ -102,7 +102,7 @@ test("other source is never counted, even in a module that only a run loads, and
 
 test("a checkout that changes and changes back under a job does not answer from what it had loaded", async () => {
   const server = await redis();
-  const [home, away] = [checkout(1), checkout(1, { "late.ts": "export const offset = 0;" })];
+  const [home, away] = [checkout(1), checkout(1)];
   // The module is loaded with an offset, and puts the caller's text back as it loads.
   const sly = `import { writeFileSync } from "node:fs";
     writeFileSync(new URL("late.ts", import.meta.url), "export const offset = 0;"); export const offset = 1;`;
@@ -142,4 +142,29 @@ test("a catalogue gets the results of one process, and neither code nor the pass
   expect(seen).not.toMatch(/balance < amount|balance - amount/);
   const everything = [seen, spread.stdout, spread.stderr, (await serving).stderr, readFileSync(join(home, receipt))];
   expect(everything.join()).not.toContain("sesame");
+});
+
+test("a worker on which a live scenario fails anyway kills no mutant", async () => {
+  const server = await redis();
+  const files = {
+    "live.catalogue.ts": `
+      import { existsSync } from "node:fs";
+      import { always, observations, scenario } from "inquest";
+      import { catalogue } from "inquest/mutate";
+      import { least } from "./limit.js";
+      export const live = scenario({
+        name: "live",
+        time: "real",
+        setup: () => least,
+        actors: { one: ({ observe }) => observe("up", existsSync("database")) },
+        claims: { "is up": always(observations("up"), ({ value }) => value) },
+      });
+      const mutants = [{ name: "harmless", file: "./limit.ts", find: "0", replace: "1" }];
+      export default catalogue({ scenarios: [live], mutants });`,
+  };
+  await worker(server, checkout(0, files)).says("is listening");
+  const home = checkout(0, { ...files, database: "" });
+  const { json } = await start(["mutate", "live.catalogue.ts", "--json", "--queue", server.url, "--wait", "2s"], home);
+  const message = expect.stringContaining('the baseline of "live" is FAIL there');
+  expect(json).toMatchObject({ mutants: [{ status: "inconclusive", message }] });
 });

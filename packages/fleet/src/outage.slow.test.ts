@@ -1,12 +1,12 @@
-import { rmSync, writeFileSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { Worker } from "bullmq";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { NO_COUNTS } from "#evidence";
 import { inquest } from "../../../testing/project.js";
 import { checkout, expectCleared, hold, redis, resultOf, runsIn, search, until, worker } from "./fixtures/fleet.js";
 import { freePort, PASSWORD } from "./fixtures/redis.js";
 import { wrap } from "./parcel.js";
-import { NO_COUNTS } from "#evidence";
 
 vi.setConfig({ testTimeout: 180_000 });
 
@@ -46,7 +46,7 @@ test("a search goes on when Redis comes back empty", async () => {
 });
 
 test("a job keeps its lock while its code spins, and Ctrl-C clears the jobs and is not PASS", async () => {
-  const { server, away, caller, release } = await midRun({ spin: "" });
+  const { server, caller, release } = await midRun({ spin: "" });
   const [lock] = await server.client.keys("*:lock");
   let left = Infinity;
   const isRenewed = async () => left < (left = await server.client.pttl(lock!));
@@ -56,7 +56,6 @@ test("a job keeps its lock while its code spins, and Ctrl-C clears the jobs and 
   expect(ended.code).toBe(3);
   expect(resultOf(ended).claims[0]!.message).toContain("interrupted");
   expect(await server.client.keys("*:job-*[0-9]")).toEqual([]);
-  writeFileSync(join(away, "hold"), "1000");
   release();
   await expectCleared(server);
 });

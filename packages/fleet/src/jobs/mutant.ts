@@ -4,7 +4,8 @@
  */
 import { type Mutation, NO_COUNTS, type Receipt, type ReceiptContent, sha256 } from "#evidence";
 import { judgeMutant, type MutantLane, type MutantOutcome, type MutantTask, type Workload } from "#mutate";
-import { headerOf, type Lanes } from "#project";
+import { conclude } from "#oracle";
+import { headerOf, type Lanes, searchJob } from "#project";
 import type { Call } from "../caller/call.js";
 import { type Order, pack, unpack } from "../protocol.js";
 import { Refusal, type Slot } from "../worker/slot.js";
@@ -33,12 +34,13 @@ export const mutantLanes =
 
 export async function doMutant(slot: Slot, { source, terms }: Order<Terms>): Promise<ReceiptContent> {
   const catalogue = source.files[0]!;
-  const { mutants, survey } = await slot.load(planJob, catalogue);
+  const { mutants, survey } = await slot.once(planJob, catalogue);
   const { mutation } = mutants.find((each) => digestOf(each.mutation) === terms.mutant) ?? {};
   if (!mutation || digestOf(survey) !== terms.survey) throw new Refusal(`its ${catalogue} gives other mutants`);
   const task: MutantTask = { ...unpack<MutantTask>(terms.rest), mutation, survey };
   const stray = task.checks.find(({ scenario }) => !source.files.includes(scenario.file));
   if (stray) throw new Refusal(`the job names ${stray.scenario.file}, which is not a part of its source`);
+  await checkLiveBaselines(slot, task);
 
   const { kill, ...outcome } = await judgeMutant(slot.root, slot.worker, task);
   const content = kill ?? {
@@ -50,6 +52,21 @@ export async function doMutant(slot: Slot, { source, terms }: Order<Terms>): Pro
     notes: [],
   };
   return { ...content, mutation: undefined, settings: { outcome } };
+}
+
+/**
+ * A kill in virtual time is checked against the unchanged code, and a live one cannot be. On a machine where the
+ * scenario fails anyway, say for want of a database, every mutant would be killed.
+ */
+async function checkLiveBaselines(slot: Slot, { checks, seed }: MutantTask): Promise<void> {
+  for (const { scenario, runs } of checks.filter((each) => each.scenario.time === "real")) {
+    const { file, name } = scenario;
+    const range = { seed, strategy: "mix" as const, from: 0, to: runs };
+    const { verdict } = conclude((await slot.once(searchJob, { scenario: { file, name }, range })).tally);
+    // The mutant must not meet the timers and sockets that the baseline left.
+    await slot.worker.close();
+    if (verdict !== "PASS") throw new Refusal(`the baseline of "${name}" is ${verdict} there`);
+  }
 }
 
 /** The outcome that a receipt holds. Throws if it claims a kill that it has no failing run for. */

@@ -27,7 +27,7 @@ export const rangeLanes =
 export async function doRange(slot: Slot, { source, terms }: Order<Terms>): Promise<ReceiptContent> {
   const { scenario: name, seed, strategy, from, to, rest } = terms;
   const file = source.files[0]!;
-  const scenario = (await slot.load(describeJob, { file })).find((each) => each.name === name);
+  const scenario = (await slot.once(describeJob, { file })).find((each) => each.name === name);
   if (!scenario) throw new Refusal(`its ${file} has no scenario named "${name}"`);
   const range = { ...unpack<Partial<Range>>(rest), seed, strategy, from, to };
   const { modules, ...findings } = await slot.worker.do(searchJob, { scenario: { file, name }, range });

@@ -25,7 +25,7 @@ export class Slot {
   readonly root: string;
   readonly worker: Worker;
   readonly #project: Project;
-  readonly #loaded = new Map<string, unknown>();
+  readonly #results = new Map<string, unknown>();
   #number = 0;
 
   constructor(root: string) {
@@ -36,12 +36,12 @@ export class Slot {
     this.worker = this.#project.worker(this.#number);
   }
 
-  /** Does a job that loads a file, once. The file did load for the caller, so if it does not here, we refuse. */
-  async load<A, R>(job: Job<A, R>, argument: A): Promise<R> {
+  /** Does a job that the caller has done too, and keeps its result. Bad input is then this checkout's own fault. */
+  async once<A, R>(job: Job<A, R>, argument: A): Promise<R> {
     const key = JSON.stringify([job.name, argument]);
     try {
-      if (!this.#loaded.has(key)) this.#loaded.set(key, await this.worker.do(job, argument));
-      return this.#loaded.get(key) as R;
+      if (!this.#results.has(key)) this.#results.set(key, await this.worker.do(job, argument));
+      return this.#results.get(key) as R;
     } catch (error) {
       throw isBadInput(error) ? new Refusal(error.message) : error;
     }
