@@ -17,6 +17,8 @@ export interface Spread extends Pick<SearchArgument, "journal"> {
 
 /** Long enough to hide the cost of a message, short enough to waste little once another lane has found a failure. */
 const CHUNK_MS = 200;
+/** With more lanes than this, chunks grow in step, so that their results come no faster than they can be merged. */
+const MANY_LANES = 48;
 
 /** A chunk's kept runs, and a systematic search's frontier, must be sent: the larger they are, the longer a chunk. */
 function chunkTime({ tally, progress }: Findings): number {
@@ -86,7 +88,8 @@ export async function searchInLanes(scenario: Described, whole: Range, spread: S
       if (!merged.final && !merged.exhausted) mergeFindings(merged, early.get(taken)!);
     }
     onProgress?.((runs += findings.tally.runs));
-    const fitting = Math.ceil((chunkTime(findings) * findings.tally.runs) / Math.max(findings.milliseconds, 0.01));
+    const span = chunkTime(findings) * Math.max(1, lanes.length / MANY_LANES);
+    const fitting = Math.ceil((span * findings.tally.runs) / Math.max(findings.milliseconds, 0.01));
     sizes[at] = Math.max(1, Math.min(fitting, 16 * size));
   }
 

@@ -21,8 +21,8 @@ export interface CallOptions {
   onNotice(text: string): void;
 }
 
-/** One job is being done and one is waiting, so that no worker idles while its answer travels. */
-const JOBS_PER_SLOT = 2;
+/** One job is being done, the answer to another is on its way, and a third is ready, so that no worker idles. */
+const JOBS_PER_SLOT = 3;
 /** The time in which a worker that is listening will have replied. */
 const REPLY_MS = 3 * BEAT_MS;
 const INTERRUPTED = "the run was interrupted";

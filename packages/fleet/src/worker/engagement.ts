@@ -1,9 +1,12 @@
 /** A worker's dealings with one caller: it replies to offers, and takes from the call's queue while it can. */
+import { setImmediate } from "node:timers/promises";
+import { pathToFileURL } from "node:url";
 import type { Job, Worker } from "bullmq";
-import { isBadInput, messageOf } from "#evidence";
+import { isBadInput, messageOf, type ReceiptContent, relocate } from "#evidence";
 import type { Checkout } from "../checkout.js";
 import { briefly, type Link } from "../link.js";
-import type { Answer, Order, Reply, Source } from "../protocol.js";
+import { wrap } from "../parcel.js";
+import { type Answer, digestOfJob, type Order, type Reply, type Source } from "../protocol.js";
 import { Refusal } from "./slot.js";
 import type { Turnstile } from "./turnstile.js";
 import { Workshop } from "./workshop.js";
@@ -19,6 +22,8 @@ export interface Site {
 
 /** Users' code runs in other processes and cannot keep a lock from being renewed, so locks can be short. */
 const STALLS = { lockDuration: 5000, lockRenewTime: 2000, stalledInterval: 1000, maxStalledCount: 5 };
+/** While jobs are shorter than this, each slot has its next one ready. A long one is better left for another worker. */
+const SHORT_JOB_MS = 1000;
 const CANCELLED = "the job was cancelled";
 
 export class Engagement {
@@ -89,15 +94,32 @@ export class Engagement {
     this.#withdrawn = ended.then(() => Promise.all([briefly(closed), this.#workshop.rest()]));
   }
 
+  async #work({ name, data }: Job<Order>, signal: AbortSignal): Promise<ReceiptContent> {
+    const started = performance.now();
+    const content = await this.#workshop.do(name, data, signal);
+    const isShort = performance.now() - started < SHORT_JOB_MS;
+    if (this.#taker) this.#taker.concurrency = this.site.turnstile.size * (isShort ? 2 : 1);
+    return content;
+  }
+
+  #receiptFor({ id, data }: Job<Order>, content: ReceiptContent): string {
+    const { root } = this.site.checkout;
+    const runs = content.runs.map((run) => relocate(run, root, pathToFileURL(root).href));
+    return wrap({ ...content, runs, settings: { ...content.settings, job: digestOfJob(id!, data) } });
+  }
+
   async #process(job: Job<Order, Answer>, token: string, isLate: boolean): Promise<Answer> {
     const { name: worker, link, turnstile, onNotice } = this.site;
     const stop = new AbortController();
     const { signal } = stop;
     if (isLate) stop.abort();
-    const done = turnstile.pass(signal, () => this.#workshop.do(job.name, job.id!, job.data, signal));
+    const done = turnstile.pass(signal, () => this.#work(job, signal));
     this.#active.set(stop, { id: job.id!, done });
     try {
-      return { worker, receipt: await done };
+      const content = await done;
+      // The next job starts first, and runs while this one is written and sent.
+      await setImmediate();
+      return { worker, receipt: this.#receiptFor(job, content) };
     } catch (error) {
       if (signal.reason === CANCELLED) throw new link.bullmq.UnrecoverableError(CANCELLED);
       if (!signal.aborted) {

@@ -1,11 +1,9 @@
 /** Turns one caller's jobs into receipts, from the checkout as it is at that moment. */
-import { pathToFileURL } from "node:url";
-import { type ReceiptContent, relocate } from "#evidence";
+import type { ReceiptContent } from "#evidence";
 import type { Checkout } from "../checkout.js";
 import { doMutant } from "../jobs/mutant.js";
 import { doRange } from "../jobs/range.js";
-import { wrap } from "../parcel.js";
-import { digestOfJob, type Order } from "../protocol.js";
+import type { Order } from "../protocol.js";
 import { Refusal, Slot } from "./slot.js";
 
 type Doer = (slot: Slot, order: Order<never>) => Promise<ReceiptContent>;
@@ -21,8 +19,8 @@ export class Workshop {
 
   constructor(private readonly checkout: Checkout) {}
 
-  /** Returns the job's receipt, as text. Throws `Refusal` if this checkout is not the one for it. */
-  async do(kind: string, id: string, order: Order, signal: AbortSignal): Promise<string> {
+  /** Returns the content of the job's receipt. Throws `Refusal` if this checkout is not the one for it. */
+  async do(kind: string, order: Order, signal: AbortSignal): Promise<ReceiptContent> {
     const { root } = this.checkout;
     const doer = DOERS.get(kind);
     if (!doer) throw new Error(`there is no job of the kind "${kind}"`);
@@ -40,8 +38,7 @@ export class Workshop {
         if (written !== undefined && isRepeat) throw new Error(`${written} keeps changing`);
         if (written !== undefined) continue;
         isSound = true;
-        const runs = content.runs.map((run) => relocate(run, root, pathToFileURL(root).href));
-        return wrap({ ...content, runs, settings: { ...content.settings, job: digestOfJob(id, order) } });
+        return content;
       } finally {
         if (isSound) this.#idle.push(slot);
         else await this.#close(slot);
