@@ -5,7 +5,7 @@
  * STAND_IN_ON_TERM  `ignore`, or the code to exit with soon after SIGTERM
  * STAND_IN_READY    a file to make once that trap is installed
  */
-import { writeFileSync } from "node:fs";
+import { renameSync, writeFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 
 const LIFETIME_MS = 120_000;
@@ -19,6 +19,10 @@ export async function standIn(emit, firstEvent) {
   await emit(firstEvent);
   if (onTerm === "ignore") process.on("SIGTERM", () => undefined);
   else if (onTerm) process.on("SIGTERM", () => setTimeout(() => process.exit(Number(onTerm)), 20));
-  if (ready) writeFileSync(ready, `${process.pid}\n`);
+  if (ready) {
+    // Whoever sees the marker reads the pid in it at once, so it must never be seen empty.
+    writeFileSync(`${ready}.tmp`, `${process.pid}\n`);
+    renameSync(`${ready}.tmp`, ready);
+  }
   for await (const line of createInterface({ input: process.stdin })) await emit(JSON.parse(line));
 }
