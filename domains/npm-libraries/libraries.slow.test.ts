@@ -31,3 +31,16 @@ test("the catalogue's mutants are all killed", async () => {
   const { code, json: report } = await json("mutate", "domains/npm-libraries/libraries.catalogue.ts");
   expect([code, ...report.mutants.map(({ status }) => status)]).toEqual([0, ...Array(6).fill("killed")]);
 });
+
+test("the generated suite is up to date, and vitest gives it the verdicts that replay does", async () => {
+  const suite = "domains/npm-libraries/generated";
+  const names = readdirSync(join(ROOT, suite)).filter((name) => name.endsWith(".receipt"));
+  const { code, stdout, stderr } = await inquest([
+    "generate",
+    ...names.map((name) => join(KEPT, name)),
+    "--out",
+    suite,
+    "--check",
+  ]);
+  expect([code, names.length], stdout + stderr).toEqual([0, 10]);
+});
