@@ -22,7 +22,8 @@ export interface Defendant {
 
 type Customer = (context: ActorContext<Stage, number[]>) => Promise<unknown>;
 
-const RUNS = 100;
+/** A search ends at its first failure, so a known flaw can be given more runs at no cost. */
+const RUNS = { flawed: 500, sound: 100 };
 /** The first run of a worker also loads Express and opens connections, perhaps on a busy machine. */
 const TIMEOUT_MS = 30_000;
 const PAYMENT_ATTEMPTS = 3;
@@ -46,7 +47,7 @@ const answers = { [CLAIMS.answers]: always(exchanges("api"), ({ output }) => out
 
 const basics = ({ name, isFlawed }: Defendant, title: string, claim: string) => ({
   name: `${name}: ${title}`,
-  runs: RUNS,
+  runs: isFlawed ? RUNS.flawed : RUNS.sound,
   timeout: TIMEOUT_MS,
   expectFail: isFlawed ? claim : undefined,
 });

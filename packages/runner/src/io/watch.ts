@@ -23,9 +23,10 @@ export interface RealCall {
  * A search may be hasty: to take a slow call for blocked only lets two calls overlap, as they may in production. A replay
  * is thorough, and a failure is replayed before it is reported, so the run in a receipt had no such overlap.
  *
- * `thorough` lies well under the second after which PostgreSQL looks for a deadlock, so both pick the same victim.
+ * `thorough` lies far under the second after which PostgreSQL looks for a deadlock, so that both paces pick one victim
+ * even on a busy machine. `first` is for a statement that is not yet known to block.
  */
-const PATIENCE_MS = { hasty: 25, thorough: 600, most: 2000 };
+const PATIENCE_MS = { hasty: 25, thorough: 300, first: 600, most: 2000 };
 /** A call that ends may have freed a lock. Its waiters get this long to finish before the next step could race them. */
 const GRACE_MS = { hasty: 5, thorough: 80 };
 /** For a call that has sent nothing, and may be about to. */
@@ -57,8 +58,7 @@ export class Watch {
     const { patience } = this.call;
     const isHasty = this.pace() === "hasty";
     if (patience !== undefined) return isHasty ? patience : Math.max(patience, PATIENCE_MS.thorough);
-    const least = PATIENCE_MS[isHasty && this.#isLikelyBlocked ? "hasty" : "thorough"];
-    return this.#usual(3, least);
+    return this.#usual(3, PATIENCE_MS[isHasty && !this.#isLikelyBlocked ? "first" : this.pace()]);
   }
 
   get queueTime(): number {
@@ -78,7 +78,7 @@ export class Watch {
     }
     // Even a call that is surely blocked gets its time: the server may be about to break a deadlock.
     if (this.isConfirmed || this.isAnswered || this.call.patience !== undefined) return asTimeout;
-    return Math.max(asTimeout, Math.min(PATIENCE_MS[this.habit.isKnownToBlock ? "thorough" : "most"], longest));
+    return Math.max(asTimeout, Math.min(PATIENCE_MS[this.habit.isKnownToBlock ? "first" : "most"], longest));
   }
 
   get #isLikelyBlocked(): boolean {
