@@ -36,13 +36,19 @@ test("the naive shop's four flaws are found and shrunk, and each replays with on
   await expectSameDigests(ran.results, 20);
 });
 
-test("the repaired shop passes, although its transactions block, and leaves no files", async () => {
+test("the repaired shop passes, and leaves no files", async () => {
   const TMPDIR = scratch();
   chmodSync(TMPDIR, 0o711);
   const { json: ran, stdout } = await json(["run", "domains/orders/repaired.scenario.ts", "--seed", "1"], { TMPDIR });
   expect(ran.results.map(failedIn), stdout).toEqual([[], [], [], []]);
-  expect(blocksIn(ran.results[0])).toBeGreaterThan(0);
   expect(readdirSync(TMPDIR).filter((name) => name.startsWith("inquest"))).toEqual([]);
+});
+
+test("the repaired shop passes in runs whose transactions block on one another", async () => {
+  const only = ["--name", "orders for one product", "--strategy", "random", "--runs", "10", "--seed", "1"];
+  const { json: ran } = await json(["run", "domains/orders/repaired.scenario.ts", ...only]);
+  expect(ran.verdict).toBe("PASS");
+  expect(blocksIn(ran.results[0])).toBeGreaterThan(0);
 });
 
 test("the catalogue's mutants are all killed", async () => {
