@@ -19,7 +19,7 @@ interface Variant extends Pick<Scenario, "name" | "maxFaults" | "expectFail"> {
 const working = ({ finish, claims, ...rest }: Variant): Scenario =>
   scenario({
     ...rest,
-    input: fc.record({ jobSeconds: fc.integer({ min: 1, max: 45 }) }),
+    input: fc.record({ jobSeconds: fc.integer({ min: 1, max: 70 }) }),
 
     async setup(world) {
       const { queue } = await world.import<typeof Queue>("./queue.js");

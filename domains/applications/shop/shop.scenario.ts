@@ -17,6 +17,8 @@ const ordering = (name: string, path: string, expectFail?: string): Scenario =>
   scenario({
     name,
     runs: 200,
+    // Under `mutate`, another copy of the database may be starting in the same thread.
+    timeout: 60_000,
     input: fc.array(fc.integer({ min: 1, max: STOCK }), { minLength: 2, maxLength: 3 }),
 
     async setup(world) {
