@@ -5,7 +5,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { startRedis } from "../packages/fleet/src/fixtures/redis.ts";
+import { startRedis } from "../packages/fleet/src/fixtures/redis.js";
 
 const { values: flags } = parseArgs({
   options: { runs: { type: "string", default: "100000" }, rounds: { type: "string", default: "2" } },
