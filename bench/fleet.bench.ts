@@ -25,6 +25,9 @@ const workers = [0, 1].map(() =>
   spawn(process.execPath, [CLI, "worker", "--queue", redis.url], { cwd: ROOT, stdio: ["ignore", "ignore", "pipe"] }),
 );
 
+// A crash, as when the reader of our output has gone, must not leave them running.
+process.on("exit", () => [...workers, redis.process].forEach((each) => each.kill()));
+
 type Cost = Record<"seconds" | "callerMs" | "redisMs" | "bytes" | "jobs", number>;
 
 async function redisTotals(): Promise<Pick<Cost, "redisMs" | "bytes" | "jobs">> {
