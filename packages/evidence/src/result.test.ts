@@ -21,3 +21,11 @@ test.each([
   const claims = Object.entries(verdicts).map(([name, verdict]) => ({ name, verdict }));
   expect(gate({ verdict: worst(Object.values(verdicts)), claims, expectFail: "known" })).toBe(wanted);
 });
+
+test("a known bug does not turn an interrupted run into a success", () => {
+  const claims = [
+    { name: "known", verdict: "FAIL" },
+    { name: "completes", verdict: "INCONCLUSIVE", reason: "interrupted" },
+  ];
+  expect(gate({ verdict: "FAIL", claims, expectFail: "known" })).toBe("INCONCLUSIVE");
+});

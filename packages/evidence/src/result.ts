@@ -22,14 +22,15 @@ export const leadDigest = ({ runs }: Pick<Receipt, "runs">): string | undefined 
 
 /**
  * The verdict that decides an exit code. Under `expectFail` it is PASS only while that claim fails and no other
- * does: a known bug must not hide a new one, and a bug that is gone must lose its mark.
+ * does: a known bug must not hide a new one, and a bug that is gone must lose its mark. Ctrl-C is never PASS.
  */
 export function gate({ verdict, claims, expectFail }: Pick<Receipt, "verdict" | "claims" | "expectFail">): Verdict {
   if (expectFail === undefined) return verdict;
   const expected = claims.find(({ name }) => name === expectFail)?.verdict ?? "INCONCLUSIVE";
   if (expected === "PASS" || claims.some((claim) => claim.verdict === "FAIL" && claim.name !== expectFail))
     return "FAIL";
-  return expected === "FAIL" ? "PASS" : "INCONCLUSIVE";
+  const wasInterrupted = claims.some(({ reason }) => reason === "interrupted");
+  return expected === "FAIL" && !wasInterrupted ? "PASS" : "INCONCLUSIVE";
 }
 
 export const EXIT = { PASS: 0, FAIL: 1, BAD_INPUT: 2, INCONCLUSIVE: 3 } as const;

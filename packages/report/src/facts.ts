@@ -64,7 +64,11 @@ const hadNoChoice = ({ verdict, search, counts, runs }: Receipt): boolean =>
 export function notesOf({ receipt, sourceChanged, used, tolerated = [] }: Reported): string[] {
   const { mutation, search, repeats, divergence, expectFail, notes } = receipt;
   const known = `"${expectFail}" is a known bug (expectFail)`;
-  const hides = gate(receipt) === "PASS" ? "so its failure leaves the exit code at 0" : "but another claim fails too";
+  const hides = {
+    PASS: "so its failure leaves the exit code at 0",
+    FAIL: "but another claim fails too",
+    INCONCLUSIVE: "but the run was interrupted",
+  }[gate(receipt)];
   return [
     mutation &&
       `Ran with the mutation "${mutation.name}": in ${mutation.file}, ${briefText(mutation.find, 120)} became ${briefText(mutation.replace, 120)}.`,

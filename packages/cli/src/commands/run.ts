@@ -1,5 +1,6 @@
 import { availableParallelism } from "node:os";
 import { Option } from "commander";
+import { EXIT } from "#evidence";
 import { changeFromNow, findRoot, runFiles, type SearchOptions, withProject } from "#project";
 import { progress } from "#report";
 import { STRATEGY_NAMES } from "#runner";
@@ -46,6 +47,7 @@ async function runOnce(paths: string[], options: Options): Promise<"interrupted"
       runFiles(project, paths, { ...options, lanes: ranges, onProgress }),
     ).finally(line.clear);
     present(results, options);
+    if (project.interrupted) process.exitCode ||= EXIT.INCONCLUSIVE;
     return project.interrupted ? "interrupted" : "done";
   });
 }
