@@ -242,3 +242,20 @@ test("the system's own error is a failure, even if it is named BadInput", async 
   const { verdicts } = await explore({ ...plain, actors: { one: () => Promise.reject(error) } });
   expect(verdicts.completes).toBe("FAIL uncaught-error");
 });
+
+test.each([
+  ["as a plain object's cause", (cause) => ({ cause }), "PASS holds"],
+  ["as a library wraps it", (originalError) => Object.assign(new Error("no"), { originalError }), "PASS holds"],
+  ["from a clean-up", (error) => Object.assign(new Error("no"), { error, suppressed: 1 }), "PASS holds"],
+  ["in a failed assertion", (actual) => Object.assign(new Error("no"), { actual }), "FAIL uncaught-error"],
+])("an injected fault that leaves an actor %s", async (_title, wrap, verdict) => {
+  const { verdicts, counts } = await explore(
+    {
+      setup: (world) => world.control("call", async () => {}, { faults: ["reject"] }),
+      actors: { one: ({ system }) => system().catch((error) => Promise.reject(wrap(error))) },
+      claims: { any: sometimes(calls()) },
+    },
+    { runs: 10 },
+  );
+  expect([verdicts.completes, counts.faults > 0]).toEqual([verdict, true]);
+});

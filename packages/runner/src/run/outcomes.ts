@@ -8,6 +8,8 @@ interface Provenance {
 
 const known = new WeakMap<object, Provenance>();
 const LONGEST_CHAIN = 32;
+/** Where a wrapper keeps its cause: the standard place, GraphQL's, Sequelize's and TypeORM's. */
+const CAUSE_FIELDS = ["cause", "originalError", "original", "driverError"];
 
 const isObject = (value: unknown): value is object => typeof value === "object" && value !== null;
 
@@ -19,8 +21,10 @@ export function noteError(error: unknown, outcome: Outcome, injected: boolean): 
 function provenances(error: unknown): Provenance[] {
   const chain = new Set([error]);
   for (const link of chain) {
-    if (!(link instanceof Error) || chain.size > LONGEST_CHAIN) continue;
-    chain.add(link.cause);
+    if (!isObject(link) || chain.size > LONGEST_CHAIN) continue;
+    for (const field of CAUSE_FIELDS) chain.add(Reflect.get(link, field));
+    // As with `finally`, the error of a `using` clean-up takes the place of the one that it suppressed.
+    if ("suppressed" in link) chain.add(Reflect.get(link, "error"));
     if (link instanceof AggregateError) for (const each of link.errors) chain.add(each);
   }
   return [...chain].flatMap((link) => (isObject(link) && known.get(link)) || []);
