@@ -126,6 +126,9 @@ test("testScenario runs a whole search inside vitest", async () => {
   const cwd = project({
     ...examples(),
     "state.ts": "export const seen = [];",
+    "lazy.ts": "export const one = 1;",
+    "vitest.config.js": `const transform = (_code, id) => id.endsWith("lazy.ts") ? new Promise((go) => setTimeout(go, 300)) : null;
+      export default { plugins: [{ name: "slow", transform }] };`,
     "a.test.ts": `import { always, observations, scenario } from "inquest";
       import { testScenario } from "inquest/vitest";
       import { racy, repaired } from "./overdraft.scenario.js";
@@ -134,7 +137,9 @@ test("testScenario runs a whole search inside vitest", async () => {
       testScenario(repaired, { runs: 50 });
       testScenario(scenario({ name: "stuck", setup() {}, actors: { a: () => new Promise(() => {}) }, claims: once }));
       testScenario(scenario({ name: "fresh", runs: 3, setup: (world) => world.import("./state.ts"),
-        actors: { a: ({ system, observe }) => observe("seen", system.seen.push(0)) }, claims: once }));`,
+        actors: { a: ({ system, observe }) => observe("seen", system.seen.push(0)) }, claims: once }));
+      testScenario(scenario({ name: "lazy", runs: 1, setup() {},
+        actors: { a: async ({ observe }) => observe("seen", (await import("./lazy.js")).one) }, claims: once }));`,
   });
   const file = join(cwd, "a.test.ts");
   const { tests } = (await runVitest(cwd, [file])).get(file);
@@ -145,7 +150,12 @@ test("testScenario runs a whole search inside vitest", async () => {
     "stuck INCONCLUSIVE failed",
     "stuck FAIL failed",
     ...Array(2).fill("fresh PASS passed"),
+    ...Array(2).fill("lazy PASS passed"),
   ]);
   expect(tests[0].failureMessages[0]).toMatch(/input: 51[^]*Seed \d+/);
   expect(readdirSync(join(cwd, "receipts/runs"))).toHaveLength(2);
+  expect(await inquest(["replay", "receipts"], { cwd })).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("give that with --scenario"),
+  });
 });

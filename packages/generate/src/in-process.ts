@@ -8,13 +8,24 @@ const POLL_MS = 25;
 const RUNNERS_OWN = new Set(["PipeWrap", "MessagePort", "TTYWrap"]);
 
 /** The runner keeps the event loop from ever being empty, so this looks at what is in it, twice in a row. */
-function onIdle(callback: () => void): () => void {
+function onIdle(callback: () => void, importsSettled?: () => Promise<void>): () => void {
   let quietPolls = 0;
+  let isImporting = false;
   const poll = setInterval(() => {
+    if (isImporting) return;
     quietPolls = process.getActiveResourcesInfo().every((kind) => RUNNERS_OWN.has(kind)) ? quietPolls + 1 : 0;
-    if (quietPolls >= 2) callback();
+    if (quietPolls >= 2) return callback();
+    if (quietPolls === 0 || !importsSettled) return;
+    isImporting = true;
+    void importsSettled().then(() => (isImporting = false));
   }, POLL_MS).unref();
   return () => clearInterval(poll);
+}
+
+interface Options extends Pick<Host, "root" | "worker" | "importFresh"> {
+  shrink?: boolean | undefined;
+  /** Resolves when no `import()` is under way. The runner serves those over its own channel, unseen. */
+  importsSettled?: () => Promise<void>;
 }
 
 let queue: Promise<unknown> = Promise.resolve();
@@ -23,10 +34,10 @@ let queue: Promise<unknown> = Promise.resolve();
 export function searchInProcess(
   scenario: Scenario,
   range: Range,
-  { shrink = true, ...host }: Pick<Host, "root" | "worker" | "importFresh"> & { shrink?: boolean | undefined },
+  { shrink = true, importsSettled, ...host }: Options,
 ): Promise<ReceiptSummary & { runs: Run[] }> {
   const result = queue.then(async () => {
-    const session = new Session({ ...host, onIdle });
+    const session = new Session({ ...host, onIdle: (callback) => onIdle(callback, importsSettled) });
     try {
       const findings = await search(session, scenario, range);
       const { tally } = findings;

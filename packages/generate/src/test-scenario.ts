@@ -50,7 +50,7 @@ export function testScenario(scenario: Scenario, options: TestScenarioOptions = 
     const found = await searchInProcess(
       scenario,
       { seed, strategy, from: 0, to: runs },
-      { root, worker, importFresh, shrink },
+      { root, worker, importFresh, shrink, importsSettled: () => vi.dynamicImportSettled() },
     );
     const footer = [`Seed ${seed}: set INQUEST_SEED to repeat this search.`];
     if (found.verdict !== "PASS") {

@@ -43,8 +43,10 @@ export async function scenarioOf(
   moved?: string,
 ): Promise<Described> {
   const { root } = project;
+  if ((moved ?? receipt.file) === undefined)
+    throw new BadInput(`${path}: it does not say which file exports its scenario: give that with --scenario`);
   const remedy = ": if the scenario has moved, give its file with --scenario";
-  const file = moved === undefined ? trustedPath(root, receipt.file ?? "", path, remedy) : projectPath(root, moved);
+  const file = moved === undefined ? trustedPath(root, receipt.file!, path, remedy) : projectPath(root, moved);
   if (receipt.mutation) trustedPath(root, receipt.mutation.file, path);
   const all = await describeFile(project, file, receipt.mutation);
   const found =
