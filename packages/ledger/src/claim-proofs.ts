@@ -5,7 +5,7 @@ import { isBadInput, type Result } from "#evidence";
 import { type MutationResults, runCatalogue } from "#mutate";
 import { COMPLETES } from "#oracle";
 import { type Described, describeFile, findFiles, keep, type Project, projectPath, searchScenario } from "#project";
-import { among, type Located, type Standing } from "./proof.js";
+import { among, KNOWN_BUG, type Located, type Standing } from "./proof.js";
 
 export interface ClaimOptions {
   out: string;
@@ -45,8 +45,7 @@ async function targetsOf(project: Project, { file, name }: Located): Promise<Tar
   );
   const sound = named.filter(({ scenario }) => scenario.expectFail === undefined);
   if (sound.length > 0) return sound;
-  if (named.length > 0)
-    return { status: "red", message: "its scenario is marked expectFail: a known bug proves no guarantee" };
+  if (named.length > 0) return { status: "red", message: KNOWN_BUG };
   return { status: "missing", message: `no claim has this name: there are ${among(all.map(({ claim }) => claim))}` };
 }
 

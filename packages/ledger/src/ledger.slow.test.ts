@@ -7,6 +7,7 @@ const SAFE = "overdraft.scenario.ts::serial bank > never pays out more than it h
 const TESTS = `import { describe, expect, test } from "vitest";
   describe("sums", () => test("adds", () => expect(1 + 1).toBe(2)));
   test.skip("later", () => {});
+  test("known bug", ({ task }) => void (task.meta.verdict = "FAIL"));
   test("broken", () => expect(1).toBe(2));`;
 
 async function check(cwd, proofs, ...flags) {
@@ -29,6 +30,7 @@ test("a row is proven only by a proof that exists, is green and was not skipped"
     ["a.test.ts::renamed", "missing"],
     ["a.test.ts::later", "skipped"],
     ["a.test.ts::broken", "red"],
+    ["a.test.ts::known bug", "red"],
     ["gone.test.ts::adds", "missing"],
     ["overdraft.scenario.ts::never pays out more than it holds", "red"],
     ["overdraft.scenario.ts::misspelt", "missing"],

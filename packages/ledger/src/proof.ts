@@ -3,6 +3,8 @@ import type { Citation } from "./rows.js";
 /** Only `green` proves anything. `toothless` is a green claim that kills no mutant, under `--strict`. */
 export type ProofStatus = "green" | "red" | "skipped" | "missing" | "inconclusive" | "toothless";
 
+export const KNOWN_BUG = "its scenario is marked expectFail: a known bug proves no guarantee";
+
 export interface Standing {
   status: ProofStatus;
   message?: string | undefined;

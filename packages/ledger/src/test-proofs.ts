@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { onFile } from "#evidence";
 import { type FileOutcome, runVitest, type TestOutcome } from "#project";
-import { among, type Located, type Standing } from "./proof.js";
+import { among, KNOWN_BUG, type Located, type Standing } from "./proof.js";
 
 export const isTestFile = (file: string): boolean =>
   /\.(?:test|spec)\.\w+$/.test(file) ||
@@ -21,6 +21,7 @@ function standingOf({ tests, trouble }: FileOutcome, name: string): Standing {
     const message = failed.failureMessages[0]?.split("\n")[0];
     return { status: failed.meta["verdict"] === "INCONCLUSIVE" ? "inconclusive" : "red", message };
   }
+  if (cited.some(({ meta }) => meta["verdict"] === "FAIL")) return { status: "red", message: KNOWN_BUG };
   if (trouble) return { status: "red", message: trouble };
   if (cited.length === 0)
     return {
