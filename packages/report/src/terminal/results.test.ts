@@ -16,6 +16,11 @@ test("a failure gives the claim, the smallest input, the cited step and the comm
   expect(text).toContain("npx inquest replay 'my runs/bank.receipt'");
 });
 
+test("the command names a scenario that lies outside the project, since a receipt may not", () => {
+  const text = renderText([resultOf({ ...overdraft(), file: "../bank.scenario.ts" }, { path: "a.receipt" })]);
+  expect(text).toContain("npx inquest replay a.receipt --scenario ../bank.scenario.ts");
+});
+
 test("a pass says how much it rests on", () => {
   const counts = { ...NO_COUNTS, runs: 1000, schedules: 12, schedulesCapped: true, faults: 1, choices: 9 };
   const text = renderText([resultOf(overdraft({ serial: true, counts }))]);
