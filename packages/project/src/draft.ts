@@ -46,6 +46,14 @@ export function headerOf(
   };
 }
 
+/** Adds the modules that the runs loaded to a header. Those that it has keep their digests. */
+export function withLoaded(root: string, header: ReceiptHeader, loaded: string[] = []): ReceiptHeader {
+  const known = new Map(header.modules);
+  const modules = digestModules(root, [...known.keys(), ...loaded]);
+  for (const entry of modules) entry[1] = known.get(entry[0]) ?? entry[1];
+  return { ...header, modules, sourceDigest: sourceDigestOf(modules) };
+}
+
 /** Adds the claims that an earlier receipt had and today's code has not. Deleting a claim must not turn it green. */
 export function withGoneClaims(
   earlier: readonly ClaimResult[],

@@ -68,6 +68,15 @@ test("a bug that only moved is still FAIL, and one that is repaired is PASS", as
   expect(await again("replay")).toMatchObject({ verdict: "PASS", diverged: true });
 });
 
+test("a file that is edited during a search counts as changed", async () => {
+  const cwd = project(examples());
+  const append = 'process.getBuiltinModule("fs").appendFileSync("bank.ts", "\\n");';
+  edit(cwd, "overdraft.scenario.ts", "async setup(world) {", `async setup(world) { ${append}`);
+  const [{ receipt }] = (await inquest(["run", "--name", "serial bank", "--runs", "1", "--json"], { cwd })).json
+    .results;
+  expect((await inquest(["judge", receipt, "--json"], { cwd })).json.results[0].sourceChanged).toBe(true);
+});
+
 test("a claim that is gone is INCONCLUSIVE", async () => {
   const { cwd, again } = await overdraft();
   edit(cwd, "overdraft.scenario.ts", '"never pays out', '// "never pays out');

@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import { BadInput, type Parent, type ReceiptContent, type Result, type Run, type SearchRange } from "#evidence";
 import { conclude, failureOf, replaceFailure, type Tally } from "#oracle";
 import { countsOf, ESCAPES, type Findings, mergeFindings, type Refinement, type StrategyName } from "#runner";
-import { type Draft, headerOf, keep } from "./draft.js";
+import { type Draft, headerOf, keep, withLoaded } from "./draft.js";
 import type { Lanes } from "./keep-busy.js";
 import { type Lane, noFindings, searchInLanes } from "./lanes.js";
 import type { Project } from "./project.js";
@@ -109,6 +109,8 @@ export async function searchScenario(project: Project, scenario: Described, opti
   const { seed = randomSeed(), strategy = "mix", shrink = true, jobs = 1, parents = [], out, onProgress } = options;
   const range = rangeOf(scenario, options);
   const { from, to } = range;
+  // Taken first: a file that is edited during a long search is not the code that ran.
+  const opening = headerOf(project.root, scenario, seed, parents);
   const isLive = scenario.time === "real" && out !== undefined;
   const findings = await searchInLanes(
     scenario,
@@ -117,7 +119,7 @@ export async function searchScenario(project: Project, scenario: Described, opti
       lanes:
         (await options.lanes?.(scenario)) ??
         Array.from({ length: jobs }, (_, at) => (given) => project.worker(at).do(searchJob, given)),
-      journal: isLive ? { folder: resolve(out), header: headerOf(project.root, scenario, seed, parents) } : undefined,
+      journal: isLive ? { folder: resolve(out), header: opening } : undefined,
       onProgress: (runs) =>
         onProgress?.(`${scenario.name}: ${runs}${range.planned === ENDLESS ? "" : ` of ${to - from}`} runs`),
     },
@@ -133,7 +135,7 @@ export async function searchScenario(project: Project, scenario: Described, opti
   }
 
   const { repeats, confirmed, shrunk } = refinement;
-  const header = headerOf(project.root, scenario, seed, parents, findings.modules);
+  const header = withLoaded(project.root, opening, findings.modules);
   const summary = { counts: countsOf(findings), search, repeats, notes: [...findings.notes, ...refinement.notes] };
   const contentNow = (): ReceiptContent => ({ ...header, ...summary, ...conclude(tally) });
   if (confirmed) replaceFailure(tally, failure!.run, confirmed.run, confirmed.judgements);
