@@ -1,6 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { evidenceDigest } from "#evidence";
+import { always, observations } from "#oracle";
+import { explore } from "../../../../testing/explore.js";
 import { Rng } from "../rng.js";
 import { inSession, overStore, refined, searched, writers } from "./fixtures/searches.js";
 import { replay } from "./replay.js";
@@ -88,4 +90,13 @@ test("a failure that does not repeat stays a failure, and names the first differ
   expect(notes[0]).toMatch(/event 0, the call store\.set by one.*its input was \[ 'n', 2 \], then \[ 'n', 3 \]/);
   made = 0;
   expect((await searched(flaky)).verdict).toBe("FAIL");
+});
+
+test("an input that shrinks to no actors at all leaves the failure standing", async () => {
+  const { run, verdicts } = await explore({
+    input: fc.noBias(fc.array(fc.nat(), { maxLength: 30, size: "max" })),
+    actors: (items) => Object.fromEntries(items.map((_, at) => [`a${at}`, ({ observe }) => observe("seen", at)])),
+    claims: { alone: always(observations("seen"), ({ value }) => value === 0) },
+  });
+  expect([verdicts.alone, run.input]).toEqual(["FAIL counterexample", [0, 0]]);
 });

@@ -1,5 +1,5 @@
 /** Makes a failure as small as it can: its input, then its faults, then its switches from one actor to another. */
-import type { Choice } from "#evidence";
+import { type Choice, isBadInput } from "#evidence";
 import { Rng } from "../rng.js";
 import { keyOf } from "../run/step.js";
 import type { Scenario } from "../scenario.js";
@@ -158,8 +158,13 @@ export class Shrinker {
 
   /** Makes a run, and returns it if it fails the claim. */
   async #attempt(input: Input, strategy: Strategy): Promise<Trial | undefined> {
-    const trial = await this.session.trial(this.scenario, { ...input.forRun(), strategy, sources: false });
-    this.#steps -= RUN_STEPS + trial.run.schedule.length;
+    const plan = { ...input.forRun(), strategy, sources: false };
+    // An empty list may give no actors. We made that input up, so it must not cost the user the failure.
+    const trial = await this.session.trial(this.scenario, plan).catch((error: unknown) => {
+      if (!isBadInput(error)) throw error;
+    });
+    this.#steps -= RUN_STEPS + (trial?.run.schedule.length ?? 0);
+    if (!trial) return undefined;
     if (!isFinal(trial.run)) return trial.judgements[this.claim]!.verdict === "FAIL" ? trial : undefined;
     // A simpler input that `setup` refuses is merely no failure. Any other such run is slow, or spoils the next.
     this.#isSpoilt ||= !trial.run.events.some(({ kind, name }) => kind === "incident" && name === "setup-error");
