@@ -12,6 +12,13 @@ export class BadInput extends Error {
 /** It knows an error from a second copy of this package too, and is not fooled by a user's class of the same name. */
 export const isBadInput = (error: unknown): error is BadInput => error instanceof Error && BRAND in error;
 
+/** Refuses an option that is not known: a misspelt `faults` would leave a PASS that tried none. */
+export function checkOptionNames(owner: string, options: unknown, known: readonly string[]): void {
+  if (typeof options !== "object" || options === null) throw new BadInput(`${owner}: its options must be an object`);
+  const stray = Object.keys(options).find((key) => !known.includes(key));
+  if (stray !== undefined) throw new BadInput(`${owner}: "${stray}" is not one of ${known.join(", ")}`);
+}
+
 /** The message of anything that can be thrown. */
 export function messageOf(thrown: unknown): string {
   try {

@@ -2,11 +2,12 @@
 import * as fs from "node:fs";
 import type * as promises from "node:fs/promises";
 import { dirname } from "node:path";
+import { BadInput } from "#evidence";
 import { type Content, type Encoded, Handle, isData, millisecondsOf, optionsOf } from "./handle.js";
 import { type Operation, typeOf, type Volume } from "./volume.js";
 
 /** The part of `node:fs/promises` that `files` offers. */
-export type FileSystem = Pick<typeof promises, keyof ReturnType<typeof methodsOf>>;
+export type FileSystem = Pick<typeof promises, "constants" | keyof ReturnType<typeof methodsOf>>;
 
 type Path = fs.PathLike;
 type Method = (...args: never[]) => Promise<unknown>;
@@ -15,7 +16,18 @@ type Traits<T> = Pick<Operation<T>, "kind" | "compound" | "output">;
 
 const ALLOCATES = { kind: "allocate" } as const;
 
-export const fileSystem = (volume: Volume): FileSystem => methodsOf(volume) as unknown as FileSystem;
+/** The rest of `fs/promises`. Left undefined, a call of one would be a `TypeError`, and so a FAIL of correct code. */
+const ABSENT = Object.fromEntries(
+  ["chown", "cp", "glob", "lchmod", "lchown", "lutimes", "opendir", "statfs", "watch"].map((method) => [
+    method,
+    (): never => {
+      throw new BadInput(`the files driver has no ${method}(): put a function of your own under world.control`);
+    },
+  ]),
+);
+
+export const fileSystem = (volume: Volume): FileSystem =>
+  ({ ...ABSENT, constants: fs.constants, ...methodsOf(volume) }) as unknown as FileSystem;
 
 // The return type is left to inference, since its keys are the list of what is offered.
 function methodsOf(volume: Volume) {

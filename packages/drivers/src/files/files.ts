@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, sep } from "node:path";
-import { BadInput } from "#evidence";
+import { BadInput, checkOptionNames } from "#evidence";
 import type { FaultOptions, World } from "#runner";
 import { type FileSystem, fileSystem } from "./file-system.js";
 import { type Locked, locks } from "./locks.js";
@@ -24,6 +24,7 @@ export interface Files {
 /** A scratch folder, and file calls that the scheduler orders and may strike with faults. */
 export function files(world: World, name: string, options: FilesOptions = {}): Files {
   const { driver } = world;
+  checkOptionNames(`files("${name}")`, options, ["initial", "faults", "maxFaults", "maxDelay"]);
   if (driver.shared) throw new BadInput(`files("${name}") belongs to one run: inside world.once, use scratch()`);
   const folder = scratch(world, name, { inMemory: driver.time === "virtual" });
   const volume = new Volume(driver, name, folder, options);

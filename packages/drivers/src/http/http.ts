@@ -1,5 +1,5 @@
 import { type RequestListener, Server } from "node:http";
-import { BadInput, type HttpExchange, type HttpResponse } from "#evidence";
+import { BadInput, checkOptionNames, type HttpExchange, type HttpResponse } from "#evidence";
 import { type Selector, selector } from "#oracle";
 import type { FaultOptions, World } from "#runner";
 import { fetchThrough, type Input, NO_BODY, rawHeadersOf, type Transport } from "./fetch.js";
@@ -30,6 +30,7 @@ export interface Http {
 /** What a listener takes its own address to be. Its real port would differ from run to run. */
 const LISTENER_ORIGIN = "http://localhost";
 const ANY_ORIGIN = "*";
+const OPTIONS = "global faults maxDelay maxFaults error patience waiters".split(" ");
 
 /** For each run that has taken over global `fetch`: who takes each origin. */
 const takeovers = new WeakMap<World, Map<string, Transport["send"]>>();
@@ -58,6 +59,7 @@ export function http(
   options: HttpOptions = {},
 ): Http {
   const { driver } = world;
+  checkOptionNames(`http("${name}")`, options, OPTIONS);
   const listener: RequestListener | undefined =
     target instanceof Server
       ? (...args) => target.emit("request", ...args)

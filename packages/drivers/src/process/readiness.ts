@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { BadInput } from "#evidence";
+import { BadInput, checkOptionNames } from "#evidence";
 import type { Life, StreamName } from "./life.js";
 import { isListening, isPort } from "./ports.js";
 
@@ -38,6 +38,7 @@ export function describeReadiness(name: string, readiness: Readiness): string {
     check !== undefined && "its check",
   ].filter(Boolean);
   if (parts.length === 0) throw new BadInput(`"${name}": ready() needs { line }, { file }, { port } or { check }`);
+  checkOptionNames(`"${name}": ready()`, readiness, ["line", "file", "port", "check", "timeout"]);
   return parts.join(" and ");
 }
 

@@ -1,4 +1,4 @@
-import { BadInput } from "#evidence";
+import { BadInput, checkOptionNames } from "#evidence";
 import type { World } from "#runner";
 import { isPort, LOOPBACK } from "../process/ports.js";
 import { type Address, type Direction, DIRECTIONS, Relay } from "./relay.js";
@@ -54,9 +54,11 @@ export async function proxy(
   world: World,
   name: string,
   target: ProxyTarget,
-  { identify }: ProxyOptions = {},
+  options: ProxyOptions = {},
 ): Promise<TcpProxy> {
   const { driver } = world;
+  checkOptionNames(`proxy("${name}")`, options, ["identify"]);
+  const { identify } = options;
   if (driver.shared) throw new BadInput(`proxy("${name}") records its faults in one run: make it outside world.once`);
   const { url: given, ...address } = addressOf(name, target);
   // A proxy that the actors' traffic went around struck nothing.

@@ -1,4 +1,4 @@
-import { BadInput } from "#evidence";
+import { BadInput, checkOptionNames } from "#evidence";
 import type { ControlOptions } from "./types.js";
 
 const OPTIONS = "methods follow oneWay faults maxDelay maxFaults error classify patience waiters library".split(" ");
@@ -10,9 +10,8 @@ export function checkOptions(name: string, options: ControlOptions): void {
   const need = (holds: boolean, what: string): void => {
     if (!holds) throw new BadInput(`control("${name}"): ${what}`);
   };
-  need(typeof options === "object" && options !== null, "its options must be an object");
+  checkOptionNames(`control("${name}")`, options, OPTIONS);
   for (const [key, value] of Object.entries(options)) {
-    need(OPTIONS.includes(key), `"${key}" is not one of ${OPTIONS.join(", ")}`);
     if (value === undefined) continue;
     if (key === "methods") need(isNames(value), "methods must be a list of names");
     if (key === "follow" || key === "oneWay") {
