@@ -47,9 +47,20 @@ export class Channel {
     if (!this.#schedules(scope)) return passThrough(scope, spec);
     return new Promise((resolve, reject) => {
       if (isDead(scope)) return;
+      const { reached } = this;
       this.reached = true;
-      new ScheduledCall(this, scope, spec as CallSpec<unknown>, resolve as (value: unknown) => void, reject).make();
+      const call = new ScheduledCall(this, scope, spec as CallSpec<unknown>, resolve as () => void, reject);
+      call.make();
+      if (spec.made) spec.made(this.#withdrawal(call, reached));
     });
+  }
+
+  #withdrawal(call: ScheduledCall, wasReached: boolean): () => boolean {
+    return () => {
+      if (!call.withdraw()) return false;
+      this.reached = wasReached;
+      return true;
+    };
   }
 
   /** The faults that the budgets still allow. */

@@ -278,7 +278,8 @@ export class Execution {
     const results: Record<string, unknown> = {};
     let cast: ReturnType<typeof checkActors>;
     try {
-      cast = checkActors(typeof actors === "function" ? actors(input) : actors, `scenario "${scenarioName}"`);
+      const given = typeof actors === "function" ? within(this.scopeFor(), () => actors(input)) : actors;
+      cast = checkActors(given, `scenario "${scenarioName}"`);
     } catch (error) {
       if (isBadInput(error)) this.#misused(error);
       else this.cutShort("setup-error", `actors() threw: ${messageOf(error)}`, { error });

@@ -77,6 +77,15 @@ export class Recorder {
     return this.#add(event);
   }
 
+  /** Forgets an event that has only just begun. Returns false if anything has happened since. */
+  retract(event: Event): boolean {
+    if (this.#events.at(-1) !== event || event.start !== this.#place - 1) return false;
+    this.#events.pop();
+    this.#count--;
+    this.#place--;
+    return true;
+  }
+
   /** Records that the caller learned the outcome. `value` is the output if that is `ok`, and else the error. */
   end(event: Action | Call, outcome: Outcome, value: unknown): void {
     if (this.#closed) return;

@@ -39,6 +39,8 @@ export interface CallSpec<T> {
   real?: boolean;
   /** When it aborts, the caller is answered at once with its reason. The call may still take effect. */
   signal?: AbortSignal | undefined;
+  /** Is given a function that takes the call back, and says whether it was in time. */
+  made?: ((withdraw: () => boolean) => void) | undefined;
 }
 
 /** Each task's latest call over each connection. */
@@ -62,6 +64,7 @@ export class ScheduledCall implements Work, RealCall {
   #answered = false;
   /** The next call over the same connection. */
   #follower: ScheduledCall | undefined;
+  #firstStep: Step | undefined;
 
   constructor(
     private readonly channel: Channel,
@@ -110,7 +113,19 @@ export class ScheduledCall implements Work, RealCall {
     if (this.resolve) this.spec.signal?.addEventListener("abort", this);
     const ahead = this.resolve && this.#queue();
     if (ahead) ahead.#follower = this;
-    else run.scheduler.add(this.#step("call"));
+    else run.scheduler.add((this.#firstStep = this.#step("call")));
+  }
+
+  /** Undoes `make`, if the call still waits for its first step and nothing has been recorded since. */
+  withdraw(): boolean {
+    const { run, act } = this.scope;
+    const step = this.#firstStep;
+    if (!step || step.slot < 0 || !run.recorder.retract(this.event)) return false;
+    run.scheduler.remove(step);
+    this.task.counts.set(this.spec.name, this.#nth - 1);
+    act?.count(-1);
+    this.#close();
+    return true;
   }
 
   /** The callee has died: no answer will come, and the run does not wait for one. */

@@ -8,7 +8,7 @@ import { currentScope, type Scope } from "../run/scope.js";
 import { Answer, CallbackCall, listenerOf, runAsCaller, whenGone } from "./callbacks.js";
 import type { Driver } from "./driver.js";
 import type { Library, Request } from "./libraries/library.js";
-import { type Callable, isCallback, isDeclaredAsync } from "./shapes.js";
+import { type Callable, isCallback, isDeclaredAsync, mayTakeAnswer } from "./shapes.js";
 import type { ControlOptions } from "./types.js";
 
 export interface Invocation extends Request {
@@ -22,6 +22,7 @@ export interface Invocation extends Request {
   input?: readonly unknown[];
   /** Where it was built, if that is known. */
   source?: string | undefined;
+  made?: CallSpec<unknown>["made"];
   /** Brings the result and the callbacks' arguments under control. */
   follow: ((value: unknown) => unknown) | undefined;
 }
@@ -90,7 +91,7 @@ export class Calls {
     const { name, method, self, key, args, follow = asItIs } = invocation;
     const caller = this.run.scopeFor();
     const last = args.at(-1);
-    const mayAnswer = isCallback(last) && !isDeclaredAsync(method) && !isDeclaredAsync(last) && key !== "transaction";
+    const mayAnswer = mayTakeAnswer(last) && !isDeclaredAsync(method) && key !== "transaction";
     const keepsIdentity =
       !invocation.follow && !mayAnswer && caller.task.role !== "background" && key !== "transaction";
     const handOver = (): unknown[] =>
@@ -103,7 +104,9 @@ export class Calls {
       const spec = { ...this.#specOf(invocation, effect), faults: FAULTS_WITH_WORK, connection: undefined };
       return followed(this.#schedule(invocation, spec), follow);
     }
-    const call = new CallbackCall(last, () => this.escape(name, "called back more than once, which is not scheduled"));
+    const call = new CallbackCall(last as Callable, () =>
+      this.escape(name, "called back more than once, which is not scheduled"),
+    );
     const spec = this.#specOf({ ...invocation, args: args.slice(0, -1) }, () => {
       const given = handOver();
       return call.attempt((ours) => method.call(self, ...given.slice(0, -1), ours), given.at(-1) as Callable);
@@ -133,15 +136,16 @@ export class Calls {
   }
 
   #specOf(invocation: Invocation, act: () => unknown): CallSpec<unknown> {
-    const { name, key, self, library, source, input = invocation.args } = invocation;
+    const { name, key, self, library, source, made, input = invocation.args } = invocation;
     const { classify } = this.options;
     const { keys } = this;
     const effect = keys ? () => (keys.set(currentScope()!.call!, key), act()) : act;
-    if (!library) return { name, input, source, classify, effect, faults: invocation.faults };
+    if (!library) return { name, input, source, classify, effect, made, faults: invocation.faults };
     const caller = this.run.scopeFor();
     return {
       name,
       source,
+      made,
       input: library.input?.(invocation) ?? input,
       effect: library.lease ? () => leased(effect(), library, caller) : effect,
       classify: (error): Outcome | undefined => classified(classify, error) ?? library.classify?.(error, invocation),

@@ -28,6 +28,17 @@ const once = (setup, actor, runs = 1) =>
   explore({ setup, actors: { a: actor }, inspect: ({ observe }) => observe("total", 0), claims: ran }, { runs });
 
 const storeOn = (cell) => ({ get: async () => cell.value, set: async (value) => void (cell.value = value) });
+const modelOn = (cell) =>
+  class Cell {
+    static #cell = cell;
+    isNew = true;
+    static async get() {
+      return this.#cell.value;
+    }
+    static async set(value) {
+      this.#cell.value = value;
+    }
+  };
 const increment = async (store) => store.set((await store.get()) + 1);
 
 class Builder {
@@ -56,6 +67,17 @@ describe("follow", () => {
     expect(namesOf(found)).toContain("sdk.v1.cells.get");
   });
 
+  test.each([["control"], ["patch"]])("reaches the static methods of a model, under %s", async (how) => {
+    const found = await race(
+      (world, cell) => {
+        const db = { Cell: modelOn(cell) };
+        return world[how]("db", db, { follow: true }) ?? db;
+      },
+      (db) => increment(db.Cell),
+    );
+    expect([found.verdicts.kept, namesOf(found)[0]]).toEqual([LOST, "db.Cell.get"]);
+  });
+
   test("without it, a namespace that goes around the control is not-reached", async () => {
     const found = await race(
       (world, cell) => world.control("sdk", { cells: storeOn(cell) }),
@@ -73,6 +95,14 @@ describe("follow", () => {
     const found = await race((world, cell) => world.control("pool", poolOf(storeOn(cell)), { follow: true }), add);
     expect(found.verdicts.kept).toBe(LOST);
     expect(namesOf(found).some((name) => name.endsWith(".set"))).toBe(true);
+  });
+
+  test("reaches a result that is an async function", async () => {
+    const found = await race(
+      (world, cell) => world.control("pool", { open: async (key) => storeOn(cell)[key] }, { follow: true }),
+      async (pool) => increment({ get: await pool.open("get"), set: await pool.open("set") }),
+    );
+    expect(found.verdicts.kept).toBe(LOST);
   });
 
   test("reaches a client that setup checked out", async () => {
@@ -138,6 +168,43 @@ describe("a lazy thenable", () => {
     expect(found.run.events.filter(({ name }) => name === "db.query").at(-1).input).toEqual(["cell", 1]);
   });
 
+  test.each([[false], [true]])("keeps its chain when it is named in methods, with follow: %s", async (follow) => {
+    const found = await race(
+      (world, cell) => world.control("db", { query: () => new Builder(cell) }, { methods: ["query"], follow }),
+      async (db) => {
+        const next = (await db.query("cell").setting(undefined)) + 1;
+        const write = db.query("cell");
+        expect(write.setting(next) === write && write instanceof Builder).toBe(true);
+        await write;
+      },
+    );
+    expect([found.verdicts.kept, found.verdicts.completes]).toEqual([LOST, "PASS holds"]);
+    expect(namesOf(found)).toEqual(Array(4).fill("db.query"));
+    expect(found.run.events.filter(({ name }) => name === "db.query").at(-1).input).toEqual(["cell", 1]);
+  });
+
+  const ofDrizzle = (kind, object) =>
+    Object.assign(object, { constructor: { [Symbol.for("drizzle:entityKind")]: kind } });
+  const drizzleOn = (cell) =>
+    ofDrizzle("PgDatabase", {
+      select: () => ofDrizzle("PgSelectBuilder", { from: () => ofDrizzle("PgSelect", new Builder(cell)) }),
+    });
+
+  test.each([
+    ["it is named", (cell) => ({ select: () => ({ from: () => new Builder(cell) }) }), { methods: ["select"] }],
+    ["it is Drizzle's", drizzleOn, {}],
+  ])("that takes two steps to make is scheduled with no follow, if %s", async (_title, dbOn, options) => {
+    const found = await race(
+      (world, cell) => world.control("db", dbOn(cell), options),
+      async (db) =>
+        await db
+          .select()
+          .from()
+          .setting((await db.select().from()) + 1),
+    );
+    expect([found.verdicts.kept, namesOf(found).length]).toEqual([LOST, 4]);
+  });
+
   test("keeps its identity, and does nothing until then", async () => {
     const found = await once(
       (world) => setup(world, {}),
@@ -165,11 +232,17 @@ describe("a method named in methods", () => {
     expect(found.run.events.find(({ name }) => name === "store.get")).toMatchObject({ input: [], output: 0 });
   });
 
-  test("gives a fault to its callback", async () => {
+  test.each([
+    ["plain", (tell) => (error) => tell(error)],
+    ["async", (tell) => async (error) => tell(error)],
+  ])("gives a fault to its %s callback", async (_title, callbackFor) => {
     const options = { methods: ["get"], faults: ["reject"] };
     const { verdicts } = await explore({
       setup: (world) => world.control("store", oldStyle({}, setImmediate), options),
-      actors: { a: ({ system, observe }) => new Promise((end) => void system.get((e) => end(observe("e", e?.code)))) },
+      actors: {
+        a: ({ system, observe }) =>
+          new Promise((end) => void system.get(callbackFor((e) => end(observe("e", e?.code))))),
+      },
       claims: { told: sometimes(observations("e"), ({ value }) => value === "ECONNREFUSED") },
     });
     expect(Object.values(verdicts).join()).toMatch(/^PASS.*PASS/);
@@ -244,6 +317,31 @@ test("getters, private fields, instanceof and events behave as before", async ()
     },
   );
   expect(verdicts.completes).toMatch(/^PASS/);
+});
+
+test("a controlled class still makes instances", async () => {
+  const { verdicts } = await once(
+    (world) => world.control("Cell", modelOn({}), { follow: true }),
+    async ({ system: Cell }) => {
+      await Cell.get();
+      expect([new Cell().isNew, new Cell() instanceof Cell]).toEqual([true, true]);
+    },
+  );
+  expect(verdicts.completes).toMatch(/^PASS/);
+});
+
+test("actors that are made by a function see the run's clock and chance", async () => {
+  const { run } = await explore(
+    {
+      actors: () => {
+        const [year] = [new Date().getUTCFullYear(), Math.random()];
+        return { a: ({ observe }) => observe("total", year) };
+      },
+      claims: ran,
+    },
+    { runs: 1 },
+  );
+  expect([run.events[0].value, run.schedule[0].point]).toEqual([2030, "random"]);
 });
 
 describe("patch", () => {

@@ -9,8 +9,9 @@ import { Calls, type Invocation } from "./calls.js";
 import type { Driver } from "./driver.js";
 import { hasMethod, type Library } from "./libraries/library.js";
 import { libraryOf } from "./libraries/presets.js";
+import { orBuilder } from "./named-builder.js";
 import { checkOptions } from "./options.js";
-import { type Callable, hasBehaviour, isAsyncGenerator, isCallback, isDeclaredAsync, isObject } from "./shapes.js";
+import { type Callable, hasBehaviour, isAsyncGenerator, isDeclaredAsync, isObject, mayTakeAnswer } from "./shapes.js";
 import { standIn } from "./stand-in.js";
 import type { ControlOptions } from "./types.js";
 
@@ -35,6 +36,9 @@ const TAKES_LISTENER = /^(?:on|once|add|prepend|subscribe|watch|listen|use|forEa
 const asyncClock = (): number => capture(undefined).asyncId();
 const includes = (names: boolean | readonly string[] | undefined, key: string): boolean =>
   names === true || (!!names && names.includes(key));
+
+const isBuilderOf = (library: Library | undefined, value: unknown): boolean =>
+  !!library && isObject(value) && library.recognises(value);
 
 export class Control {
   readonly calls: Calls;
@@ -99,18 +103,31 @@ export class Control {
 
   /** A method that has all the properties of the real one, and does `call` in its place. */
   wrap(place: Place, key: PropertyKey, method: Callable, call: (self: unknown, args: unknown[]) => unknown): Callable {
-    return new Proxy(method, {
+    const wrapper: Callable = new Proxy(method, {
       apply: (_method, self: unknown, args: unknown[]) => call(self, args),
       get: (_method, field) => {
         const value: unknown = Reflect.get(method, field);
-        if (field !== promisify.custom || typeof value !== "function") return value;
+        if (typeof value !== "function" || field in Function.prototype) return value;
         const named = { ...place, name: `${place.name}.${String(key)}` };
+        if (typeof field === "string" && this.followsStatics(place, key)) {
+          const inner = { name: named.name, follows: true, library: undefined };
+          return this.wrap(inner, field, value as Callable, (self, args) =>
+            this.callMethod(inner, field, value as Callable, (self === wrapper ? method : self) as object, args),
+          );
+        }
+        if (field !== promisify.custom) return value;
         const calls = this.callFunction.bind(this, named, "", value as Callable);
         return function (this: unknown, ...args: unknown[]) {
           return calls(this, args);
         };
       },
     });
+    return wrapper;
+  }
+
+  /** A class or a function can be a namespace too, as in `db.User.findOne()`. A known library's are its own affair. */
+  followsStatics({ follows, library }: Place, key: PropertyKey): boolean {
+    return !library && includes(follows, String(key));
   }
 
   /** Calls a function that is itself the control, and so is taken to be asynchronous. */
@@ -127,16 +144,28 @@ export class Control {
       return this.#runBuilder(place, invocation);
     }
     const { oneWay } = this.options;
-    const isScheduled =
-      isDeclaredAsync(method) || this.#isNamed(invocation) || (!!place.follows && place.library?.schedules(invocation));
+    const isKnown = isDeclaredAsync(method) || (!!place.follows && place.library?.schedules(invocation));
+    const isScheduled = isKnown || this.#isNamed(invocation);
     if (oneWay === true ? isScheduled : includes(oneWay, key)) return this.calls.send(invocation);
     if (isAsyncGenerator(method)) return this.#iterate(invocation);
-    return isScheduled ? this.calls.make(invocation) : this.#watch(place, invocation);
+    if (isKnown) return this.calls.make(invocation);
+    return isScheduled ? this.#callNamed(place, invocation) : this.#watch(place, invocation);
+  }
+
+  #callNamed(place: Place, invocation: Invocation): unknown {
+    let withdraw: (() => boolean) | undefined;
+    const outcome = this.calls.make({ ...invocation, made: (given) => (withdraw = given) });
+    if (!withdraw || !(outcome instanceof Promise)) return outcome;
+    return orBuilder(outcome, (key) => {
+      const why = `and its caller used "${key}" of the result, so it was not scheduled: wrap both in an async method`;
+      return withdraw!() ? (Object(this.#watch(place, invocation, why)) as object) : undefined;
+    });
   }
 
   /** A property's value, under control if it is followed. */
   property(place: Place, key: PropertyKey, value: unknown): unknown {
-    if (!isObject(value) || typeof key !== "string" || !includes(place.follows, key)) return value;
+    if (!isObject(value) || typeof key !== "string" || key === "prototype" || !includes(place.follows, key))
+      return value;
     return this.#follow(value, { name: `${place.name}.${key}`, follows: true, library: place.library }, true);
   }
 
@@ -156,18 +185,19 @@ export class Control {
   }
 
   #targetOf(value: unknown): unknown {
-    return (isObject(value) && this.#targets?.get(value)) || value;
+    return this.#targets?.get(value as object) ?? value;
   }
 
   /** In a namespace any method is worth following. Deep in a result, only one that will be scheduled is. */
   #follow(value: unknown, place: Place, isNamespace: boolean): unknown {
-    if (!isObject(value) || this.#targets?.has(value)) return value;
+    const isCall = typeof value === "function" && isDeclaredAsync(value) && !place.library;
+    if (!(isObject(value) || isCall) || this.#targets?.has(value)) return value;
     const known = this.#standIns?.get(value);
     if (known) return known;
     const library = libraryOf(value);
     const counts = (key: string, method: object): boolean =>
       isNamespace || isDeclaredAsync(method) || includes(this.options.methods, key);
-    const isHandle = library || (place.library ? place.library.isHandle(value) : hasBehaviour(value, counts));
+    const isHandle = isCall || library || (place.library ? place.library.isHandle(value) : hasBehaviour(value, counts));
     if (!isHandle) return value;
     const proxy = this.standFor(value, library ? { ...place, library } : place);
     (this.#standIns ??= new WeakMap()).set(value, proxy);
@@ -176,7 +206,7 @@ export class Control {
   }
 
   /** Runs a method that is not scheduled, and makes sure that it was as synchronous as it looked. */
-  #watch(place: Place, { name, key, method, self, args, follow }: Invocation): unknown {
+  #watch(place: Place, { name, key, method, self, args, follow }: Invocation, why?: string): unknown {
     const before = asyncClock();
     const result = method.apply(self, this.calls.withListeners(key, args as unknown[]));
     if (result === self) {
@@ -185,7 +215,7 @@ export class Control {
     }
     const began = (): boolean => asyncClock() > before + 1;
     const advice = (): string =>
-      `so it was not scheduled: add { methods: [${JSON.stringify(key)}] } to the options of "${this.name}"`;
+      why ?? `so it was not scheduled: add { methods: [${JSON.stringify(key)}] } to the options of "${this.name}"`;
     const isLazy = isThenable(result) && !(result instanceof Promise) && !began();
     if (isThenable(result) && !isLazy) {
       this.calls.escape(name, `returned a promise but is not declared async, ${advice()}`);
@@ -195,11 +225,12 @@ export class Control {
       this.calls.escape(name, "returned a stream or an async iterator, which is not scheduled: declare it async *");
       return result;
     }
-    const last = args.at(-1);
-    if (isCallback(last) && !isDeclaredAsync(last) && !TAKES_LISTENER.test(key) && !isObject(result) && began()) {
+    if (mayTakeAnswer(args.at(-1)) && !TAKES_LISTENER.test(key) && !isObject(result) && began()) {
       this.calls.escape(name, `took a callback and began asynchronous work, ${advice()}`);
     }
-    if (!isLazy && !follow) return result;
+    // `db.select()` is no thenable until its `from()`, and must not take the query out of sight.
+    const isUnfinished = why !== undefined || (place.chain ? !isThenable(self) : isBuilderOf(place.library, result));
+    if (!isLazy && !follow && !isUnfinished) return result;
     const chain = [...(place.chain ?? []), ...args];
     const source = place.source ?? (this.run.plan.sources ? sourceOf(callerFrame(), this.run.host.root) : undefined);
     const next = { name: place.chain ? place.name : name, follows: !!follow, library: place.library, chain, source };

@@ -90,7 +90,8 @@ export function patchObject(control: Control, target: object): Undo {
     const method = Reflect.get(target, key) as Callable;
     // A library emits its events from sockets, where there is no caller to tell from a callee.
     const isLibrarys = place.library && (key.startsWith("_") || key in EventEmitter.prototype);
-    if (isLibrarys || typeof method !== "function" || isClass(method)) return undefined;
+    if (isLibrarys || typeof method !== "function") return undefined;
+    if (isClass(method) && !control.followsStatics(place, key)) return undefined;
     return replace(target, key, { value: controlled(key, method) });
   });
   if (place.follows) undos.push(...followProperties(control, place, target, () => isInside("")));

@@ -18,6 +18,12 @@ export const isClass = (fn: object): boolean => Function.prototype.toString.call
 
 export const isCallback = (value: unknown): value is Callable => typeof value === "function" && !isClass(value);
 
+const ERROR_FIRST = /^async\s*(?:function\b[^(]*)?\(?\s*_?(?:err\w*|e\s*,)/;
+
+/** An `async` function is work to be done, as in `withLock(async () => …)`, unless it reads `async (error, row) => …`. */
+export const mayTakeAnswer = (value: unknown): boolean =>
+  isCallback(value) && (!isDeclaredAsync(value) || ERROR_FIRST.test(Function.prototype.toString.call(value)));
+
 const methodsByPrototype = new WeakMap<object, string[]>();
 
 const ownMethods = (object: object): string[] =>

@@ -16,10 +16,13 @@ export function standIn<T extends object>(target: T, behaviour: Behaviour): T {
     });
   }
   // It stands over a blank, since a proxy of a frozen object may not return other functions than its own.
-  const blank = (typeof target === "function" ? () => undefined : {}) as T;
-  return new Proxy(blank, {
+  // A bound function takes `new`, and has no `prototype` of its own.
+  const blank = (typeof target === "function" ? Object.bind(undefined) : {}) as T;
+  const proxy: T = new Proxy(blank, {
     get: (_blank, key) => behaviour.read(key, Reflect.get(target, key)),
     apply: (_blank, self: unknown, args: unknown[]) => behaviour.call(self, args),
+    construct: (_blank, args: unknown[], newTarget) =>
+      Reflect.construct(target as typeof Object, args, newTarget === proxy ? (target as typeof Object) : newTarget),
     set: (_blank, key, value) => Reflect.set(target, key, value),
     has: (_blank, key) => Reflect.has(target, key),
     ownKeys: () => Reflect.ownKeys(target),
@@ -31,4 +34,5 @@ export function standIn<T extends object>(target: T, behaviour: Behaviour): T {
       return descriptor && { ...descriptor, configurable: true };
     },
   });
+  return proxy;
 }
