@@ -30,6 +30,15 @@ test.for([
     "typed.ts": `import { always, observations } from "inquest";
       // @ts-expect-error The types are not empty.
       always(observations<number>("n"), (o) => o.value.length > 0);`,
+    "crowd.ts": `import fc from "fast-check";
+      import { scenario } from "inquest";
+      scenario({
+        name: "the system's type reaches actors that are made from the input",
+        input: fc.array(fc.nat()),
+        setup: (world) => world.control("store", { add: async (n: number) => n }),
+        actors: (all) => Object.fromEntries(all.map((n, at) => [String(at), ({ system }) => system.add(n)])),
+        claims: {},
+      });`,
   });
   await succeed("npm", ["install", "--prefer-offline", "--no-audit", "--no-fund", await source()], cwd);
   await succeed(binary("tsc"), [], cwd);

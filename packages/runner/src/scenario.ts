@@ -19,6 +19,9 @@ export interface InspectContext<S, I, R> extends Recording {
 /** A method's type, since the compiler meets an actor that is already typed before it has inferred `S`. */
 export type Actors<S, I, R> = { [K in keyof R]: { actor(context: ActorContext<S, I>): R[K] }["actor"] };
 
+/** Actors whose names are known only as the run starts. It gives the compiler a type that does not wait for `R`. */
+type Crowd<S, I> = Record<string, (context: ActorContext<S, I>) => unknown>;
+
 /** `I`. Naming `S` makes the compiler settle it first, so that it reaches actors made by `Object.fromEntries`. */
 type After<S, I> = [S] extends [unknown] ? I : never;
 
@@ -33,7 +36,7 @@ export interface ScenarioDefinition<S, I, R> {
   input?: Arbitrary<I>;
   /** Makes the system under test, fresh for every run. */
   setup(world: World<I>): S | PromiseLike<S>;
-  actors: Actors<S, I, R> | ((input: After<S, I>) => Actors<S, I, R>);
+  actors: Actors<S, I, R> | ((input: After<S, I>) => Actors<S, I, R> | Crowd<S, I>);
   /** Runs once the actors, and the controlled calls that they started, have ended. */
   inspect?(context: InspectContext<S, I, R>): unknown;
   claims: Claims;
