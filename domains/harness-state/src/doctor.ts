@@ -8,7 +8,7 @@ const ADVICE: Record<Doubt, string | undefined> = {
   stale: "nothing has vouched for it in 15 minutes; see whether the agent still runs, and relaunch it if not",
   "session-dead": "its wrapper died without recording an exit; end what is left of the agent, and relaunch it",
   "unreadable-record": "its record cannot be read; check the file's kind and permissions",
-  "malformed-record": "its record is damaged; a relaunch replaces it",
+  "malformed-record": "its record is damaged; a relaunch under a wrapper replaces it",
   "unsupported-schema": "its record has another schema; upgrade this reader",
   "future-skew": "its record is stamped in the future; compare the writer's clock with this one",
   "literal-unknown": "its record has a state that this version does not know; upgrade this reader",

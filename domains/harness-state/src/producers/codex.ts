@@ -20,7 +20,7 @@ export async function followCodex(messages: AsyncIterable<Fields>, publisher: Pu
       if (!after) continue;
       if (after.state !== before.state) threads.delete(id);
       if (after.state !== "NotLoaded") threads.set(id, after);
-      publisher.see(overall([...threads.values()].map(codexSighting)));
+      publisher.see(overall([...threads.values()]));
     }
   } finally {
     publisher.lose();
@@ -28,5 +28,9 @@ export async function followCodex(messages: AsyncIterable<Fields>, publisher: Pu
 }
 
 /** A thread that waits or works speaks for the seat. Otherwise the latest does, so an abandoned one hides nothing. */
-const overall = (sightings: (Sighting | undefined)[]): Sighting | undefined =>
-  sightings.find((each) => each?.ask) ?? sightings.findLast((each) => each?.state === "active") ?? sightings.at(-1);
+function overall(threads: Thread[]): Sighting | undefined {
+  const sightings = threads.map(codexSighting);
+  const busy = sightings.find((each) => each?.ask) ?? sightings.findLast((each) => each?.state === "active");
+  // A thread with an unknown status may be working or waiting, so another's rest proves nothing of the seat.
+  return busy ?? (threads.some(({ state }) => state === "UnknownStatus") ? undefined : sightings.at(-1));
+}
