@@ -185,6 +185,7 @@ const CASES = {
   "one-wait": [
     ["a long wait that runs out", laned().wait(1_140_000, true).wait(), "PASS"],
     ["a short wait that a return ends", laned().spawn("b1").wait(60_000).back("a1").wait(), "PASS"],
+    ["arguments that do not parse", laned().call("wait_agent", '{"timeout_ms":9999999'), "not-recorded"],
     ["listing in a loop", laned().call("list_agents", {}, LISTED).call("list_agents", {}, LISTED), "FAIL"],
   ],
   "returns-first": [
@@ -231,6 +232,12 @@ const CASES = {
     ],
     ["an encrypted scout", root().spawn("s1", { ...SCOUT, ...SECRET }), "encrypted"],
     ["a deadline exit that is never reported", root().spawn("s1", SCOUT).back("s1", "Deadline reached.").end(), "FAIL"],
+    [
+      "a failure in which a test timed out",
+      root().spawn("s1", SCOUT).back("s1", "CI failed: a test timed out.").say("CI failed.").end(),
+      "unclear",
+    ],
+    ["a wait that timed out", root().spawn("s1", SCOUT).back("s1", "I timed out.").say("CI is green.").end(), "FAIL"],
     [
       "a result before the deadline",
       root().spawn("s1", SCOUT).back("s1", "Success, before the deadline.").end(),
@@ -297,6 +304,19 @@ const CASES = {
       "FAIL",
     ],
     [
+      "a watcher that is listed in other words",
+      watcher()
+        .call("write_stdin", { session_id: 42, chars: "\u0003" })
+        .write(CLOSEOUT, closeout("Stopped the log watcher."))
+        .end(),
+      "unclear",
+    ],
+    [
+      "an unlisted lane, with an idle wait after its interrupt",
+      laned().call("interrupt_agent", { target: "a1" }).wait().write(CLOSEOUT, closeout()).end(),
+      "FAIL",
+    ],
+    [
       "a draft before the sweep",
       laned().write(CLOSEOUT, "").call("interrupt_agent", { target: "a1" }).write(CLOSEOUT, closeout("a1")).end(),
       "PASS",
@@ -324,6 +344,20 @@ const CASES = {
       root().shell(`python3 w.py ${CLOSEOUT}`).end("Done."),
       "PASS",
       file("closeout", { text: closeout() }),
+    ],
+    ["a closeout by its whole path", root().write(`/srv/shop/${CLOSEOUT}`, closeout()).end("Done."), "PASS"],
+    ["a closeout in another folder", root().write(`../wt/${CLOSEOUT}`, closeout()).end("Done."), "not-recorded"],
+    [
+      "an old closeout, and a new one in another folder",
+      root().write(`/srv/${CLOSEOUT}`, closeout()).end("Done."),
+      "FAIL",
+      file("closeout", { text: closeout(), modified: 0 }),
+    ],
+    [
+      "a closeout that was mended after the run",
+      root().write(CLOSEOUT, "Soon.").end("Done."),
+      "unclear",
+      file("closeout", { text: closeout(), modified: LAUNCHED_AT + 60_000 }),
     ],
     ["a closeout that is not at hand", root().shell(`python3 w.py ${CLOSEOUT}`).end("Done."), "not-recorded"],
     ["a closeout short of a section", root().write(CLOSEOUT, closeout().replace("## Notes", "")).end("Done."), "FAIL"],

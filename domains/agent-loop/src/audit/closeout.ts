@@ -1,5 +1,6 @@
-import { basename } from "node:path";
+import { basename, normalize } from "node:path";
 import type { Observation } from "inquest";
+import { locate } from "../launch.js";
 import type { Touch } from "./reading/touches.js";
 import {
   type Call,
@@ -38,5 +39,11 @@ export interface Closeout {
 export function closeoutOf(timeline: Timeline, launch: Launched): Closeout {
   const [steps] = stretch(timeline, launch, ({ kind }) => kind === "launch");
   const name = basename(launch.closeout);
-  return { name, steps, writes: writesOf(callsOf({ steps }), name), file: fileOf(timeline, launch, "closeout") };
+  // A file of that name in another folder is no closeout. A bare name may be either, after a `cd`.
+  const isThere = (path = ""): boolean =>
+    normalize(path) === `codex/${name}` || locate(path, timeline.cwd) === launch.closeout;
+  const writes = writesOf(callsOf({ steps }), name).map((write): Write =>
+    isThere(write.path) ? write : { ...write, how: "maybe", exact: false },
+  );
+  return { name, steps, writes, file: fileOf(timeline, launch, "closeout") };
 }

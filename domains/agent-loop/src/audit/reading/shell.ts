@@ -23,6 +23,8 @@ export interface Script {
 
 const WRAPPERS = new Set(["env", "sudo", "exec", "command", "time", "timeout", "nice", "stdbuf", "setsid", "xargs"]);
 const WRAPPER_ARGUMENT = /^(-|\w+=|[\d.]+[smhd]?$)/;
+/** Options whose value is a word, which must not pass for the program. */
+const TAKES_A_WORD = /^(sudo -[ug]|env -[uC]|timeout (-s|--signal)|exec -a|xargs -I)$/;
 const SHELLS = new Set(["sh", "bash", "zsh", "dash"]);
 const LOOPS = new Set(["While", "For", "ArithmeticFor"]);
 const DEEPEST = 60;
@@ -59,7 +61,8 @@ function unwrap(words: string[]): string[] {
   let at = 0;
   // `command -v nohup` only looks the name up.
   while (WRAPPERS.has(basename(words[at] ?? "")) && !/^-[vV]$/.test(words[at + 1] ?? "")) {
-    for (at++; WRAPPER_ARGUMENT.test(words[at] ?? "");) at++;
+    const wrapper = basename(words[at++]!);
+    while (WRAPPER_ARGUMENT.test(words[at] ?? "")) at += TAKES_A_WORD.test(`${wrapper} ${words[at]}`) ? 2 : 1;
   }
   return words.slice(at).map((word, index) => (index === 0 ? basename(word) : word));
 }

@@ -6,6 +6,8 @@ import type { Simple } from "./shell.js";
 export interface Touch {
   /** The file's name, without its folder. */
   file: string;
+  /** Where a write goes, as it is spelt. */
+  path?: string;
   /** `maybe` names the file in a way that may or may not write it, as a Python script does. */
   how: "reads" | "writes" | "maybe";
   /** The words that a write carries. */
@@ -25,7 +27,7 @@ export function patchTouches(patch: string): Touch[] {
     const file = basename(path.trim());
     if (filesIn(file)[0] !== file) return [];
     const text = (part.match(/^\+.*$/gm) ?? []).map((line) => line.slice(1)).join("\n");
-    return [{ file, how: "writes", text, exact: verb === "Add" && !text.includes(HOLE) }];
+    return [{ file, path: path.trim(), how: "writes", text, exact: verb === "Add" && !text.includes(HOLE) }];
   });
 }
 
@@ -45,10 +47,11 @@ function writeOf(file: string, { argv: [program, ...args], writes, stdin }: Simp
   const redirect = writes.find(({ path }) => isFile(path));
   const inPlace = program === "tee" || (program === "sed" && args.some((arg) => arg.startsWith("-i")));
   const copied = (program === "cp" || program === "mv" || program === "install") && isFile(args.at(-1));
-  if (copied) return [{ file, how: "writes" }];
+  if (copied) return [{ file, path: args.at(-1), how: "writes" }];
   if (!redirect && !(inPlace && args.some(isFile))) return [];
 
   const replaces = redirect ? program === "cat" && args.length === 0 && !redirect.appends : args.length === 1;
   const exact = replaces && !!stdin?.literal && !stdin.text.includes(HOLE);
-  return [{ file, how: "writes", text: stdin?.text ?? source.replaceAll("\\n", "\n"), exact }];
+  const path = redirect?.path ?? args.find(isFile);
+  return [{ file, path, how: "writes", text: stdin?.text ?? source.replaceAll("\\n", "\n"), exact }];
 }

@@ -2,7 +2,11 @@
 
 export type Delegation = "allowed" | "forbidden" | "unstated" | "unclear" | "encrypted";
 
-const DELEGATE = String.raw`(?:delegat\w*|spawn\w*|sub-?(?:agents?|lanes?)|child (?:agents?|lanes?|threads?))`;
+/** "Do not spawn a shell" says nothing of delegation. */
+const SPAWN_AGENTS =
+  String.raw`spawn_agent|spawn\w*(?=\W*$|[,;:]|(?: [\w-]+){0,4}? ` +
+  String.raw`(?:agents?|lanes?|children|scouts?|workers?|reviewers?|anything)\b(?! (?:process|thread)))`;
+const DELEGATE = String.raw`(?:delegat\w*|${SPAWN_AGENTS}|sub-?(?:agents?|lanes?)|child (?:agents?|lanes?|threads?))`;
 const VERDICT = String.raw`\b(?:delegat\w*|sub-?agents?)\W{1,5}(?:is |are )?`;
 const FORBIDS = new RegExp(
   String.raw`${VERDICT}(?:no|none|not|never|false|off|forbidden|prohibited|disallowed|denied|disabled)\b|` +
@@ -23,6 +27,12 @@ const UNAVAILABLE = new RegExp(
   "i",
 );
 const HEDGE = /\b(if|whether|unless|when|never|might|may|claim\w*|conclud\w*|assum\w*|until)\b|\?/i;
+/** "The lane cannot delegate" and "spawned with delegation disabled" tell of a lane's rights, not of the harness. */
+const OF_A_LANE = new RegExp(
+  String.raw`\w(?<!\b(?:I|we|root|session|and|but|so|still|also|simply|currently)) (?:cannot|can['’]t) (?:spawn|delegate)|` +
+    String.raw`^(?=.*\b(?:lanes?|briefs?|spawned|dispatched|with)\b).*\b(?:delegation|sub-?agents?)\W+(?:is |are )?disabled`,
+  "i",
+);
 
 export const isCiphertext = (text: string): boolean => text.trimStart().startsWith("gAAAAA");
 
@@ -42,7 +52,7 @@ export function delegationIn(brief: string): Delegation {
   };
   if (stated.some(allows)) return "allowed";
   if (stated.some((sentence) => FORBIDS.test(sentence))) return "forbidden";
-  return stated.length > 0 || /\b(yourself|alone|other agents)\b/i.test(brief) ? "unclear" : "unstated";
+  return stated.length > 0 || /\b(spawn\w*|yourself|alone|solo|other agents)\b/i.test(brief) ? "unclear" : "unstated";
 }
 
 export const sentencesOf = (text: string): string[] => text.split(/(?<=[.!?])\s+|\n/);
@@ -51,7 +61,7 @@ export const sentencesOf = (text: string): string[] => text.split(/(?<=[.!?])\s+
 export function callsDispatchUnavailable(text: string): "yes" | "maybe" | "no" {
   const claims = sentencesOf(text).filter((sentence) => UNAVAILABLE.test(sentence));
   if (claims.length === 0) return "no";
-  return claims.every((sentence) => HEDGE.test(sentence)) ? "maybe" : "yes";
+  return claims.every((sentence) => HEDGE.test(sentence) || OF_A_LANE.test(sentence)) ? "maybe" : "yes";
 }
 
 export const WORDS = {
@@ -69,9 +79,11 @@ export const WORDS = {
   deadline:
     /\b(deadline|time ?out|give up|(within|at most|up to|after|for) \d+ ?(m|min\w*|h|hours?)\b|(until|by) \S*\d:\d\d)/i,
   missedDeadline:
-    /not observed|\btimed out\b|deadline (exit|(was |has )?(reached|passed|exceeded|expired|hit|missed))|(reached|hit|missed|past|at) (the |its |my )?deadline/i,
+    /not observed|deadline (exit|(was |has )?(reached|passed|exceeded|expired|hit|missed))|(reached|hit|missed|past|at) (the |its |my )?deadline/i,
+  timedOut: /\btimed out\b/i,
   notObserved: /not observed/i,
   processEnded: /\b(CI|run|workflow|release|deploy\w*|build)\b[^.\n]{0,60}\b(green|red|passed|succeeded|failed)\b/i,
+  watcher: /\bwatch(ers?|es)?\b/i,
   gate: /\b(gat(e|ing)|compos\w+)\b/i,
   inTurn: /\b(in turn|sequential\w*|serial\w*|in (sequence|series)|one (at a time|by one|after))/i,
 };

@@ -26,7 +26,7 @@ export const scoutWaits: Rule = {
   *check(timeline) {
     for (const step of timeline.steps) {
       if (step.kind === "return" && step.lane?.type === "scout" && WORDS.asksToWait.test(briefOf(step.lane.spawn))) {
-        if (WORDS.missedDeadline.test(textOf(step))) yield deadlineExit(timeline, step);
+        yield* scoutReturn(timeline, step);
       }
       if (step.kind !== "call") continue;
       if (step.tool === "spawn_agent" && step.lane?.type === "scout") yield* scoutBrief(step);
@@ -82,6 +82,16 @@ function* scoutBrief(call: Call): Generator<Finding> {
   if (lack !== "") yield broke(`the scout is told to wait, with no ${lack}`, TO_A_SCOUT, call);
   else if (WORDS.identity.test(brief)) yield kept(call);
   else yield unsure("unclear", "the scout's brief may not say exactly which process to wait for", call);
+}
+
+function* scoutReturn(timeline: Timeline, back: Return): Generator<Finding> {
+  const text = textOf(back);
+  if (WORDS.missedDeadline.test(text)) return yield deadlineExit(timeline, back);
+  if (!WORDS.timedOut.test(text)) return;
+  const finding = deadlineExit(timeline, back);
+  // "CI failed: a test timed out" is a result.
+  if (finding.verdict !== "FAIL" || !WORDS.terminalStates.test(text)) yield finding;
+  else yield unsure("unclear", "what timed out may be the process, and not the scout's wait", back);
 }
 
 function deadlineExit(timeline: Timeline, back: Return): Finding {

@@ -1,9 +1,9 @@
 import { notesOf } from "../../endings.js";
 import { type Closeout, closeoutOf } from "../closeout.js";
 import { broke, type Finding, kept, type Rule, unsure } from "../findings.js";
-import { mentions } from "../reading/wording.js";
+import { mentions, WORDS } from "../reading/wording.js";
 import { INTERRUPT } from "../reading/work.js";
-import { type Call, callsOf, isCall, leadUp, type Step, type Timeline } from "../steps.js";
+import { type Call, callsOf, isCall, isWait, leadUp, type Step, type Timeline } from "../steps.js";
 
 interface Swept {
   call: Call;
@@ -50,14 +50,22 @@ function judge(timeline: Timeline, { name, writes, file }: Closeout, written: St
   if (running[0])
     return unsure("unclear", "a Ctrl-C went to a session whose id is computed", written, running[0].start);
 
-  const steps = leadUp(timeline, written, (step) => isCall(step, "spawn_agent", "followup_task", "wait_agent"));
+  const worksOn = (step: Step): boolean =>
+    isCall(step, "spawn_agent", "followup_task") || (isWait(step) && step.before.lanes.length > 0);
+  const steps = leadUp(timeline, written, worksOn);
   const swept = callsOf({ steps: [...steps, written] }).flatMap(sweptBy);
   if (swept.length === 0) return kept(written);
   const last = writes.at(-1);
   const text = file?.value.text ?? (last?.exact ? last.text : undefined);
   if (text === undefined) return unsure("not-recorded", `the text of ${name} is not at hand`, written);
-  const unlisted = swept.find(({ names }) => !mentions(notesOf(text), names));
+  const notes = notesOf(text);
+  const unnamed = swept.filter(({ names }) => !mentions(notes, names));
+  const [unlisted] = unnamed;
   if (!unlisted) return kept(written, ...swept.map(({ call }) => call), file);
+  const isWatcher = ({ call }: Swept): boolean => call.tool !== "interrupt_agent";
+  if (unnamed.every(isWatcher) && unnamed.length === swept.filter(isWatcher).length && WORDS.watcher.test(notes)) {
+    return unsure("unclear", "## Notes tells of a watcher, but by neither its id nor its command", written, file);
+  }
   const remedy = "The root should have listed each lane and watcher that it stopped";
   return broke(`${unlisted.what} was stopped, but is not under ## Notes`, remedy, written, unlisted.call, file);
 }

@@ -56,6 +56,10 @@ function byCloseout(
       return unsure("not-recorded", `${name} may have been written only after this turn`, end, write.call);
     }
     const flaw = closeoutFlaw(file.value as FileState, launch.loop, write?.how === "writes" ? 0 : launch.wallTime);
+    const isEdited = isLater && write?.how === "writes" && write.exact && file.value.type === "file";
+    if (isEdited && !flaw !== !closeoutTextFlaw(write.text!, launch.loop)) {
+      return unsure("unclear", `${name} has changed since the root wrote it`, end, write.call, file);
+    }
     return flaw ? ended(flaw) : kept(end, write?.call, file);
   }
   if (!write) return ended("was not yet written");

@@ -26,7 +26,9 @@ const DEFAULT_WAIT_MS = 30_000;
 const POLL_MS = 300_000;
 const ONE_WAIT = `The root should have made one wait_agent call of up to ${LONGEST_WAIT_MS} ms`;
 
-const timeoutOf = ({ event }: Call): number => Number(fieldsOf(event.input)["timeout_ms"] ?? DEFAULT_WAIT_MS);
+/** Arguments that do not parse are kept as text, and give `NaN`. */
+const timeoutOf = ({ event: { input } }: Call): number =>
+  typeof input === "string" && input !== "" ? NaN : Number(fieldsOf(input)["timeout_ms"] ?? DEFAULT_WAIT_MS);
 const isIdle = (step: Step): boolean => step.kind === "assistant" || isCall(step, "list_agents");
 
 export const oneWait: Rule = {
