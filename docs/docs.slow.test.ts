@@ -74,7 +74,8 @@ test("every whole module in the manual type-checks and runs", async () => {
   const checked = await launch(join(ROOT, "node_modules/.bin/tsc"), [], { cwd });
   expect(checked.code, said(checked)).toBe(0);
   expect(modules.length).toBeGreaterThan(10);
-  for (const { path, code } of modules) {
+  // The drivers' own tests run the live scenario, with its repair.
+  for (const { path, code } of modules.filter((each) => !each.code.includes('time: "real"'))) {
     const run = /\bcatalogue\(/.test(code)
       ? inquest(["mutate", path, "--seed", "1"], { cwd })
       : /^export .*\bscenario\(/m.test(code)

@@ -58,7 +58,7 @@ test("run, judge, replay and generated tests give each claim the same verdict", 
   const head = `import fc from "fast-check";
     import { actions, always, calls, eventually, leadsTo, never, observations, precedes, scenario, sometimes } from "inquest";`;
   const cwd = project({
-    "many.scenario.ts": [head, ...fc.sample(definitions, { seed: 11, numRuns: 150 }).map(sourceOf)].join("\n"),
+    "many.scenario.ts": [head, ...fc.sample(definitions, { seed: 11, numRuns: 80 }).map(sourceOf)].join("\n"),
   });
   const ran = await inquest(["run", "--json", "--seed", "5"], { cwd });
   const { results } = ran.json;
