@@ -23,7 +23,7 @@ test("the generated suite is that of the kept receipts", () => {
 });
 
 test("each of the 21 faults is killed by the claim meant for it", async () => {
-  const { code, json: report } = await json(["mutate", `${DOMAIN}/seat.catalogue.ts`]);
+  const { code, json: report } = await json(["mutate", `${DOMAIN}/seat.catalogue.ts`, "--seed", "1"]);
   expect([code, report.mutants.filter(({ status }) => status !== "killed")]).toEqual([0, []]);
   expect(new Set(report.mutants.map(({ name }) => parseInt(name))).size).toBe(21);
 });
@@ -36,6 +36,14 @@ test("with the ready marker taken away, the teardown proof is INCONCLUSIVE", asy
 });
 
 test("the ledger is green under --strict", { timeout: 900_000 }, async () => {
-  const { code, stdout } = await inquest(["ledger", `${DOMAIN}/INVARIANTS.md`, "--strict", "--out", scratch()]);
+  const { code, stdout } = await inquest([
+    "ledger",
+    `${DOMAIN}/INVARIANTS.md`,
+    "--strict",
+    "--seed",
+    "1",
+    "--out",
+    scratch(),
+  ]);
   expect(code, stdout).toBe(0);
 });

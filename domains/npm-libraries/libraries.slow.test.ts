@@ -28,7 +28,7 @@ test("the kept receipts replay with the evidence and the verdicts that they hold
 });
 
 test("the catalogue's mutants are all killed", async () => {
-  const { code, json: report } = await json("mutate", "domains/npm-libraries/libraries.catalogue.ts");
+  const { code, json: report } = await json("mutate", "domains/npm-libraries/libraries.catalogue.ts", "--seed", "1");
   expect([code, ...report.mutants.map(({ status }) => status)]).toEqual([0, ...Array(6).fill("killed")]);
 });
 

@@ -2,7 +2,17 @@ import { expect, test } from "vitest";
 import { inquest, scratch } from "../../testing/project.js";
 
 async function mutate(catalogue) {
-  const { json } = await inquest(["mutate", `domains/self/${catalogue}`, "--json", "--jobs", "2", "--out", scratch()]);
+  const { json } = await inquest([
+    "mutate",
+    `domains/self/${catalogue}`,
+    "--json",
+    "--seed",
+    "1",
+    "--jobs",
+    "2",
+    "--out",
+    scratch(),
+  ]);
   expect(json.baseline.verdict).toBe("PASS");
   return json.mutants;
 }
