@@ -6,7 +6,7 @@
 import { randomUUID } from "node:crypto";
 import type { ClaimResult, Run } from "#evidence";
 import { COMPLETES } from "#oracle";
-import { headerOf, type Worker } from "#project";
+import { headerOf, type Worker, withLoaded } from "#project";
 import { countsOf, type Range } from "#runner";
 import { hear, type Hearing } from "./hearing.js";
 import type { Check, Failure, MutantOutcome, MutantTask } from "./task.js";
@@ -169,7 +169,7 @@ class MutantTrial {
     const { mutation, seed } = this.task;
     const { verdict, claims, runs, findings, repeats } = hearing;
     const parents = [{ relation: "mutant-of" as const, digest: check.baseline }];
-    const header = headerOf(this.root, { ...check.scenario, mutation }, seed, parents, [
+    const header = withLoaded(this.root, headerOf(this.root, { ...check.scenario, mutation }, seed, parents), [
       ...(findings.modules ?? []),
       mutation.file,
     ]);

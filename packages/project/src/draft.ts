@@ -22,15 +22,9 @@ export interface Draft extends Omit<Result, "receipt" | "path"> {
   shrunkFrom?: ReceiptContent;
 }
 
-export function headerOf(
-  root: string,
-  scenario: Described,
-  seed: number,
-  parents: Parent[],
-  loaded: string[] = [],
-): ReceiptHeader {
+export function headerOf(root: string, scenario: Described, seed: number, parents: Parent[]): ReceiptHeader {
   const { name, file, expectFail, mutation } = scenario;
-  const modules = digestModules(root, [...scenario.modules, ...loaded]);
+  const modules = digestModules(root, scenario.modules);
   const createdAt = new Date().toISOString();
   return {
     name,
@@ -49,8 +43,11 @@ export function headerOf(
 /** Adds the modules that the runs loaded to a header. Those that it has keep their digests. */
 export function withLoaded(root: string, header: ReceiptHeader, loaded: string[] = []): ReceiptHeader {
   const known = new Map(header.modules);
-  const modules = digestModules(root, [...known.keys(), ...loaded]);
-  for (const entry of modules) entry[1] = known.get(entry[0]) ?? entry[1];
+  const added = digestModules(
+    root,
+    loaded.filter((path) => !known.has(path)),
+  );
+  const modules = [...header.modules, ...added].sort(([a], [b]) => (a < b ? -1 : 1));
   return { ...header, modules, sourceDigest: sourceDigestOf(modules) };
 }
 

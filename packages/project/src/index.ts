@@ -1,5 +1,5 @@
 export { applyClaims } from "./claims.js";
-export { type Draft, headerOf, keep } from "./draft.js";
+export { type Draft, headerOf, keep, withLoaded } from "./draft.js";
 export { findFiles, RECEIPT_FILES, type Wanted } from "./find-files.js";
 export { keepHeapTight } from "./heap.js";
 export { type HistorySettings, judgeHistory } from "./histories.js";

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import type { Parent, Receipt, Run } from "#evidence";
 import { conclude } from "#oracle";
 import { addLoss, countsOf, type Replayed } from "#runner";
-import { type Draft, headerOf, withGoneClaims } from "./draft.js";
+import { type Draft, headerOf, withGoneClaims, withLoaded } from "./draft.js";
 import { rejudgeHistory } from "./histories.js";
 import { noFindings } from "./lanes.js";
 import { hasChanged } from "./modules/digests.js";
@@ -43,10 +43,9 @@ export async function replayReceipt(
   const { seed, runs } = receipt;
   const scenario = await scenarioOf(project, path, receipt, options.scenario);
   const parents: Parent[] = [{ relation: "replay-of", digest: receipt.digest }];
+  const opening = headerOf(root, scenario, seed, parents);
   const isLive = scenario.time === "real" && options.out !== undefined;
-  const journal = isLive
-    ? { folder: resolve(options.out!), header: headerOf(root, scenario, seed, parents) }
-    : undefined;
+  const journal = isLive ? { folder: resolve(options.out!), header: opening } : undefined;
   const recorded = { runs: scenario.time === "real" ? runs.map(outline) : runs, failed: receipt.verdict === "FAIL" };
 
   const { findings, divergence, modules } = await project
@@ -65,7 +64,7 @@ export async function replayReceipt(
   // Claims that came from a file of their own were never the scenario's.
   const earlier = receipt.settings?.["claims"] === undefined ? receipt.claims : [];
   const content = {
-    ...headerOf(root, scenario, seed, parents, modules),
+    ...withLoaded(root, opening, modules),
     ...conclusion,
     ...withGoneClaims(earlier, conclusion.claims),
     counts: countsOf(findings),

@@ -1,7 +1,16 @@
 /** The job that makes a range of a search's runs: how a caller asks for it, and how a worker does it. */
 import type { Receipt, ReceiptContent, Run } from "#evidence";
 import { conclude, type Tally } from "#oracle";
-import { type Described, describeJob, headerOf, type Lane, type Lanes, searchJob, type WithModules } from "#project";
+import {
+  type Described,
+  describeJob,
+  headerOf,
+  type Lane,
+  type Lanes,
+  searchJob,
+  type WithModules,
+  withLoaded,
+} from "#project";
 import { countsOf, type Findings, type Range } from "#runner";
 import type { Call } from "../caller/call.js";
 import { type Order, pack, unpack } from "../protocol.js";
@@ -31,7 +40,7 @@ export async function doRange(slot: Slot, { source, terms }: Order<Terms>): Prom
   if (!scenario) throw new Refusal(`its ${file} has no scenario named "${name}"`);
   const range = { ...unpack<Partial<Range>>(rest), seed, strategy, from, to };
   const { modules, ...findings } = await slot.worker.do(searchJob, { scenario: { file, name }, range });
-  return { ...headerOf(slot.root, scenario, seed, [], modules), ...accountOf(findings) };
+  return { ...withLoaded(slot.root, headerOf(slot.root, scenario, seed, []), modules), ...accountOf(findings) };
 }
 
 type Account = Pick<ReceiptContent, "verdict" | "claims" | "runs" | "counts" | "notes" | "settings">;
