@@ -5,7 +5,8 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { NO_COUNTS } from "#evidence";
 import { inquest } from "../../../testing/project.js";
 import { checkout, expectCleared, hold, redis, resultOf, runsIn, search, until, worker } from "./fixtures/fleet.js";
-import { freePort, PASSWORD } from "./fixtures/redis.js";
+import { freePort } from "../../../testing/servers.js";
+import { PASSWORD } from "./fixtures/redis.js";
 import { wrap } from "./parcel.js";
 
 vi.setConfig({ testTimeout: 180_000 });

@@ -1,5 +1,6 @@
 /** What is known of the errors that controlled calls have thrown. */
 import type { Outcome } from "#evidence";
+import { isObject } from "../world/shapes.js";
 
 interface Provenance {
   outcome: Outcome;
@@ -10,8 +11,6 @@ const known = new WeakMap<object, Provenance>();
 const LONGEST_CHAIN = 32;
 /** Where a wrapper keeps its cause: the standard place, GraphQL's, Sequelize's and TypeORM's. */
 const CAUSE_FIELDS = ["cause", "originalError", "original", "driverError"];
-
-const isObject = (value: unknown): value is object => typeof value === "object" && value !== null;
 
 export function noteError(error: unknown, outcome: Outcome, injected: boolean): void {
   if (isObject(error)) known.set(error, { outcome, injected: injected || !!known.get(error)?.injected });
