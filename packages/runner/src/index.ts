@@ -7,7 +7,7 @@ export { addLoss, countsOf, type Findings, lostRun, mergeFindings, newFindings }
 export { type Refinement, refine } from "./search/refine.js";
 export { repeat } from "./search/repeat.js";
 export { type Recorded, type Replayed, replay } from "./search/replay.js";
-export { ESCAPES } from "./search/rerun.js";
+export { ESCAPES } from "./search/difference.js";
 export { type Range, search } from "./search/search.js";
 export { installGlobals, judgingTime, Session, type Trial } from "./session.js";
 export { STRATEGY_NAMES, type StrategyName } from "./strategies/strategy.js";

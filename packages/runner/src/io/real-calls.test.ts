@@ -29,7 +29,7 @@ const against = (server, actors, { total = 2, options = {}, ...rest } = {}) => (
       world.defer(() => connection.close());
       return world.control("db", connection, options);
     };
-    return { a: open(), b: open() };
+    return Object.fromEntries(Object.keys(actors).map((name) => [name, open()]));
   },
   actors: Object.fromEntries(Object.entries(actors).map(([name, body]) => [name, ({ system }) => body(system[name])])),
   inspect: ({ observe }) => observe("total", server.value),
@@ -128,6 +128,40 @@ describe("a call that waits for a lock", () => {
     const input = (await inputsOf(made)).of(failure.run);
     const { judgements } = await inSession((session) => rerun(session, made, input, failure.run));
     expect(judgements.map(({ verdict }) => verdict)).toEqual(["PASS", "PASS"]);
+  });
+});
+
+describe("a server that serves its waiters in another order than it did", () => {
+  /** `a` holds the lock while `b`, `c` and `d` come to wait for it. */
+  async function queueing(body, rest) {
+    const server = await lockServer();
+    const waiter = (name, delay) => (db) => sleep(delay).then(() => locked(() => body(db, name))(db));
+    const actors = { a: locked(() => sleep(10)), b: waiter("b", 1), c: waiter("c", 2), d: waiter("d", 3) };
+    const options = { waiters: () => server.queue.length - 1 };
+    return { server, definition: against(server, actors, { options, ...rest }) };
+  }
+
+  test.each([false, true])("is held to the recorded order (unfair at first: %s)", async (isUnfair) => {
+    const { server, definition } = await queueing(increment, { total: 3 });
+    server.isUnfair = isUnfair;
+    const [run] = (await runsOf(definition, 1)).runs;
+    expect(marksIn(run).slice(3).join("").replaceAll(" unblocked", "")).toBe(isUnfair ? "dcb" : "bcd");
+    server.isUnfair = !isUnfair;
+    await expectReplays(scenario(definition), run, 1);
+  });
+
+  test("gives a FAIL if its new order breaks a claim", async () => {
+    const { server, definition } = await queueing((db, name) => db.send(`SET ${name === "d" ? 1 : 0}`), { total: 1 });
+    const { runs, verdicts } = await runsOf(definition, 1);
+    server.isUnfair = true;
+    const made = scenario(definition);
+    const input = (await inputsOf(made)).of(runs[0]);
+    const { judgements, divergence } = await inSession((session) => rerun(session, made, input, runs[0]));
+    expect([verdicts, judgements.map(({ verdict }) => verdict).sort()]).toEqual([
+      ["PASS", "PASS"],
+      ["FAIL", "PASS"],
+    ]);
+    expect(divergence.message).toContain("d's call was served first");
   });
 });
 

@@ -30,6 +30,8 @@ export class RealCalls {
   readonly #lines = new Lines();
   #running: Watch[] = [];
   #blocked: Watch[] = [];
+  /** Calls that a replay has marked as blocked, and has yet to send. */
+  #postponed: RealCall[] = [];
   #latest: RealCall | undefined;
   #censuses: Map<object, Census> | undefined;
   /** How often real I/O has begun or ended, and when it last did. */
@@ -43,6 +45,30 @@ export class RealCalls {
   /** Whether a blocked call has yet to return. */
   get isWaiting(): boolean {
     return this.#blocked.some(({ call }) => !call.arrived);
+  }
+
+  /** Keeps a call's effect from beginning, if the script asks for that. To the run it is a slow request. */
+  postpones(call: RealCall): boolean {
+    if (!this.scheduler || !this.#isNext(call, "blocked")) return false;
+    const mark = call.markFor("blocked");
+    if (!this.scheduler.script!.postpones(mark)) return false;
+    this.active = true;
+    this.#postponed.push(call);
+    this.scheduler.mark(mark);
+    return true;
+  }
+
+  /** Begins the postponed calls that are due. Says whether there was one. */
+  sendPostponed(isDue: (call: RealCall) => boolean = () => true): boolean {
+    const due = this.#postponed.filter(isDue);
+    this.#postponed = this.#postponed.filter((call) => !due.includes(call));
+    for (const call of due) {
+      this.#blocked.push(new Watch(call, this.#pace));
+      this.#noteProgress();
+      call.send();
+      this.#lines.dormant.delete(call);
+    }
+    return due.length > 0;
   }
 
   /** Notes that a call's effect is about to begin. */
@@ -235,11 +261,20 @@ export class RealCalls {
     if (!script) return true;
     const isInTime = listeningTime() - Math.max(this.#progressAt, this.#settledAt) < EXPECTED_WITHIN_MS;
     while (script.next?.point === "unblocked") {
+      if (this.sendPostponed((call) => this.#isNext(call, "unblocked"))) return false;
       const watch = this.#blocked.find(({ call }) => this.#isNext(call, "unblocked"));
+      const rivals = this.#blocked.filter((each) => each !== watch).map(({ call }) => call);
+      const winner = watch && rivals.find(({ arrived }) => arrived);
+      const isOvertaken = winner && !watch.call.arrived && this.#isStuck(watch, watch.grace) && watch.isConfirmed;
       if (watch?.call.arrived) this.#unblock(watch);
-      else if (watch && isInTime) return false;
-      else script.leave("it did not return");
+      else if (watch && isInTime && !isOvertaken) return false;
+      else if (!winner) script.leave("it did not return");
+      else {
+        const marks = rivals.map((call) => call.markFor("blocked"));
+        script.leave(`${winner.task.name}'s call was served first`, marks);
+      }
     }
+    if (!script.next && this.sendPostponed()) return false;
     // A queued call can be served with no write that we see, as when its pool opens a new connection.
     return !isInTime || !this.#lines.queued.some((call) => this.#isNext(call, "reply"));
   }

@@ -14,6 +14,8 @@ export interface RealCall {
   readonly habit: Habit;
   /** Its effect has ended. */
   readonly arrived: boolean;
+  /** Starts its effect. */
+  send(): void;
   /** Lets its reply be chosen. */
   deliver(): void;
   markFor(point: "blocked" | "unblocked" | "reply"): Choice;

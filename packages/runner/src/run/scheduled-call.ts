@@ -65,6 +65,7 @@ export class ScheduledCall implements Work, RealCall {
   /** The next call over the same connection. */
   #follower: ScheduledCall | undefined;
   #firstStep: Step | undefined;
+  #blow: Strike | undefined;
 
   constructor(
     private readonly channel: Channel,
@@ -224,9 +225,16 @@ export class ScheduledCall implements Work, RealCall {
 
   #takeEffect(strike: Strike | undefined): void {
     const { run } = this.scope;
+    this.#blow = strike;
     this.event.effect = run.recorder.place();
-    run.scheduler.realCalls.begin(this);
-    if (this.spec.real) run.scheduler.realCalls.watch(this);
+    if (!run.scheduler.realCalls.postpones(this)) this.send();
+  }
+
+  send(): void {
+    const { realCalls } = this.scope.run.scheduler;
+    const strike = this.#blow;
+    realCalls.begin(this);
+    if (this.spec.real) realCalls.watch(this);
     const fail = (error: unknown): void => {
       const outcome =
         classified(this.spec.classify, error) ?? (outcomeBehind(error) === "unknown" ? "unknown" : "error");

@@ -195,7 +195,7 @@ export class Scheduler {
       for (const step of this.clock.advanceTo(alarm)) this.add(step);
     } else if (this.#parked.length > 0 && this.run.phase !== "setup" && this.clock.isVirtual) {
       this.#makeReady(this.#parked.shift()!);
-    } else if (this.realCalls.isWaiting || this.traffic.isWaiting) {
+    } else if (this.realCalls.sendPostponed() || this.realCalls.isWaiting || this.traffic.isWaiting) {
       // An unref'd socket would let the process fall idle, which is no deadlock.
       return this.#lookAgain(5);
     } else {

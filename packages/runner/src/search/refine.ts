@@ -2,9 +2,10 @@
 import type { Run } from "#evidence";
 import type { Scenario } from "../scenario.js";
 import type { Session, Trial } from "../session.js";
+import { noteOfDifference } from "./difference.js";
 import { isFinal } from "./findings.js";
 import { inputsOf } from "./inputs.js";
-import { noteOfDifference, rerun } from "./rerun.js";
+import { rerun } from "./rerun.js";
 import { Shrinker } from "./shrink.js";
 
 export interface Refinement {

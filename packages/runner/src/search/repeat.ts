@@ -3,9 +3,10 @@ import type { Run } from "#evidence";
 import type { Scenario } from "../scenario.js";
 import type { Session } from "../session.js";
 import { real } from "../time/real.js";
+import { noteOfDifference } from "./difference.js";
 import { addTrial, type Findings, isFinal, newFindings } from "./findings.js";
 import { inputsOf } from "./inputs.js";
-import { noteOfDifference, rerun } from "./rerun.js";
+import { rerun } from "./rerun.js";
 
 /** The second sees what the first left behind, even in a new worker. */
 const LEAST_REPEATS = 2;

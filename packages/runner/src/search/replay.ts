@@ -1,6 +1,5 @@
 /** Runs a receipt's runs against today's code. Where one no longer fits, it searches the schedules near it. */
-import { type Divergence, evidenceDigest, relocate, type Run } from "#evidence";
-import { pathToFileURL } from "node:url";
+import type { Divergence, Run } from "#evidence";
 import { Rng } from "../rng.js";
 import type { Scenario } from "../scenario.js";
 import type { Session } from "../session.js";
@@ -12,7 +11,7 @@ import { real } from "../time/real.js";
 import { addLoss, addTrial, type Findings, isFinal, lossIn, newFindings } from "./findings.js";
 import { type Input, type Inputs, inputsOf } from "./inputs.js";
 import { refine } from "./refine.js";
-import { rerun } from "./rerun.js";
+import { isSameRun, rerun } from "./rerun.js";
 
 export interface Replayed {
   findings: Findings;
@@ -29,7 +28,6 @@ export interface Recorded {
 const LEAST_NEAR_RUNS = 100;
 
 export async function replay(session: Session, scenario: Scenario, { runs, failed }: Recorded): Promise<Replayed> {
-  const { root } = session.host;
   const inputs = await inputsOf(scenario);
   const findings = newFindings(Object.keys(scenario.claims), "real");
   const replayed: Replayed = { findings };
@@ -50,8 +48,7 @@ export async function replay(session: Session, scenario: Scenario, { runs, faile
     addTrial(findings, trial);
     if (trial.divergence) replayed.divergence ??= { run: at, ...trial.divergence };
     // The same steps may now do other things, so a failure that is gone may only have moved.
-    const hasChanged = (): boolean =>
-      evidenceDigest(relocate(trial.run, root, pathToFileURL(root).href)) !== evidenceDigest(recorded);
+    const hasChanged = (): boolean => !isSameRun(session, trial.run, recorded);
     if (trial.divergence || input.isStandIn || (at === 0 && failed && !findings.final && hasChanged()))
       strayed.push({ input, recorded });
     if (isFinal(trial.run) && !isFinal(recorded)) break;

@@ -1,8 +1,9 @@
-import { inspect } from "node:util";
-import { type Event, firstDifference, type Run } from "#evidence";
+import { pathToFileURL } from "node:url";
+import { type Choice, evidenceDigest, relocate, type Run } from "#evidence";
 import type { Scenario } from "../scenario.js";
 import type { Session, Trial } from "../session.js";
 import { Scripted } from "../strategies/scripted.js";
+import { isFinal } from "./findings.js";
 import type { Input } from "./inputs.js";
 
 export interface Rerun extends Trial {
@@ -10,7 +11,23 @@ export interface Rerun extends Trial {
   divergence: Scripted["divergence"];
 }
 
-/** Runs today's code under a recorded schedule, and by default takes source lines. */
+const MOST_ATTEMPTS = 8;
+
+const fails = ({ judgements }: Trial): boolean => judgements.some(({ verdict }) => verdict === "FAIL");
+
+/** Whether two runs did the same, though one may come from a receipt. */
+export function isSameRun({ host: { root } }: Session, a: Run, b: Run): boolean {
+  const [first, second] = [a, b].map((run) => evidenceDigest(relocate(run, root, pathToFileURL(root).href)));
+  return first === second;
+}
+
+/**
+ * Runs today's code under a recorded schedule, and by default takes source lines.
+ *
+ * A server may serve its waiters in any order: PostgreSQL lets those of a changed row race. The run is then made again
+ * with the calls that should have waited postponed. A late call may see newer data, so that run counts only if it
+ * matches the record. If it does not, the server gets further chances to choose as it did before.
+ */
 export async function rerun(
   session: Session,
   scenario: Scenario,
@@ -18,66 +35,37 @@ export async function rerun(
   recorded: Run,
   sources = true,
 ): Promise<Rerun> {
-  const strategy = new Scripted(recorded.schedule);
+  let best = await attempt(session, scenario, input, recorded, sources, []);
+  let { rivals } = best;
+  for (let made = 1; made < MOST_ATTEMPTS && best.rivals.length > 0; made++) {
+    if (session.interrupted || isFinal(best.run)) break;
+    const next = await attempt(session, scenario, input, recorded, sources, rivals);
+    const counts = rivals.length === 0 || (!next.divergence && isSameRun(session, next.run, recorded));
+    if (!counts) rivals = next.rivals.length > 0 ? [...rivals, ...next.rivals] : [];
+    // Whatever the order was, a counterexample stands.
+    else if (fails(best) && !fails(next)) break;
+    else best = next;
+  }
+  return best;
+}
+
+async function attempt(
+  session: Session,
+  scenario: Scenario,
+  input: Input,
+  recorded: Run,
+  sources: boolean,
+  postponed: Choice[],
+): Promise<Rerun & { rivals: Choice[] }> {
+  const strategy = Object.assign(new Scripted(recorded.schedule), { postponed });
   const trial = await session.trial(scenario, { ...input.forRun(), strategy, sources });
   strategy.finish(trial.run.schedule);
   // A run that a clock cut short has no fixed last step, and a live run follows no schedule.
   const wasCutShort = !recorded.complete && (strategy.divergence?.step ?? 0) > recorded.schedule.length;
   const isExcused = wasCutShort || (!recorded.complete && !trial.run.complete) || scenario.time === "real";
-  return { ...trial, divergence: isExcused ? undefined : strategy.divergence };
-}
-
-export const ESCAPES = "Something escapes the scheduler, such as uncontrolled I/O or module state that outlives a run.";
-
-const SHOWN_CHARACTERS = 80;
-const NOT_ENDED = {
-  outcome: "unknown",
-  output: undefined,
-  error: undefined,
-  end: undefined,
-  endTime: undefined,
-  effect: undefined,
-};
-
-/** A run's events in the order in which they became known: a call once as it starts, and again as it ends. */
-function momentsOf({ events }: Run): Event[] {
-  const moments = events.flatMap((event): [number, Event][] => {
-    if (!("outcome" in event)) return [[event.start, event]];
-    return [
-      [event.start, { ...event, ...NOT_ENDED } as Event],
-      [event.end ?? Number.MAX_VALUE, event],
-    ];
-  });
-  return moments.sort(([a], [b]) => a - b).map(([, event]) => event);
-}
-
-function brief(value: unknown): string {
-  const text = value instanceof Error ? String(value) : inspect(value, { breakLength: Infinity, compact: true });
-  return text.length > SHOWN_CHARACTERS ? `${text.slice(0, SHOWN_CHARACTERS)}…` : text;
-}
-
-const titleOf = ({ kind, name, actor }: Event): string => `the ${kind} ${name} by ${actor}`;
-
-function contrast(was: Event | undefined, is: Event | undefined): string {
-  if (!was || !is) return was ? "it did not happen" : "it had not happened before";
-  if (titleOf(was) !== titleOf(is)) return `before, ${titleOf(was)} came here`;
-  for (const field of ["input", "outcome", "output", "error", "value", "message", "time", "endTime"]) {
-    const [before, now] = [was, is].map((event) => brief(Reflect.get(event, field)));
-    if (before !== now) return `its ${field} was ${before}, then ${now}`;
-  }
-  return "its details differ";
-}
-
-/** A note that says where a second run under the same schedule first did something else, if it did. */
-export function noteOfDifference(first: Run, second: Rerun): string | undefined {
-  const { run, divergence } = second;
-  let place = divergence && `step ${divergence.step}: ${divergence.message}`;
-  if (firstDifference(first, run) !== undefined) {
-    const [before, now] = [momentsOf(first), momentsOf(run)];
-    const at = firstDifference({ ...first, events: before }, { ...run, events: now })!;
-    const event = (now[at] ?? before[at])!;
-    const source = event.source ? ` at ${event.source}` : "";
-    place = `event ${event.id}, ${titleOf(event)}${source}: ${contrast(before[at], now[at])}`;
-  }
-  return place && `Nondeterministic: under the same schedule, a second run first differed at ${place}. ${ESCAPES}`;
+  return {
+    ...trial,
+    divergence: isExcused ? undefined : strategy.divergence,
+    rivals: isExcused ? [] : strategy.rivals,
+  };
 }

@@ -11,7 +11,7 @@ import { isStep } from "../strategies/steps.js";
 import type { Findings } from "./findings.js";
 import type { Inputs } from "./inputs.js";
 import type { Itinerary } from "./itinerary.js";
-import { ESCAPES } from "./rerun.js";
+import { ESCAPES } from "./difference.js";
 
 /** Every other fault has a size. */
 const WHOLE_FAULTS = new Set([undefined, "reject", "lose-reply", "drop", "duplicate"]);

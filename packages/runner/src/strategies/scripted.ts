@@ -9,6 +9,10 @@ const NAMED_STEPS = 3;
 export class Scripted implements Strategy, Script {
   /** Where the run left the script: the position in the schedule, from 1, and why. */
   divergence: { step: number; message: string } | undefined;
+  /** If it left because a server served its waiters in another order: the calls that should have waited. */
+  rivals: Choice[] = [];
+  /** Calls to postpone: the rivals of earlier attempts. */
+  postponed: readonly Choice[] = [];
   readonly #ready = new Map<string, Step>();
   readonly #seeds = new Map<string, number | undefined>();
   #position = -1;
@@ -67,9 +71,15 @@ export class Scripted implements Strategy, Script {
     else this.leave(`${choice.actor}'s call of ${choice.name} was ${choice.point}`);
   }
 
-  leave(why: string): void {
+  postpones(blocked: Choice): boolean {
+    return this.postponed.some((choice) => keyOf(choice) === keyOf(blocked));
+  }
+
+  leave(why: string, rivals: Choice[] = []): void {
+    if (this.divergence) return;
     const expected = this.next ? describeChoice(this.next) : "the end of the run";
-    this.divergence ??= { step: this.#position + 1, message: `expected ${expected}, but ${why}` };
+    this.divergence = { step: this.#position + 1, message: `expected ${expected}, but ${why}` };
+    this.rivals = rivals;
   }
 
   /** Compares the schedule that the run made with the script, once it has ended. */

@@ -27,6 +27,8 @@ export interface Script {
   readonly next: Choice | undefined;
   /** Hears of a `blocked` or an `unblocked` mark. */
   marked(choice: Choice): void;
-  /** Gives up, because `next` cannot happen. */
-  leave(why: string): void;
+  /** Whether a call that was blocked is to be sent only at its turn to return, so that it overtakes no other waiter. */
+  postpones(blocked: Choice): boolean;
+  /** Gives up, because `next` cannot happen. `rivals` are the other blocked calls, if their server served one first. */
+  leave(why: string, rivals?: Choice[]): void;
 }
