@@ -73,7 +73,6 @@ export type IncidentName =
   | "inspect-error"
   | "cleanup-error"
   | "uncontrolled"
-  | "nondeterministic"
   | "gap";
 
 /** Something that went wrong with the run itself. A `gap` says that events are missing. */

@@ -134,7 +134,7 @@ test.each(["uncaught-error", "unhandled-rejection", "deadlock"])("completes is F
   expect(judgeRun({ completes }, recorded)).toMatchObject([{ verdict: "FAIL", reason: name, cites: [0, 1] }]);
 });
 
-test.each(["uncontrolled", "nondeterministic", "cleanup-error"])("completes is INCONCLUSIVE after %s", (name) => {
+test.each(["uncontrolled", "cleanup-error"])("completes is INCONCLUSIVE after %s", (name) => {
   expect(verdictOf(completes, run([incident(name)]))).toBe(`INCONCLUSIVE ${name}`);
 });
 
