@@ -175,6 +175,24 @@ describe("recording", () => {
     expect(run.events.map((event) => event.value ?? event.error.message)).toEqual(["key=⟦secret 1⟧", "bad ⟦secret 1⟧"]);
   });
 
+  test.each([
+    ["before", true],
+    ["after", false],
+  ])("a secret that is named %s the steps is in no name of the schedule", async (_when, isEarly) => {
+    const found = await explore({
+      setup(world) {
+        if (isEarly) world.secret("hunter22");
+        else world.defer(() => world.secret("hunter22"));
+        return world.control("pg://app:hunter22@db", async () => 1);
+      },
+      actors: { "user hunter22": async ({ system, observe }) => observe("got", await system()) },
+      claims: { two: always(observations("got"), ({ value }) => value === 2) },
+    });
+    expect(JSON.stringify(found)).not.toContain("hunter22");
+    expect(found.run.schedule.at(-1)).toMatchObject({ actor: "user ⟦secret 1⟧", name: "pg://app:⟦secret 1⟧@db" });
+    expect([found.repeats, found.notes.length === 0]).toEqual([true, isEarly]);
+  });
+
   test("a secret is in no warning about a shared resource", async () => {
     const warn = vi.spyOn(console, "error").mockImplementation(() => undefined);
     onTestFinished(() => warn.mockRestore());

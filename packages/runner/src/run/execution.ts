@@ -55,10 +55,10 @@ export class Execution {
   /** What to do as the actors start, and as they end. */
   readonly atStart: (() => void)[] = [];
   readonly atEnd: (() => void)[] = [];
-  readonly #tasks: Task[] = [];
   readonly #running = new Set<Task>();
   /** The scenario's own code, and whatever runs in no scope. */
-  readonly #own = this.newTask("world", "scenario");
+  readonly #own = new Task("world", "scenario", 0);
+  readonly #tasks = [this.#own];
   #timersById: Map<number, VirtualTimer> | undefined;
   /** Actors, and calls of theirs, that have not ended. */
   #unfinished = 0;
@@ -133,6 +133,11 @@ export class Execution {
     if (secrets > 0 && !Buffer.from(encode(recorder.secrets.redact(input))).equals(encode(input))) {
       throw new BadInput(`scenario "${this.scenario.name}": its input holds a secret, which a receipt cannot keep`);
     }
+    // A secret may have been named after the step that holds it.
+    if (secrets > 0) {
+      for (const choice of scheduler.schedule)
+        Object.assign(choice, { actor: recorder.masked(choice.actor), name: recorder.masked(choice.name) });
+    }
     return {
       origin,
       clock: this.scenario.time,
@@ -141,7 +146,7 @@ export class Execution {
       events,
       complete: !this.wasCutShort && !this.#hasGap && !recorder.isFull,
       endTime: scheduler.clock.now,
-      controls: this.channels.map(({ name, reached }) => [name, reached]),
+      controls: this.channels.map(({ name, reached }) => [recorder.masked(name), reached]),
       secrets,
       ambient: recorder.ambient,
     };
@@ -163,7 +168,7 @@ export class Execution {
   }
 
   newTask(name: string, role: Task["role"], counts?: Task["counts"]): Task {
-    const task = new Task(name, role, this.#tasks.length, counts);
+    const task = new Task(this.recorder.masked(name), role, this.#tasks.length, counts);
     this.#tasks.push(task);
     return task;
   }

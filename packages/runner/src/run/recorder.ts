@@ -46,6 +46,11 @@ export class Recorder {
     return this.#secrets?.count ?? 0;
   }
 
+  /** A name as the record may hold it. */
+  masked(name: string): string {
+    return this.#secrets ? (this.#secrets.redact(name) as string) : name;
+  }
+
   /** The actions and calls whose outcome is not yet known. */
   get unended(): Event[] {
     return [...(this.#open ?? this.#events)].filter(isUnended);

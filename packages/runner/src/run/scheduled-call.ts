@@ -55,6 +55,8 @@ export class ScheduledCall implements Work, RealCall {
   readonly event: Action | Call;
   /** The effect has ended. */
   arrived = false;
+  /** As the schedule has it. */
+  readonly #name: string;
   readonly #nth: number;
   readonly #context: AsyncResource;
   #outcome: Outcome = "unknown";
@@ -77,7 +79,8 @@ export class ScheduledCall implements Work, RealCall {
     const { run, task, act } = scope;
     this.task = task;
     this.mortal = scope.call === undefined && !spec.oneWay;
-    this.#nth = task.nth(spec.name);
+    this.#name = run.recorder.masked(spec.name);
+    this.#nth = task.nth(this.#name);
     this.#context = capture({ run, task, act, call: this });
     this.event = run.recorder.begin(spec.via ? "action" : "call", spec.name, task.name, spec.input, spec.via);
     if (spec.source) this.event.source ??= spec.source;
@@ -123,7 +126,7 @@ export class ScheduledCall implements Work, RealCall {
     const step = this.#firstStep;
     if (!step || step.slot < 0 || !run.recorder.retract(this.event)) return false;
     run.scheduler.remove(step);
-    this.task.counts.set(this.spec.name, this.#nth - 1);
+    this.task.counts.set(this.#name, this.#nth - 1);
     act?.count(-1);
     this.#close();
     return true;
@@ -175,11 +178,11 @@ export class ScheduledCall implements Work, RealCall {
   }
 
   markFor(point: "blocked" | "unblocked" | "reply"): Choice {
-    return { actor: this.task.name, point, name: this.spec.name, nth: this.#nth };
+    return { actor: this.task.name, point, name: this.#name, nth: this.#nth };
   }
 
   #step(point: "call" | "reply"): Step {
-    return new Step(this.task, point, this.spec.name, this.#nth, this, this.#subject);
+    return new Step(this.task, point, this.#name, this.#nth, this, this.#subject);
   }
 
   #strike({ point, amount = 1 }: Choice, fault: string): void {
