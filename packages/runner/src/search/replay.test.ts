@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { conclude } from "#oracle";
+import { always, conclude, observations } from "#oracle";
+import { scenario } from "../scenario.js";
 import { Scripted } from "../strategies/scripted.js";
 import { inSession, overStore, searched } from "./fixtures/searches.js";
 import { replay } from "./replay.js";
@@ -88,4 +89,22 @@ test("an input with methods that cannot be drawn again fails no correct code, an
   };
   expect(await verdictWith(9)).toEqual(["PASS", "PASS"]);
   expect(await verdictWith(8)).toEqual(["FAIL", "PASS"]);
+});
+
+test.each([
+  [4, "FAIL", 4, "not its timing"],
+  [100, "PASS", 10, "did not return in 10 tries"],
+])("a live failure that comes once in %i runs is replayed as %s", async (period, verdict, tries, note) => {
+  let made = 0;
+  const live = scenario({
+    name: "live",
+    time: "real",
+    setup() {},
+    actors: { a: ({ observe }) => observe("turn", made++ % period) },
+    claims: { late: always(observations("turn"), ({ value }) => value > 0) },
+  });
+  const runs = [(await searched(live, { to: 1 })).failure.run];
+  const { findings } = await inSession((session) => replay(session, live, { runs, failed: true }));
+  expect([conclude(findings.tally).verdict, findings.tally.runs]).toEqual([verdict, tries]);
+  expect(findings.notes.at(-1)).toContain(note);
 });

@@ -26,6 +26,8 @@ export interface Recorded {
 
 /** A known failure is looked for this often, however few runs its scenario asks for. */
 const LEAST_NEAR_RUNS = 100;
+/** With real time: the most runs, and the time after which no further one starts. */
+const LIVE_TRIES = { runs: 10, milliseconds: 20_000 };
 
 export async function replay(session: Session, scenario: Scenario, { runs, failed }: Recorded): Promise<Replayed> {
   const inputs = await inputsOf(scenario);
@@ -54,8 +56,10 @@ export async function replay(session: Session, scenario: Scenario, { runs, faile
     if (isFinal(trial.run) && !isFinal(recorded)) break;
   }
 
-  if (scenario.time === "real") findings.notes.push("A live run repeats its operations and faults, not its timing.");
-  else if (strayed.length > 0 && !findings.final) {
+  if (scenario.time === "real") {
+    findings.notes.push("A live run repeats its operations and faults, not its timing.");
+    if (failed && !findings.final) await persist(session, scenario, inputs, runs[0]!, findings);
+  } else if (strayed.length > 0 && !findings.final) {
     await searchNear(
       session,
       scenario,
@@ -67,6 +71,23 @@ export async function replay(session: Session, scenario: Scenario, { runs, faile
   }
   findings.milliseconds = real.now() - started;
   return replayed;
+}
+
+/** A live failure depends on timing, so one run without it shows little. */
+async function persist(
+  session: Session,
+  scenario: Scenario,
+  inputs: Inputs,
+  failure: Run,
+  findings: Findings,
+): Promise<void> {
+  const deadline = real.now() + LIVE_TRIES.milliseconds;
+  let made = 1;
+  for (; made < LIVE_TRIES.runs && real.now() < deadline && !findings.final && !session.interrupted; made++)
+    addTrial(findings, await rerun(session, scenario, inputs.of(failure), failure));
+  if (findings.final) return;
+  const tries = made === 1 ? "one try" : `${made} tries`;
+  findings.notes.push(`The recorded failure did not return in ${tries}. That alone does not show that it is gone.`);
 }
 
 /**
@@ -116,6 +137,6 @@ async function searchNear(
   findings.notes.push(
     strayed[0]!.input.isStandIn
       ? `The recorded input has classes or functions and could not be drawn again, so ${tried} with new inputs.`
-      : `The code has changed, so ${tried} with the same input.`,
+      : `The run differs from its record, so ${tried} with the same input.`,
   );
 }
