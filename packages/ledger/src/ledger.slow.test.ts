@@ -8,6 +8,9 @@ const TESTS = `import { describe, expect, test } from "vitest";
   describe("sums", () => test("adds", () => expect(1 + 1).toBe(2)));
   test.skip("later", () => {});
   test("known bug", ({ task }) => void (task.meta.verdict = "FAIL"));
+  test.fails("inverted", () => expect(1).toBe(2));
+  let tries = 0;
+  test("flaky", { retry: 1 }, () => expect(++tries).toBe(2));
   test("broken", () => expect(1).toBe(2));`;
 
 async function check(cwd, proofs, ...flags) {
@@ -31,6 +34,8 @@ test("a row is proven only by a proof that exists, is green and was not skipped"
     ["a.test.ts::later", "skipped"],
     ["a.test.ts::broken", "red"],
     ["a.test.ts::known bug", "red"],
+    ["a.test.ts::inverted", "red"],
+    ["a.test.ts::flaky", "red"],
     ["gone.test.ts::adds", "missing"],
     ["overdraft.scenario.ts::never pays out more than it holds", "red"],
     ["overdraft.scenario.ts::misspelt", "missing"],

@@ -19,9 +19,13 @@ function standingOf({ tests, trouble }: FileOutcome, name: string): Standing {
   const failed = cited.find(({ status }) => status === "failed");
   if (failed) {
     const message = failed.failureMessages[0]?.split("\n")[0];
-    return { status: failed.meta["verdict"] === "INCONCLUSIVE" ? "inconclusive" : "red", message };
+    return { status: failed.meta.verdict === "INCONCLUSIVE" ? "inconclusive" : "red", message };
   }
-  if (cited.some(({ meta }) => meta["verdict"] === "FAIL")) return { status: "red", message: KNOWN_BUG };
+  if (cited.some(({ meta }) => meta.verdict === "FAIL")) return { status: "red", message: KNOWN_BUG };
+  if (cited.some(({ status, meta }) => status === "passed" && meta.inquest?.expectsFailure))
+    return { status: "red", message: "it is a test.fails, so it passes only while its check does not hold" };
+  if (cited.some(({ meta }) => meta.inquest?.isFlaky))
+    return { status: "red", message: "it failed, and passed only when it was tried again" };
   if (trouble) return { status: "red", message: trouble };
   if (cited.length === 0)
     return {

@@ -5,15 +5,17 @@ import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
 import { stripVTControlCharacters } from "node:util";
 import { BadInput, shapeCheck } from "#evidence";
+import type { Marks } from "./vitest-marks.js";
 
 export interface TestOutcome {
   title: string;
   /** The titles of the `describe` blocks around it. */
   ancestorTitles: string[];
   status: "passed" | "failed" | "skipped" | "pending" | "todo" | "disabled";
-  meta: Record<string, unknown>;
+  meta: { verdict?: unknown; inquest?: Marks };
   failureMessages: string[];
 }
 
@@ -41,6 +43,7 @@ const checkReport = shapeCheck({
   },
 });
 const LAST_WORDS = 2000;
+const MARKS = fileURLToPath(new URL("./vitest-marks.js", import.meta.url));
 
 function programIn(root: string): string {
   try {
@@ -61,8 +64,9 @@ export async function runVitest(
   const reportFile = join(folder, "report.json");
   try {
     const flags = [
+      `--reporter=${MARKS}`,
       "--reporter=json",
-      `--outputFile=${reportFile}`,
+      `--outputFile.json=${reportFile}`,
       "--bail=0",
       ...(pattern ? [`--testNamePattern=${pattern}`] : []),
     ];
