@@ -133,11 +133,7 @@ export class Execution {
     if (secrets > 0 && !Buffer.from(encode(recorder.secrets.redact(input))).equals(encode(input))) {
       throw new BadInput(`scenario "${this.scenario.name}": its input holds a secret, which a receipt cannot keep`);
     }
-    // A secret may have been named after the step that holds it.
-    if (secrets > 0) {
-      for (const choice of scheduler.schedule)
-        Object.assign(choice, { actor: recorder.masked(choice.actor), name: recorder.masked(choice.name) });
-    }
+    if (secrets > 0) scheduler.conceal((text) => recorder.masked(text));
     return {
       origin,
       clock: this.scenario.time,

@@ -119,6 +119,12 @@ export class Scheduler {
     this.script?.marked(choice);
   }
 
+  /** A secret may have been named after the step that holds it. */
+  conceal(mask: (text: string) => string): void {
+    for (const choice of this.schedule) Object.assign(choice, { actor: mask(choice.actor), name: mask(choice.name) });
+    this.script?.conceal(mask);
+  }
+
   excuse(milliseconds: number): void {
     this.run.excuse(milliseconds);
   }

@@ -82,6 +82,10 @@ export class Scripted implements Strategy, Script {
     this.rivals = rivals;
   }
 
+  conceal(mask: (text: string) => string): void {
+    if (this.divergence) this.divergence.message = mask(this.divergence.message);
+  }
+
   /** Compares the schedule that the run made with the script, once it has ended. */
   finish(made: readonly Choice[]): void {
     if (this.next) this.leave("the run ended");

@@ -29,6 +29,8 @@ export interface Script {
   marked(choice: Choice): void;
   /** Whether a call that was blocked is to be sent only at its turn to return, so that it overtakes no other waiter. */
   postpones(blocked: Choice): boolean;
+  /** Rewrites what it has said of the run, once the run's secrets are known. */
+  conceal(mask: (text: string) => string): void;
   /** Gives up, because `next` cannot happen. `rivals` are the other blocked calls, if their server served one first. */
   leave(why: string, rivals?: Choice[]): void;
 }
