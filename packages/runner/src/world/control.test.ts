@@ -205,6 +205,18 @@ describe("a lazy thenable", () => {
     expect([found.verdicts.kept, namesOf(found).length]).toEqual([LOST, 4]);
   });
 
+  test("that is named works with real time too, and is made once", async () => {
+    let made = 0;
+    const db = { select: () => (made++, { from: () => new Builder({ value: 7 }) }) };
+    const definition = {
+      time: "real",
+      setup: (world) => world.control("db", db, { methods: ["select"] }),
+      actors: { a: async ({ system, observe }) => observe("got", await system.select().from()) },
+      claims: { read: always(observations("got"), ({ value }) => value === 7) },
+    };
+    expect([(await explore(definition, { runs: 1 })).verdict, made]).toEqual(["PASS", 1]);
+  });
+
   test("keeps its identity, and does nothing until then", async () => {
     const found = await once(
       (world) => setup(world, {}),

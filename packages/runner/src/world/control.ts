@@ -154,11 +154,21 @@ export class Control {
 
   #callNamed(place: Place, invocation: Invocation): unknown {
     let withdraw: (() => boolean) | undefined;
-    const outcome = this.calls.make({ ...invocation, made: (given) => (withdraw = given) });
+    let { method } = invocation;
+    // With real time the effect runs at once, and cannot be taken back. What it returned is the builder.
+    const isLive = this.run.scenario.time === "real";
+    function once(this: unknown, ...args: unknown[]): unknown {
+      const result = invocation.method.apply(this, args);
+      method = () => result;
+      return result;
+    }
+    const made = (given: () => boolean): unknown => (withdraw = given);
+    const outcome = this.calls.make({ ...invocation, method: isLive ? once : method, made });
     if (!withdraw || !(outcome instanceof Promise)) return outcome;
     return orBuilder(outcome, (key) => {
       const why = `and its caller used "${key}" of the result, so it was not scheduled: wrap both in an async method`;
-      return withdraw!() ? (Object(this.#watch(place, invocation, why)) as object) : undefined;
+      if (isLive) outcome.catch(() => undefined);
+      return isLive || withdraw!() ? (Object(this.#watch(place, { ...invocation, method }, why)) as object) : undefined;
     });
   }
 
