@@ -51,6 +51,7 @@ export function exitCodeFor({ baselines, mutants }: MutationResults, minScore?: 
   const baseline = worst(baselines.map(({ receipt }) => receipt.verdict));
   if (has("stale")) return EXIT.BAD_INPUT;
   if (baseline !== "PASS") return EXIT[baseline];
+  if (mutants.length === 0) return EXIT.INCONCLUSIVE;
   if (minScore !== undefined && (scoreOf(mutants) ?? 100) >= minScore) return EXIT.PASS;
   return has("survived") || has("not-reached") ? EXIT.FAIL : has("inconclusive") ? EXIT.INCONCLUSIVE : EXIT.PASS;
 }

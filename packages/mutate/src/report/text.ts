@@ -60,6 +60,7 @@ function diffOf(root: string, { mutation: { file, find, replace }, start = 0 }: 
 }
 
 function totals({ mutants, seed, elapsedMs }: MutationResults, paint: Paint, minScore?: number): string {
+  if (mutants.length === 0) return paint("INCONCLUSIVE", "This shard has no mutant: use fewer shards.");
   const counts = STATUSES.filter((status) => countOf(mutants, status) > 0).map(
     (status) => `${countOf(mutants, status)} ${status}`,
   );
@@ -68,7 +69,7 @@ function totals({ mutants, seed, elapsedMs }: MutationResults, paint: Paint, min
     minScore === undefined ? "" : `, ${score! >= minScore ? "which meets" : "below"} the least of ${minScore}%`;
   // Rounded down, so that 100% means all.
   const scored = score === undefined ? "" : ` Score ${Math.floor(score * 10) / 10}%${gate}.`;
-  const all = `${mutants.length} ${mutants.length === 1 ? "mutant" : "mutants"}${counts.length > 0 ? ": " : ""}`;
+  const all = `${mutants.length} ${mutants.length === 1 ? "mutant" : "mutants"}: `;
   const context = paint("faint", `Seed ${seed}, ${(elapsedMs / 1000).toFixed(1)} s.`);
   return `${paint("strong", `${all}${counts.join(", ")}.${scored}`)} ${context}`;
 }
