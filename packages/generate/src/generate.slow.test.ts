@@ -138,6 +138,8 @@ test("testScenario runs a whole search inside vitest", async () => {
       testScenario(scenario({ name: "stuck", setup() {}, actors: { a: () => new Promise(() => {}) }, claims: once }));
       testScenario(scenario({ name: "fresh", runs: 3, setup: (world) => world.import("./state.ts"),
         actors: { a: ({ system, observe }) => observe("seen", system.seen.push(0)) }, claims: once }));
+      let made = 0;
+      testScenario(scenario({ name: "leaky", runs: 1, setup() {}, actors: { a: ({ observe }) => observe("seen", ++made) }, claims: once }));
       testScenario(scenario({ name: "lazy", runs: 1, setup() {},
         actors: { a: async ({ observe }) => observe("seen", (await import("./lazy.js")).one) }, claims: once }));`,
   });
@@ -150,10 +152,12 @@ test("testScenario runs a whole search inside vitest", async () => {
     "stuck INCONCLUSIVE failed",
     "stuck FAIL failed",
     ...Array(2).fill("fresh PASS passed"),
+    "leaky FAIL failed",
+    "leaky PASS passed",
     ...Array(2).fill("lazy PASS passed"),
   ]);
   expect(tests[0].failureMessages[0]).toMatch(/input: 51[^]*Seed \d+/);
-  expect(readdirSync(join(cwd, "receipts/runs"))).toHaveLength(2);
+  expect(readdirSync(join(cwd, "receipts/runs"))).toHaveLength(3);
   expect(await inquest(["replay", "receipts"], { cwd })).toMatchObject({
     code: 2,
     stderr: expect.stringContaining("give that with --scenario"),

@@ -1,7 +1,17 @@
 /** A search inside a test runner's own process, where no worker can be given the scenario. */
 import type { ReceiptSummary, Run } from "#evidence";
 import { conclude, failureOf, replaceFailure } from "#oracle";
-import { countsOf, type Host, type Range, refine, type Scenario, search, Session } from "#runner";
+import {
+  countsOf,
+  type Host,
+  mergeFindings,
+  type Range,
+  refine,
+  repeat,
+  type Scenario,
+  search,
+  Session,
+} from "#runner";
 
 const POLL_MS = 25;
 /** A test runner talks to its worker over these, so they are open whatever the run does. */
@@ -24,6 +34,8 @@ function onIdle(callback: () => void, importsSettled?: () => Promise<void>): () 
 
 interface Options extends Pick<Host, "root" | "worker" | "importFresh"> {
   shrink?: boolean | undefined;
+  /** Makes some runs of a search with no failure again, to see whether they repeat. */
+  checkRepeats?: boolean;
   /** Resolves when no `import()` is under way. The runner serves those over its own channel, unseen. */
   importsSettled?: () => Promise<void>;
 }
@@ -34,13 +46,15 @@ let queue: Promise<unknown> = Promise.resolve();
 export function searchInProcess(
   scenario: Scenario,
   range: Range,
-  { shrink = true, importsSettled, ...host }: Options,
+  { shrink = true, checkRepeats, importsSettled, ...host }: Options,
 ): Promise<ReceiptSummary & { runs: Run[] }> {
   const result = queue.then(async () => {
     const session = new Session({ ...host, onIdle: (callback) => onIdle(callback, importsSettled) });
     try {
       const findings = await search(session, scenario, range);
-      const { tally } = findings;
+      const { tally, final, exhausted } = findings;
+      if (checkRepeats && !final && scenario.time === "virtual")
+        mergeFindings(findings, await repeat(session, scenario, tally.sample, exhausted));
       const counts = countsOf(findings);
       const failure = failureOf(tally);
       const {

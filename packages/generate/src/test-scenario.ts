@@ -2,6 +2,7 @@ import { dirname, relative, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, test, vi } from "vitest";
 import { BadInput, relocate, writeReceipt } from "#evidence";
+import { COMPLETES } from "#oracle";
 import { findRoot, randomSeed, sourceDigestOf } from "#project";
 import { installGlobals, isScenario, type Scenario, STRATEGY_NAMES, type StrategyName } from "#runner";
 import { type Colouring, colour, type Verdicts } from "./claim-test.js";
@@ -50,7 +51,7 @@ export function testScenario(scenario: Scenario, options: TestScenarioOptions = 
     const found = await searchInProcess(
       scenario,
       { seed, strategy, from: 0, to: runs },
-      { root, worker, importFresh, shrink, importsSettled: () => vi.dynamicImportSettled() },
+      { root, worker, importFresh, shrink, checkRepeats: true, importsSettled: () => vi.dynamicImportSettled() },
     );
     const footer = [`Seed ${seed}: set INQUEST_SEED to repeat this search.`];
     if (found.verdict !== "PASS") {
@@ -78,6 +79,8 @@ export function testScenario(scenario: Scenario, options: TestScenarioOptions = 
       test(claim, async (context) => {
         const { verdicts, footer } = await (searched ??= searchOnce());
         await colour(context, verdicts, claim, options, footer);
+        // A green test prints nothing else.
+        if (claim === COMPLETES) for (const note of verdicts.notes) await context.annotate?.(note, "warning");
       });
     }
   });
