@@ -16,6 +16,10 @@ test("the command reports a failure by its line, with model time and the lanes i
     [5, 1],
     [9, 0],
   ]);
+  expect(await inquestLoop(["audit", receipt, "--repo", "."], { cwd })).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("give the rollout instead"),
+  });
   expect(await inquestLoop(["audit", "notes.txt"], { cwd })).toMatchObject({
     code: 2,
     stderr: expect.stringMatching(/^error: notes\.txt:1: /),

@@ -22,9 +22,12 @@ export interface AuditOptions {
 const MUST_PASS = ["launch", "turn-ending"];
 
 export async function audit(paths: string[], options: AuditOptions): Promise<Result[]> {
-  const { repo, out } = options;
+  const { repo, routes, out } = options;
   if (repo !== undefined && !onFile(repo, () => statSync(repo)).isDirectory())
     throw new BadInput(`${repo}: is not a folder`);
+  const receipt = paths.find((path) => /\.receipt$/i.test(path));
+  if (receipt !== undefined && (repo ?? routes) !== undefined)
+    throw new BadInput(`${receipt}: a receipt keeps the routes and files of its own audit: give the rollout instead`);
   const results = await judge(paths, {
     claims: "inquest/loop",
     out,
