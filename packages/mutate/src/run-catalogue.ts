@@ -2,7 +2,7 @@
 import { statSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { setImmediate } from "node:timers/promises";
-import { BadInput, type ReceiptContent } from "#evidence";
+import { BadInput, prepareFolder, type ReceiptContent } from "#evidence";
 import {
   type Described,
   describeFile,
@@ -63,6 +63,7 @@ export async function runCatalogue(project: Project, path: string, options: Muta
   const [{ listing, scenarios }] = await Promise.all([openCatalogue(project, file), Promise.allSettled(warm)]);
   const { mutants: all, survey } = planMutants(root, file, listing);
   const chosen = choose(all, file, options);
+  prepareFolder(out);
 
   const baselines = await inLanes(workers, scenarios, (worker, scenario) => {
     onProgress?.(`baseline: ${scenario.name}`);

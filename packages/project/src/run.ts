@@ -1,7 +1,15 @@
 /** `run`: a search, then the refinement of its failure. */
 import { randomInt } from "node:crypto";
 import { resolve } from "node:path";
-import { BadInput, type Parent, type ReceiptContent, type Result, type Run, type SearchRange } from "#evidence";
+import {
+  BadInput,
+  type Parent,
+  prepareFolder,
+  type ReceiptContent,
+  type Result,
+  type Run,
+  type SearchRange,
+} from "#evidence";
 import { conclude, failureOf, replaceFailure, type Tally } from "#oracle";
 import { countsOf, ESCAPES, type Findings, mergeFindings, type Refinement, type StrategyName } from "#runner";
 import { type Draft, headerOf, keep, withLoaded } from "./draft.js";
@@ -153,7 +161,9 @@ export async function runFiles(
 ): Promise<Result[]> {
   const seeded = { ...options, seed: options.seed ?? randomSeed() };
   const results: Result[] = [];
-  for (const scenario of await findScenarios(project, paths, options.name)) {
+  const scenarios = await findScenarios(project, paths, options.name);
+  prepareFolder(options.out);
+  for (const scenario of scenarios) {
     results.push(keep(project, options.out, await searchScenario(project, scenario, seeded)));
   }
   return results;

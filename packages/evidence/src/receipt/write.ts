@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
+import { accessSync, constants, existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { BadInput, onFile } from "../bad-input.js";
 import type { Event } from "../events.js";
@@ -18,13 +18,21 @@ export function slug(name: string): string {
   return words.join("-").slice(0, 60).replace(/-$/, "");
 }
 
+/** Makes a folder for receipts, or refuses it. Long work calls this first, so that its result has somewhere to go. */
+export function prepareFolder(folder: string): void {
+  onFile(folder, () => {
+    mkdirSync(folder, { recursive: true });
+    accessSync(folder, constants.W_OK);
+  });
+}
+
 /** Writes a receipt as its parts become known. Until `seal`, the file is `*.partial.receipt` and is not whole. */
 export class ReceiptWriter {
   readonly #frames: FrameWriter;
   readonly #stem: string;
 
   constructor(folder: string, header: ReceiptHeader) {
-    onFile(folder, () => mkdirSync(folder, { recursive: true }));
+    prepareFolder(folder);
     this.#stem = join(folder, slug(header.name));
     this.#frames = new FrameWriter(`${this.#stem}-${randomBytes(6).toString("hex")}.partial.receipt`);
     try {
