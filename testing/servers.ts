@@ -1,5 +1,5 @@
 /** For slow tests: real servers on free loopback ports. */
-import { execFile, spawn } from "node:child_process";
+import { type ChildProcess, execFile, spawn, type SpawnOptionsWithoutStdio } from "node:child_process";
 import { once } from "node:events";
 import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
@@ -9,6 +9,8 @@ import { promisify } from "node:util";
 
 export interface Server {
   url: string;
+  port: number;
+  process: ChildProcess;
   stop(): Promise<void>;
 }
 
@@ -24,7 +26,13 @@ export async function freePort(): Promise<number> {
   return port;
 }
 
-async function start(program: string, args: string[], ready: string, options = {}): Promise<Server["stop"]> {
+async function start(
+  program: string,
+  args: string[],
+  ready: string,
+  options: SpawnOptionsWithoutStdio,
+  stopSignal: NodeJS.Signals,
+): Promise<Pick<Server, "process" | "stop">> {
   const child = spawn(program, args, options);
   const closed = once(child, "close");
   let output = "";
@@ -34,13 +42,18 @@ async function start(program: string, args: string[], ready: string, options = {
     child.stderr.on("data", hear);
     closed.then(() => reject(new Error(`${program} ended: ${output}`)), reject);
   });
-  return async () => void (child.kill("SIGINT"), await closed);
+  return { process: child, stop: async () => void (child.kill(stopSignal), await closed) };
 }
 
-export async function redis(): Promise<Server> {
-  const port = await freePort();
-  const args = ["--port", String(port), "--bind", "127.0.0.1", "--save", ""];
-  return { url: `redis://127.0.0.1:${port}`, stop: await start("redis-server", args, "Ready to accept") };
+/** It keeps nothing on disk, and can be stopped while it is frozen. */
+export async function redis({
+  port,
+  password,
+}: { port?: number | undefined; password?: string } = {}): Promise<Server> {
+  port ??= await freePort();
+  const args = ["--port", String(port), "--bind", "127.0.0.1", "--save", "", "--requirepass", password ?? ""];
+  const url = `redis://${password ? `:${encodeURIComponent(password)}@` : ""}127.0.0.1:${port}`;
+  return { url, port, ...(await start("redis-server", args, "Ready to accept", { cwd: tmpdir() }, "SIGKILL")) };
 }
 
 export async function postgres(): Promise<Server> {
@@ -51,9 +64,11 @@ export async function postgres(): Promise<Server> {
   await promisify(execFile)(join(bin, "initdb"), ["-D", "data", "-U", "test", "-A", "trust", "-N"], { cwd, ...user });
   const port = await freePort();
   const args = ["-D", "data", "-p", String(port), "-h", "127.0.0.1", "-k", "", "-F"];
-  const stop = await start(join(bin, "postgres"), args, "ready to accept", { cwd, ...user });
+  const server = await start(join(bin, "postgres"), args, "ready to accept", { cwd, ...user }, "SIGINT");
   return {
     url: `postgres://test@127.0.0.1:${port}/postgres`,
-    stop: () => stop().finally(() => rmSync(cwd, { recursive: true, force: true })),
+    port,
+    process: server.process,
+    stop: () => server.stop().finally(() => rmSync(cwd, { recursive: true, force: true })),
   };
 }
