@@ -5,6 +5,7 @@ import { Socket } from "node:net";
 import { Worker as Thread } from "node:worker_threads";
 import { type IncidentName, isBadInput } from "#evidence";
 import { onEventLoopEmpty, Session } from "#runner";
+import { STARTING_FLAGS } from "../compiler.js";
 import { Loader } from "../modules/loader.js";
 import type { Job, Workplace } from "./job.js";
 import { Journals } from "./journal.js";
@@ -14,6 +15,9 @@ import { FD, frame, killGroup, onFrames, type Reply, type Request } from "./wire
 
 const DISPOSE_MS = 20_000;
 const RESCUE = "inquest.rescue";
+
+// Users' code may hand these on to a thread, which refuses V8's flags.
+process.execArgv.splice(0, STARTING_FLAGS.length);
 
 const [root, number] = process.argv.slice(2) as [string, string];
 const requests = new Socket({ fd: FD.toWorker, writable: false });

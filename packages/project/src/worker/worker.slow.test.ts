@@ -73,3 +73,10 @@ test("a run that stops at the step limit leaves a receipt that opens", async () 
   expect(reasons(ran)).toEqual(Array(2).fill("INCONCLUSIVE step-limit"));
   expect(readReceipt(join(cwd, ran.json.results[0].receipt)).runs[0].schedule).toHaveLength(LIMITS.steps);
 });
+
+test("an actor can hand process.execArgv on to a thread", async () => {
+  const actor = `const { Worker } = await import("node:worker_threads");
+    await new Promise((done) => new Worker("", { eval: true, execArgv: process.execArgv }).on("exit", done));`;
+  const cwd = project({ "a.scenario.ts": scenarioWith(actor, "runs: 1").replace("timeout: 500,", "") });
+  expect(reasons(await inquest(["run", "--json"], { cwd }))).toEqual(["PASS holds", "PASS holds"]);
+});
