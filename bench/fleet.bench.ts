@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { startRedis } from "../packages/fleet/src/fixtures/redis.js";
 
@@ -16,6 +17,8 @@ const CLI = join(ROOT, "dist/packages/cli/src/main.js");
 const SEARCH = ["run", "examples/overdraft.scenario.ts", "--name", "serial bank", "--seed", "1", "--json"];
 /** A job is sized to take this long. */
 const JOB_MS = 200;
+/** After a call each worker starts a spare process, which must not take CPU from the next command. */
+const SETTLE_MS = 2000;
 /** Makes a command end its standard error with the CPU time of its own process. */
 const TELL_CPU = `data:text/javascript,process.on("exit", () => console.error(JSON.stringify(process.cpuUsage())))`;
 
@@ -43,6 +46,7 @@ async function redisTotals(): Promise<Pick<Cost, "redisMs" | "bytes" | "jobs">> 
 
 /** What one whole command cost. */
 async function measure(...args: string[]): Promise<Cost> {
+  await sleep(SETTLE_MS);
   const before = await redisTotals();
   const started = performance.now();
   const child = spawn(process.execPath, ["--import", TELL_CPU, CLI, ...SEARCH, "--out", out, ...args], { cwd: ROOT });

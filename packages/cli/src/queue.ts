@@ -53,6 +53,8 @@ export async function spread<T>(
     if (wait !== undefined) throw new BadInput("--wait has a meaning only with --queue");
     return work({ onProgress: update });
   }
+  // It starts while BullMQ loads.
+  project.worker().warm();
   const { Call, mutantLanes, rangeLanes } = await import("#fleet");
   const onNotice = (text: string): void => {
     clear();

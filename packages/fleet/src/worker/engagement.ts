@@ -8,6 +8,7 @@ import { briefly, type Link } from "../link.js";
 import { wrap } from "../parcel.js";
 import { type Answer, digestOfJob, type Order, type Reply, type Source } from "../protocol.js";
 import { Refusal } from "./slot.js";
+import type { Spares } from "./spares.js";
 import type { Turnstile } from "./turnstile.js";
 import { Workshop } from "./workshop.js";
 
@@ -17,6 +18,7 @@ export interface Site {
   link: Link;
   checkout: Checkout;
   turnstile: Turnstile;
+  spares: Spares;
   onNotice(text: string): void;
 }
 
@@ -42,7 +44,7 @@ export class Engagement {
     private readonly site: Site,
     private readonly call: string,
   ) {
-    this.#workshop = new Workshop(site.checkout);
+    this.#workshop = new Workshop(site.checkout, site.spares);
   }
 
   hear(source: Source, cancelled: readonly string[]): void {

@@ -6,6 +6,7 @@ import { Checkout } from "../checkout.js";
 import { briefly, Link } from "../link.js";
 import { BEAT_MS, type Offer, OFFERS, PATIENCE_MS } from "../protocol.js";
 import { Engagement, type Site } from "./engagement.js";
+import { Spares } from "./spares.js";
 import { Turnstile } from "./turnstile.js";
 
 export interface ServeOptions {
@@ -29,7 +30,8 @@ export async function serve(root: string, { address, version, jobs, onNotice }: 
   const link = await Link.open(root, address);
   // Containers can share both a host name and a pid.
   const name = `${hostname()}:${process.pid}:${randomBytes(2).toString("hex")}`;
-  const site: Site = { name, link, checkout: new Checkout(root, version), turnstile: new Turnstile(jobs), onNotice };
+  const [checkout, spares] = [new Checkout(root, version), new Spares(root, jobs)];
+  const site: Site = { name, link, checkout, spares, turnstile: new Turnstile(jobs), onNotice };
   const engagements = new Map<string, Engagement>();
   const ending = new Map<Engagement, Promise<unknown>>();
   let isStopping = false;
@@ -42,7 +44,10 @@ export async function serve(root: string, { address, version, jobs, onNotice }: 
     const ended = engagement.end().then(() => isOver && !engagements.has(call) && briefly(link.clear(call)));
     ending.set(
       engagement,
-      ended.finally(() => ending.delete(engagement)),
+      ended.finally(() => {
+        ending.delete(engagement);
+        if (engagements.size + ending.size === 0) spares.refill();
+      }),
     );
   }
 
@@ -73,6 +78,7 @@ export async function serve(root: string, { address, version, jobs, onNotice }: 
     throw error;
   }
   const timer = setInterval(dropSilentCallers, BEAT_MS);
+  spares.refill();
   reportOutages(link, onNotice);
   onNotice(`the worker ${name} is listening on ${link.shown}, for ${root}`);
 
@@ -81,7 +87,7 @@ export async function serve(root: string, { address, version, jobs, onNotice }: 
       isStopping = true;
       clearInterval(timer);
       for (const call of engagements.keys()) end(call, false);
-      await Promise.all(ending.values());
+      await Promise.all([spares.close(), ...ending.values()]);
       link.close();
     },
     kill() {

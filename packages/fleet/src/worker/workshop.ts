@@ -4,7 +4,8 @@ import type { Checkout } from "../checkout.js";
 import { doMutant } from "../jobs/mutant.js";
 import { doRange } from "../jobs/range.js";
 import type { Order } from "../protocol.js";
-import { Refusal, Slot } from "./slot.js";
+import { Refusal, type Slot } from "./slot.js";
+import type { Spares } from "./spares.js";
 
 type Doer = (slot: Slot, order: Order<never>) => Promise<ReceiptContent>;
 
@@ -17,16 +18,18 @@ export class Workshop {
   readonly #idle: Slot[] = [];
   readonly #open = new Set<Slot>();
 
-  constructor(private readonly checkout: Checkout) {}
+  constructor(
+    private readonly checkout: Checkout,
+    private readonly spares: Spares,
+  ) {}
 
   /** Returns the content of the job's receipt. Throws `Refusal` if this checkout is not the one for it. */
   async do(kind: string, order: Order, signal: AbortSignal): Promise<ReceiptContent> {
-    const { root } = this.checkout;
     const doer = DOERS.get(kind);
     if (!doer) throw new Error(`there is no job of the kind "${kind}"`);
     for (let isRepeat = false; ; isRepeat = true) {
       this.#check(order);
-      const slot = (isRepeat ? undefined : this.#idle.pop()) ?? new Slot(root);
+      const slot = (isRepeat ? undefined : this.#idle.pop()) ?? this.spares.take();
       this.#open.add(slot);
       let isSound = false;
       try {

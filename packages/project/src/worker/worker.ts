@@ -36,6 +36,11 @@ export class Worker {
     private readonly nodeFlags: readonly string[],
   ) {}
 
+  /** Starts the process ahead of its first job. */
+  warm(): void {
+    this.#life ??= this.#start();
+  }
+
   /** Does a job once those before it have ended. Rejects with `BadInput` or `WorkerLost`. */
   do<A, R>({ module, name }: Job<A, R>, argument: A): Promise<R> {
     const result = this.#queue.then(() => this.#perform({ type: "job", module, name, argument }));
