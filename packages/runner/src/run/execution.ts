@@ -1,13 +1,13 @@
 /** One run, from `setup` to its clean-ups. */
 import { BadInput, encode, type IncidentName, isBadInput, messageOf, type Origin, type Run } from "#evidence";
 import type { Host } from "../host.js";
-import { checkActors, type Scenario } from "../scenario.js";
+import type { Scenario } from "../scenario.js";
 import type { Strategy } from "../strategies/strategy.js";
 import type { VirtualTimer } from "../time/timer.js";
-import { castOf } from "../troupe.js";
 import type { Resources } from "../world/resources.js";
 import type { World } from "../world/types.js";
 import { isThenable, recordingFor } from "./act.js";
+import { startActors, waitersAmong } from "./actors.js";
 import type { Channel } from "./channel.js";
 import { clearDeadline, postponeDeadline, setDeadline } from "./deadline.js";
 import { isInjected } from "./outcomes.js";
@@ -32,7 +32,6 @@ export interface RunPlan {
 const LIVE_SOURCES = 200;
 /** A run that blocks again and again must still time out. */
 const MOST_EXCUSED_MS = 30_000;
-const NAMED_WAITERS = 5;
 const noFaults = (): readonly string[] => NO_FAULTS;
 /** What `fc.pre` throws says nothing against the system. */
 const isPrecondition = (error: unknown): boolean =>
@@ -99,7 +98,7 @@ export class Execution {
     await this.#runOwn("setup-error", "setup", () => scenario.setup(world));
     const system = this.#ownResult;
     if (!this.wasCutShort) {
-      const results = this.#startActors(system, world);
+      const results = startActors(this, system, world);
       if (!this.wasCutShort) await this.scheduler.drive(() => this.#unfinished === 0);
       this.#enter("inspect");
       if (!this.wasCutShort && scenario.inspect) {
@@ -216,9 +215,9 @@ export class Execution {
     name: IncidentName = "uncaught-error",
   ): void {
     if (this.wasCutShort || task.dead) return;
-    if (isBadInput(error)) return this.#misused(error);
+    if (isBadInput(error)) return this.misused(error);
     if (isPrecondition(error))
-      return this.#misused(new BadInput("fc.pre() cannot skip a run: filter the input instead"));
+      return this.misused(new BadInput("fc.pre() cannot skip a run: filter the input instead"));
     const incident = this.phase === "cleanup" ? "cleanup-error" : name;
     this.recorder.incident(incident, task.name, `${what}: ${messageOf(error)}`, { error });
   }
@@ -247,15 +246,12 @@ export class Execution {
 
   #stuck(name: IncidentName, what: string): void {
     if (this.phase !== "actors") return this.cutShort(name, name === "timeout" ? `${what}, in ${this.phase}` : what);
-    const open = this.recorder.unended;
-    const waiters = new Set([...this.#running].filter(({ role }) => role === "actor").map((task) => task.name));
-    const names = [...(waiters.size > 0 ? waiters : new Set(open.map(({ actor }) => actor)))];
-    const more = names.length > NAMED_WAITERS ? ` and ${names.length - NAMED_WAITERS} more` : "";
-    const concerns = open.map(({ id }) => id);
-    this.cutShort(name, `${what}: ${names.slice(0, NAMED_WAITERS).join(", ")}${more} still waited`, { concerns });
+    const { names, concerns } = waitersAmong(this.#running, this.recorder.unended);
+    this.cutShort(name, `${what}: ${names} still waited`, { concerns });
   }
 
-  #misused(error: Error): void {
+  /** Ends the run with no verdict: `execute` throws this error. */
+  misused(error: Error): void {
     this.#badInput ??= error;
     this.#abandonTasks();
     this.scheduler.halt();
@@ -273,40 +269,6 @@ export class Execution {
     for (const stop of this.atEnd.splice(0)) stop();
   }
 
-  #startActors(system: unknown, world: World): Record<string, unknown> {
-    const { actors, name: scenarioName } = this.scenario;
-    const { input } = this.plan;
-    const results: Record<string, unknown> = {};
-    let cast: ReturnType<typeof checkActors>;
-    try {
-      const given = typeof actors === "function" ? within(this.scopeFor(), () => actors(input)) : actors;
-      cast = checkActors(given, `scenario "${scenarioName}"`);
-    } catch (error) {
-      if (isBadInput(error)) this.#misused(error);
-      else this.cutShort("setup-error", `actors() threw: ${messageOf(error)}`, { error });
-      return results;
-    }
-    this.phase = "actors";
-    for (const start of this.atStart) start();
-    const startActor = (entry: (typeof cast)[number]): void => {
-      const { 0: name, 1: actor } = entry;
-      const task = this.newTask(name, "actor");
-      const { act, observe } = recordingFor(this, task);
-      results[name] = undefined;
-      this.countUnfinished(task, 1);
-      this.start(
-        task,
-        () => actor({ system, input, act, observe }),
-        (result) => {
-          if (!task.dead) results[name] = result;
-          this.countUnfinished(task, -1);
-        },
-      );
-    };
-    cast.forEach((entry) => castOf(entry, world).forEach(startActor));
-    return results;
-  }
-
   /** Runs a piece of the scenario's own code to its end, with timers firing as it needs them. */
   #runOwn(incident: IncidentName, what: string, body: () => unknown): Promise<void> {
     const { phase } = this;
@@ -319,7 +281,7 @@ export class Execution {
     };
     this.#call(this.#own, body, ended, (error) => {
       if (this.phase !== phase) return;
-      if (isBadInput(error)) this.#misused(error);
+      if (isBadInput(error)) this.misused(error);
       else this.cutShort(incident, `${what} threw: ${messageOf(error)}`, { error });
     });
     return driving;
