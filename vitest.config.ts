@@ -9,6 +9,8 @@ export default defineConfig({
     hookTimeout: 120_000,
     // Tests load the built package as users do, not through Vite's transform.
     server: { deps: { external: [/\/dist\//] } },
+    // A test that names no seed repeats too. Set the variable to try others.
+    env: { INQUEST_SEED: process.env.INQUEST_SEED ?? "1" },
     maxWorkers: "100%",
     projects: [
       { extends: true, test: { name: "quick", include: ["**/*.test.ts"], exclude: [...ignored, ...slow] } },
