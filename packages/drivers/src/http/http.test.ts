@@ -75,9 +75,12 @@ describe.each([
       response.end(" and the rest");
     });
     const body = ReadableStream.from([Buffer.from("one "), Buffer.from("two")]);
-    const { events } = await drive(target, (api) => api.fetch("/", { method: "PUT", body }).then(() => pause(50)), {
-      time,
-    });
+    const actor = async (api) => {
+      await api.fetch("/", { method: "PUT", body });
+      // In steps: after a stall, one long timer would fire before the socket had been read.
+      for (let step = 0; step < 10; step++) await pause(5);
+    };
+    const { events } = await drive(target, actor, { time });
     expect(String(events[0].output.body)).toBe("one two and the rest");
   });
 
@@ -106,8 +109,19 @@ describe.each([
   });
 
   test("a timeout after sending is unknown", async () => {
-    const target = await targetFor(() => undefined);
-    const actor = (api) => api.fetch("/", { signal: AbortSignal.timeout(30) }).catch(({ name }) => name);
+    let onArrival;
+    const arrived = new Promise((resolve) => (onArrival = resolve));
+    const target = await targetFor(() => onArrival());
+    const actor = async (api) => {
+      const controller = new AbortController();
+      const failure = api.fetch("/", { signal: controller.signal }).catch(({ name }) => name);
+      // On a busy machine, a timeout that began at once could pass before the request had left.
+      await arrived;
+      const timeout = AbortSignal.timeout(30);
+      await once(timeout, "abort");
+      controller.abort(timeout.reason);
+      return failure;
+    };
     const { result, events } = await drive(target, actor, { time, options: { patience: 20 } });
     expect([result, events[0].outcome]).toEqual(["TimeoutError", "unknown"]);
   });

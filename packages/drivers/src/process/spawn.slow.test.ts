@@ -32,6 +32,12 @@ const scenarioWith = (actor, timeout) => `
 
 const WAIT = "await new Promise((resolve) => setTimeout(resolve, 1e6));";
 
+/** Inquest is frozen first, or it might see its worker die and end by itself. */
+function killBoth({ cli, worker }) {
+  process.kill(cli, "SIGSTOP");
+  for (const pid of [worker, cli]) process.kill(pid, "SIGKILL");
+}
+
 test.each([
   ["a failure", 'throw new Error("no");', undefined, 1],
   ["a timeout", WAIT, undefined, 3],
@@ -40,9 +46,9 @@ test.each([
   ["Ctrl-C", WAIT, ({ cli }) => process.kill(cli, "SIGINT"), 3],
   ["a SIGKILL of Inquest", WAIT, ({ cli }) => process.kill(cli, "SIGKILL"), null],
   ["a SIGKILL of its worker", WAIT, ({ worker }) => process.kill(worker, "SIGKILL"), 3],
-  ["a SIGKILL of both", WAIT, ({ cli, worker }) => [worker, cli].map((pid) => process.kill(pid, "SIGKILL")), null],
-])("no descendant and no scratch folder outlives %s", async (_title, actor, strike, code) => {
-  const cwd = project({ "a.scenario.ts": scenarioWith(actor, strike ? 60_000 : 3000) });
+  ["a SIGKILL of both", WAIT, killBoth, null],
+])("no descendant and no scratch folder outlives %s", async (title, actor, strike, code) => {
+  const cwd = project({ "a.scenario.ts": scenarioWith(actor, /timeout|spin/.test(title) ? 3000 : 60_000) });
   const running = inquest(["run"], { cwd });
   await once(running.child.stderr, "data");
   const { worker, both } = JSON.parse(readFileSync(join(cwd, "made.json"), "utf8"));

@@ -9,6 +9,8 @@ import { freePort } from "./ports.js";
 import { spawn } from "./spawn.js";
 
 const sh = (world, script, options) => spawn(world, "sh", "sh", ["-c", script], options);
+/** For signals. A shell that gets one just before it starts to `read` runs no trap until the read has ended. */
+const node = (world, script, options) => spawn(world, "node", process.execPath, ["-e", script], options);
 const valuesOf = (run, name) => run.events.filter((event) => event.name === name).map(({ value }) => value);
 const drive = (setup, actor, more = {}) =>
   explore(
@@ -37,7 +39,11 @@ test("signals, pauses and restarts reach the process, are faults, and leave the 
   const run = () =>
     drive(
       async (world) => {
-        const child = sh(world, `trap 'echo hup' HUP; echo up; while :; do read x && echo "got $x"; done`);
+        const child = node(
+          world,
+          `process.on("SIGHUP", () => console.log("hup")).stdin.on("data", (x) => process.stdout.write("got " + x));
+          console.log("up");`,
+        );
         await child.ready({ line: "up" });
         return child;
       },
@@ -58,7 +64,7 @@ test("signals, pauses and restarts reach the process, are faults, and leave the 
   expect(first.verdicts.completes).toBe("PASS holds");
   const faults = first.run.events.filter(({ kind }) => kind === "fault");
   expect(faults.map(({ name }) => name)).toEqual(["signal", "pause", "resume", "kill", "restart"]);
-  expect(valuesOf(first.run, "sh.exit")).toEqual([{ code: null, signal: "SIGKILL" }]);
+  expect(valuesOf(first.run, "node.exit")).toEqual([{ code: null, signal: "SIGKILL" }]);
   expect(evidenceDigest(first.run)).toBe(evidenceDigest(second.run));
 });
 
@@ -114,10 +120,10 @@ test("a secret is kept out of the output, though it spans writes and lines", asy
 });
 
 test("stopSignal lets a process end in good order", async () => {
-  const script = "trap 'echo bye; exit' TERM; echo up; read x";
+  const script = `process.on("SIGTERM", () => (console.log("bye"), process.exit())).stdin.resume(); console.log("up");`;
   const { run } = await drive(
-    (world) => sh(world, script, { stopSignal: "SIGTERM" }).ready({ line: "up" }),
+    (world) => node(world, script, { stopSignal: "SIGTERM" }).ready({ line: "up" }),
     () => undefined,
   );
-  expect(valuesOf(run, "sh.stdout").map(String)).toEqual(["up\n", "bye\n"]);
+  expect(valuesOf(run, "node.stdout").map(String)).toEqual(["up\n", "bye\n"]);
 });

@@ -1,15 +1,20 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
-import { setTimeout as pause } from "node:timers/promises";
+import { setImmediate as nextTurn, setTimeout as pause } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
 import { events, sometimes } from "#oracle";
 import { explore } from "../../../../testing/explore.js";
 import { freePort } from "../process/ports.js";
 import { proxy } from "./proxy.js";
 
-/** Long enough for bytes that wrongly cross to do so. A slow machine can only make such a test miss a fault. */
-const QUIET_MS = 40;
+/**
+ * Long enough for what was sent to reach the proxy, and to cross if it wrongly can. After a stall, one timer would fire
+ * before any socket had been read, so the event loop is made to turn too.
+ */
+async function quiet() {
+  for (let turn = 0; turn < 10; turn++) await pause(4).then(nextTurn);
+}
 
 async function until(holds) {
   while (!holds()) await pause(2);
@@ -84,7 +89,7 @@ test("a partition holds old and new connections, and loses nothing", async () =>
     const late = dial(link.port);
     old.socket.write("b");
     late.socket.write("c");
-    await pause(QUIET_MS);
+    await quiet();
     expect([heard.text, old.error, late.error]).toEqual(["a", undefined, undefined]);
     link.heal();
     await until(() => old.got === "ab" && late.got === "c");
@@ -103,7 +108,7 @@ test.each([
       link.drop(direction);
       client.socket.write("b");
       await until(() => heard.text === arrives);
-      await pause(QUIET_MS);
+      await quiet();
       link.heal();
       await until(() => client.error === "ECONNRESET");
       expect([heard.text, client.got]).toEqual([arrives, "a"]);
@@ -128,7 +133,7 @@ test("a fault can strike one client", async () => {
       link.from("a").partition();
       for (const { socket } of [a, b]) socket.write("!");
       await until(() => b.got === "b!");
-      await pause(QUIET_MS);
+      await quiet();
       expect(a.got).toBe("a");
       link.from("a").heal();
       await until(() => a.got === "a!");
