@@ -6,7 +6,6 @@ import { scratch } from "inquest/files";
 import type { Process } from "inquest/process";
 import { MINUTE } from "../simulation/machine.js";
 import { node, SEAT_COMMAND, standIn } from "../simulation/programs.js";
-import { pause } from "../src/pause.js";
 
 const LAUNCHES = 20;
 
@@ -30,6 +29,17 @@ async function holdLock(world: World, seat: string): Promise<Process> {
   return holder;
 }
 
+/** Whether the process has a `flock` command that is asleep, which it is only while another has the lock. */
+function waitsForLock({ pid }: Process): boolean {
+  return readdirSync("/proc").some((entry) => {
+    try {
+      return readFileSync(`/proc/${entry}/stat`, "latin1").includes(` (flock) S ${pid} `);
+    } catch {
+      return false;
+    }
+  });
+}
+
 function stored(seat: string): { seq: number; exit?: string } {
   const { seq, exit } = JSON.parse(readFileSync(join(seat, "harness-state"), "utf8")) as ReturnType<typeof stored>;
   return { seq, exit };
@@ -50,10 +60,9 @@ export const killedHolder = scenario({
   actors: {
     async operator({ system: { world, seat, holder }, observe }) {
       const wrapper = launch(world, "wrapper", seat);
-      // Its pid file is the last thing that it writes before it asks for the lock.
-      await wrapper.ready({ check: () => readdirSync(seat).some((name) => name.endsWith(".pid")) });
-      await pause(300);
-      observe("claimed under the holder", existsSync(join(seat, "harness-state")));
+      const hasClaimed = (): boolean => existsSync(join(seat, "harness-state"));
+      await wrapper.ready({ check: () => hasClaimed() || waitsForLock(wrapper) });
+      observe("claimed under the holder", hasClaimed());
       await holder.kill();
       await wrapper.exited();
       observe("record", stored(seat));
