@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
-import { BadInput } from "#evidence";
+import { BadInput, checkOptionNames } from "#evidence";
 import { type ActorContext, troupe, type World } from "#runner";
 import { type Dice, diceOf, drawFrom, type Span } from "./dice.js";
 import { schedulesOf } from "./fault-schedule.js";
@@ -32,6 +32,7 @@ export function clients<S, I>(
   const { count, turns = Infinity, duration = Infinity, pause = 0 } = options ?? {};
   if (!Number.isSafeInteger(count) || count < 1 || typeof takeTurn !== "function")
     throw new BadInput("clients() needs { count } with a whole number of 1 or more, then a function");
+  checkOptionNames("clients()", options, ["count", "turns", "duration", "pause"]);
   if (!(turns >= 1 && duration > 0)) throw new BadInput("clients(): turns and duration must be above 0");
   const drawPause = drawFrom(pause, "clients(): pause");
   const followsFaults = turns === Infinity && duration === Infinity;

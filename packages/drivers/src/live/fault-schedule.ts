@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { BadInput, isBadInput, messageOf } from "#evidence";
+import { BadInput, checkOptionNames, isBadInput, messageOf } from "#evidence";
 import { type ActorContext, troupe, type World } from "#runner";
 import { type Dice, diceOf, drawFrom, type Span } from "./dice.js";
 
@@ -36,6 +36,7 @@ export function faultSchedule<S, I>(
   const kinds = Object.keys(disruptions ?? {});
   if (kinds.length === 0 || kinds.some((kind) => typeof disruptions[kind] !== "function"))
     throw new BadInput("faultSchedule() needs { name: ({ system }) => { …; return undo } }");
+  checkOptionNames("faultSchedule()", options, ["rounds", "calm", "lasting"]);
   const { rounds = kinds.length, calm = [200, 600], lasting = [500, 1500] } = options;
   if (!Number.isSafeInteger(rounds) || rounds < 1)
     throw new BadInput("faultSchedule(): rounds must be a whole number of 1 or more");

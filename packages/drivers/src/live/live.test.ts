@@ -73,6 +73,8 @@ test.each([
   ["would never stop", () => ({ client: clients({ count: 1 }, () => undefined) })],
   ["needs a name among the actors", () => clients({ count: 1, turns: 1 }, () => undefined)],
   ["whole number", () => ({ client: clients({ count: 0 }, () => undefined) })],
+  ['"turn" is not one of', () => ({ client: clients({ count: 1, duration: 1, turn: 9 }, () => undefined) })],
+  ['"round" is not one of', () => ({ nemesis: faultSchedule({ a() {} }, { round: 9 }) })],
   ["[least, most]", () => ({ nemesis: faultSchedule({ a() {} }, { calm: [2, 1] }) })],
 ])("a misuse is bad input: %s", async (message, actors) => {
   await expect((async () => drive(actors()))()).rejects.toThrow(message);
