@@ -26,6 +26,7 @@ export function compileEagerly(): void {
   isNeeded = false;
   setFlagsFromString("--always-sparkplug");
   setFlagsFromString("--interrupt-budget=20000");
-  setFlagsFromString("--max-inlined-bytecode-size=60");
+  // Not `--max-inlined-bytecode-size`. The compiler's thread reads that twice for one function, and aborts the process
+  // if it has fallen in between.
   setFlagsFromString("--max-inlined-bytecode-size-cumulative=150");
 }
