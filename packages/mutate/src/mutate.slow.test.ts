@@ -185,3 +185,11 @@ test("a schedule that the unchanged code now fails too is no kill", async () => 
   const { json } = await inquest(["mutate", "a.catalogue.ts", "--json", "--seed", "3", "--runs", "3"], { cwd });
   expect([json.baseline.verdict, ...statuses(json)]).toEqual(["PASS", "survived"]);
 });
+
+test("an edit that is saved while a catalogue runs kills no mutant", async () => {
+  const saves = `(writeFileSync("a.ts", "export const f = (n) => n * 2 + 1;"), n + n)`;
+  const cwd = around(`import { writeFileSync } from "node:fs"; ${DOUBLE}`, changes(["1"], [saves], ["2 * n"]));
+  const { code, json } = await mutate(cwd, "--json", "--runs", "30");
+  const edited = expect.stringMatching(/^inconclusive a\.ts was edited/);
+  expect([code, ...statuses(json)]).toEqual([3, "killed", edited, edited]);
+});

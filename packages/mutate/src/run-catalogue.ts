@@ -6,6 +6,7 @@ import { BadInput, prepareFolder, type ReceiptContent } from "#evidence";
 import {
   type Described,
   describeFile,
+  digestModules,
   keep,
   keepBusy,
   type Lanes,
@@ -64,6 +65,12 @@ export async function runCatalogue(project: Project, path: string, options: Muta
   const { mutants: all, survey } = planMutants(root, file, listing);
   const chosen = choose(all, file, options);
   prepareFolder(out);
+  const opening = new Map(
+    digestModules(root, [
+      ...scenarios.flatMap(({ modules }) => modules),
+      ...chosen.map(({ mutation }) => mutation.file),
+    ]),
+  );
 
   const baselines = await inLanes(workers, scenarios, (worker, scenario) => {
     onProgress?.(`baseline: ${scenario.name}`);
@@ -101,8 +108,8 @@ export async function runCatalogue(project: Project, path: string, options: Muta
     (isSound ? await options.lanes?.(workloadOf(file, baselines, survey)) : undefined) ??
     workers.map(
       (worker): MutantLane =>
-        (task) =>
-          judgeMutant(root, worker, task),
+        async (task) =>
+          unlessEdited(root, opening, await judgeMutant(root, worker, task)),
     );
   const writes: Promise<void>[] = [];
   const mutants = await inLanes(lanes, chosen, async (lane, mutant) => {
@@ -120,6 +127,16 @@ export async function runCatalogue(project: Project, path: string, options: Muta
 }
 
 const inDoubt = (message: string): MutantOutcome => ({ status: "inconclusive", message, failures: [] });
+
+/**
+ * Each mutant's copy is read from the disk, so after an edit it is no longer one change away from the baseline: the
+ * edit could kill it. A queue's workers check their own checkouts.
+ */
+function unlessEdited(root: string, opening: Map<string, string>, outcome: MutantOutcome): MutantOutcome {
+  const now = outcome.kill?.modules ?? digestModules(root, opening.keys());
+  const [edited] = now.find(([path, digest]) => digest !== (opening.get(path) ?? digest)) ?? [];
+  return edited === undefined ? outcome : inDoubt(`${edited} was edited after the baseline began: run it again`);
+}
 
 const workloadOf = (catalogue: string, baselines: Baseline[], { written, generate }: Survey): Workload => ({
   catalogue,
