@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { edit, examples, inquest, project } from "../../../testing/project.js";
@@ -47,6 +47,30 @@ test("a row is proven only by a proof that exists, is green and was not skipped"
   );
   expect([code, statuses]).toEqual([1, cases.map(([, status]) => status)]);
   expect(proofs[0].kills).toEqual(["withdrawals do not queue", "the balance is not checked"]);
+});
+
+test("the reports and coverage that a project's vitest is set to write change no proof, and are left alone", async () => {
+  const cwd = project({
+    "a.test.ts": TESTS,
+    "vitest.config.js": `export default { test: { coverage: { enabled: true }, outputFile: "junit.xml",
+      reporters: ["junit", ["json", { outputFile: "results.json" }]] } };`,
+  });
+  expect(await check(cwd, ["a.test.ts::adds"])).toMatchObject({ code: 0, statuses: ["green"] });
+  expect(["junit.xml", "results.json"].filter((name) => existsSync(join(cwd, name)))).toEqual([]);
+});
+
+test.each([
+  [
+    "a failed hook",
+    'describe("d", () => { test("cited", () => {}); afterAll(() => Promise.reject(new Error("no"))); });',
+  ],
+  [
+    "an unhandled rejection",
+    'test("cited", () => new Promise((done) => { Promise.reject(new Error("no")); setImmediate(done); }));',
+  ],
+])("%s spoils a proof, though another test is red too", async (_where, cited) => {
+  const cwd = project({ "a.test.ts": `import { afterAll } from "vitest"; ${TESTS} ${cited}` });
+  expect((await check(cwd, ["a.test.ts::cited"])).statuses).toEqual(["red"]);
 });
 
 test("--strict fails a claim that kills no mutant, but not sometimes or completes", async () => {

@@ -22,9 +22,9 @@ function standingOf({ tests, trouble }: FileOutcome, name: string): Standing {
     return { status: failed.meta.verdict === "INCONCLUSIVE" ? "inconclusive" : "red", message };
   }
   if (cited.some(({ meta }) => meta.verdict === "FAIL")) return { status: "red", message: KNOWN_BUG };
-  if (cited.some(({ status, meta }) => status === "passed" && meta.inquest?.expectsFailure))
+  if (cited.some(({ status, expectsFailure }) => status === "passed" && expectsFailure))
     return { status: "red", message: "it is a test.fails, so it passes only while its check does not hold" };
-  if (cited.some(({ meta }) => meta.inquest?.isFlaky))
+  if (cited.some(({ isFlaky }) => isFlaky))
     return { status: "red", message: "it failed, and passed only when it was tried again" };
   if (trouble) return { status: "red", message: trouble };
   if (cited.length === 0)

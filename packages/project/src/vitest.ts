@@ -7,43 +7,13 @@ import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { stripVTControlCharacters } from "node:util";
-import { BadInput, shapeCheck } from "#evidence";
-import type { Marks } from "./vitest-marks.js";
+import { BadInput } from "#evidence";
+import { type FileOutcome, type Report, REPORT_FILE } from "./vitest-reporter.js";
 
-export interface TestOutcome {
-  title: string;
-  /** The titles of the `describe` blocks around it. */
-  ancestorTitles: string[];
-  status: "passed" | "failed" | "skipped" | "pending" | "todo" | "disabled";
-  meta: { verdict?: unknown; inquest?: Marks };
-  failureMessages: string[];
-}
+export type { FileOutcome, TestOutcome } from "./vitest-reporter.js";
 
-export interface FileOutcome {
-  tests: TestOutcome[];
-  /** What went wrong outside any test, such as a failed import or hook. */
-  trouble?: string | undefined;
-}
-
-interface Report {
-  testResults: { name: string; status: string; message?: string; assertionResults: TestOutcome[] }[];
-}
-
-const list = (required: string[], properties = {}): object => ({
-  type: "array",
-  items: { type: "object", required, properties },
-});
-const checkReport = shapeCheck({
-  type: "object",
-  required: ["testResults"],
-  properties: {
-    testResults: list(["name", "status", "assertionResults"], {
-      assertionResults: list(["title", "ancestorTitles", "status"]),
-    }),
-  },
-});
 const LAST_WORDS = 2000;
-const MARKS = fileURLToPath(new URL("./vitest-marks.js", import.meta.url));
+const REPORTER = fileURLToPath(new URL("./vitest-reporter.js", import.meta.url));
 
 function programIn(root: string): string {
   try {
@@ -64,14 +34,15 @@ export async function runVitest(
   const reportFile = join(folder, "report.json");
   try {
     const flags = [
-      `--reporter=${MARKS}`,
-      "--reporter=json",
-      `--outputFile.json=${reportFile}`,
+      `--reporter=${REPORTER}`,
+      // A few files would miss the project's thresholds, and replace its report.
+      "--coverage.enabled=false",
       "--bail=0",
       ...(pattern ? [`--testNamePattern=${pattern}`] : []),
     ];
     const child = spawn(process.execPath, [program, "run", ...flags, ...files], {
       cwd: root,
+      env: { ...process.env, [REPORT_FILE]: reportFile },
       stdio: ["ignore", "ignore", "pipe"],
     });
     let said = "";
@@ -79,14 +50,20 @@ export async function runVitest(
     const [code] = (await once(child, "close")) as [number | null];
     const report = existsSync(reportFile) ? (JSON.parse(readFileSync(reportFile, "utf8")) as Report) : undefined;
     const lastWords = stripVTControlCharacters(said).trim();
-    if (!report || checkReport(report))
+    if (!report)
       return new Map(files.map((file) => [file, { tests: [], trouble: `vitest gave no report: ${lastWords}` }]));
-    // An unhandled error fails the whole run, and the report does not show it.
-    const isUnexplained = code !== 0 && report.testResults.every(({ status }) => status !== "failed");
+    const hasFailure = report.files.some(
+      ({ tests, trouble }) => trouble || tests.some(({ status }) => status === "failed"),
+    );
+    const isUnexplained = code !== 0 && (report.unhandled !== undefined || !hasFailure);
     return new Map(
       files.map((file) => [
         file,
-        outcomeOf(report, file, isUnexplained ? `vitest failed outside its tests. ${lastWords}` : undefined),
+        outcomeOf(
+          report,
+          file,
+          isUnexplained ? `vitest failed outside its tests. ${report.unhandled ?? lastWords}` : undefined,
+        ),
       ]),
     );
   } finally {
@@ -94,14 +71,11 @@ export async function runVitest(
   }
 }
 
-function outcomeOf({ testResults }: Report, file: string, overall: string | undefined): FileOutcome {
-  const results = testResults.filter(({ name }) => resolve(name) === file);
+function outcomeOf({ files }: Report, file: string, overall: string | undefined): FileOutcome {
+  const results = files.filter(({ path }) => resolve(path) === file);
   if (results.length === 0) return { tests: [], trouble: "the project's vitest configuration does not include it" };
-  const tests = results.flatMap(({ assertionResults }) =>
-    assertionResults.map((test) => ({ ...test, meta: test.meta ?? {}, failureMessages: test.failureMessages ?? [] })),
-  );
-  const broken = results.find(
-    ({ status, message }) => status === "failed" && (message || tests.every((test) => test.status !== "failed")),
-  );
-  return { tests, trouble: broken ? broken.message || "a hook failed" : overall };
+  return {
+    tests: results.flatMap(({ tests }) => tests),
+    trouble: results.find(({ trouble }) => trouble)?.trouble ?? overall,
+  };
 }

@@ -1,0 +1,63 @@
+/**
+ * The reporter that `runVitest` gives to vitest. The built-in JSON one will not do: a project's configuration can send
+ * its report elsewhere, and it shows a `test.fails` or a retried test as a plain pass.
+ */
+import { writeFileSync } from "node:fs";
+import type { Reporter, TestCase, TestModule } from "vitest/node";
+
+/** The environment variable that names the report's file. */
+export const REPORT_FILE = "INQUEST_VITEST_REPORT";
+
+export interface TestOutcome {
+  title: string;
+  /** The titles of the `describe` blocks around it. */
+  ancestorTitles: string[];
+  status: "passed" | "failed" | "skipped" | "pending";
+  meta: { verdict?: unknown };
+  failureMessages: string[];
+  /** It is a `test.fails`. */
+  expectsFailure: boolean;
+  /** It passed only when it was tried again. */
+  isFlaky: boolean;
+}
+
+export interface FileOutcome {
+  tests: TestOutcome[];
+  /** What went wrong outside any test, such as a failed import or hook. */
+  trouble?: string | undefined;
+}
+
+export interface Report {
+  /** A file comes once for each of vitest's projects that includes it. */
+  files: (FileOutcome & { path: string })[];
+  /** The first error that no test caught. */
+  unhandled?: string | undefined;
+}
+
+function testOutcome(test: TestCase): TestOutcome {
+  const ancestorTitles: string[] = [];
+  for (let suite = test.parent; suite.type === "suite"; suite = suite.parent) ancestorTitles.unshift(suite.name);
+  const { state, errors = [] } = test.result();
+  return {
+    title: test.name,
+    ancestorTitles,
+    status: state,
+    meta: { verdict: (test.meta() as TestOutcome["meta"]).verdict },
+    failureMessages: errors.map(({ stack, message }) => stack || message),
+    expectsFailure: test.options.fails === true,
+    isFlaky: test.diagnostic()?.flaky === true,
+  };
+}
+
+function fileOutcome(file: TestModule): Report["files"][number] {
+  const isBroken = [file, ...file.children.allSuites()].some((suite) => suite.errors().length > 0);
+  const trouble = isBroken ? file.errors()[0]?.message || "a hook failed" : undefined;
+  return { path: file.moduleId, tests: [...file.children.allTests()].map(testOutcome), trouble };
+}
+
+export default class OutcomeReporter implements Reporter {
+  onTestRunEnd(files: readonly TestModule[], [unhandled]: readonly { message?: string }[]): void {
+    const report: Report = { files: files.map(fileOutcome), unhandled: unhandled && String(unhandled.message) };
+    writeFileSync(process.env[REPORT_FILE]!, JSON.stringify(report));
+  }
+}
