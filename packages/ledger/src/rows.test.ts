@@ -34,6 +34,11 @@ test.each([
   ],
   ["a cell too many", "`a.ts::one` | `b.ts::two`", ["a.ts::one", "b.ts::two"]],
   ["a file with no name", "`a.test.ts`", ["a.test.ts::"]],
+  [
+    "a proof that lacks its mark",
+    "`a.ts::one`, `b.test.ts:two`, `c.test.ts > three`",
+    ["a.ts::one", "b.test.ts::", "c.test.ts::"],
+  ],
   ["words alone", "TODO", []],
 ])("a proof cell with %s", (_title, cell, proofs) => {
   expect(read(`${HEAD}| **i** | g | ${cell} |`)).toEqual([["i", ...proofs]]);

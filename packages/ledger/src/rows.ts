@@ -18,6 +18,8 @@ export interface Row {
 const DELIMITER = /^[\s|:]*-[\s|:-]*$/;
 /** Where a proof starts in text that has no code marks. */
 const START = /(?<=^|[\s,;(])(?=[^\s,;(]+\.\w+ ?::)/;
+/** A proof that lacks its `::`, such as `a.test.ts > adds`. Passed over, it would leave the row to its other proofs. */
+const PROOF_FILE = /^.*\.(?:test|spec|scenario)\.\w+$|^\S+?\.(?:test|spec|scenario)\.\w+(?=[\s:#>])/;
 
 /** A pipe inside a code span ends no cell here, though it should have been escaped. */
 function cellsOf(text: string): string[] {
@@ -36,8 +38,10 @@ function citationOf(text: string): Citation {
 
 function citationsIn(cell: string): Citation[] {
   return piecesOf(cell).flatMap(({ kind, text }) => {
-    if (kind === "code")
-      return text.includes("::") || /\.(?:test|spec|scenario)\.\w+$/.test(text) ? citationOf(text) : [];
+    if (kind === "code") {
+      const cited = text.includes("::") ? text : PROOF_FILE.exec(text)?.[0];
+      return cited === undefined ? [] : citationOf(cited);
+    }
     if (kind === "link") return [];
     const parts = text.split("\n").flatMap((line) => line.split(START));
     return parts
