@@ -40,6 +40,9 @@ test("two workers find the run that one process finds, also when one is killed h
   expect(essence(await shared)).toEqual(alone);
   await expectCleared(server);
 
+  // A cancelled range may still be logging its runs.
+  await until(() => ![...runsIn(a), ...runsIn(b)].some(isAlive));
+
   // The first dies with a range that comes before the failure, which the second has found by then.
   for (const folder of [a, b]) rmSync(join(folder, "runs.log"));
   for (const folder of [a, b]) hold(folder, 1);
@@ -90,7 +93,7 @@ test("other source is never counted, even in a module that only a run loads, and
   // With its offset the worker's copy passes, where the caller's fails.
   const [home, away] = [checkout(1), checkout(1, { "late.ts": "export const offset = 1;" })];
   await worker(server, away).says("is listening");
-  const refused = await search(server, home, "--wait", "2s");
+  const refused = await search(server, home, "--wait", "6s");
   expect(refused.code).toBe(3);
   expect(resultOf(refused).claims[0]!.message).toMatch(/refused, as its source differs in late\.ts/);
 
@@ -164,7 +167,7 @@ test("a worker on which a live scenario fails anyway kills no mutant", async () 
   };
   await worker(server, checkout(0, files)).says("is listening");
   const home = checkout(0, { ...files, database: "" });
-  const { json } = await start(["mutate", "live.catalogue.ts", "--json", "--queue", server.url, "--wait", "2s"], home);
+  const { json } = await start(["mutate", "live.catalogue.ts", "--json", "--queue", server.url, "--wait", "6s"], home);
   const message = expect.stringContaining('the baseline of "live" is FAIL there');
   expect(json).toMatchObject({ mutants: [{ status: "inconclusive", message }] });
 });

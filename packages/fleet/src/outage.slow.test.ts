@@ -48,10 +48,16 @@ test("a search goes on when Redis comes back empty", async () => {
 
 test("a job keeps its lock while its code spins, and Ctrl-C clears the jobs and is not PASS", async () => {
   const { server, caller, release } = await midRun({ spin: "" });
-  const [lock] = await server.client.keys("*:lock");
-  let left = Infinity;
-  const isRenewed = async () => left < (left = await server.client.pttl(lock!));
-  await until(isRenewed);
+  // The job before it may hold its lock a moment longer, so every lock is watched.
+  const left = new Map<string, number>();
+  await until(async () => {
+    for (const lock of await server.client.keys("*:lock")) {
+      const now = await server.client.pttl(lock);
+      if (now > (left.get(lock) ?? Infinity)) return true;
+      left.set(lock, now);
+    }
+    return false;
+  });
   caller.child.kill("SIGINT");
   const ended = await caller;
   expect(ended.code).toBe(3);
