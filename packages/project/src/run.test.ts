@@ -57,7 +57,6 @@ test.each([
   ["a syntax error", ["syntax.ts"], /syntax\.ts:2:\d+/],
   ["a module that throws", ["throws.ts"], /throws\.ts: could not be loaded: boom \(at throws\.ts:2\)/],
   ["a module that exits", ["exits.ts"], /exits\.ts: loading it called process\.exit\(0\)/],
-  ["a module that never ends loading", ["waits.ts"], /waits\.ts: could not be loaded: its top-level await/],
   ["a folder for receipts that is a file", ["misuse.ts", "--out", "none.ts"], /none\.ts: a file is in the way/],
   ["a file with no scenario", ["none.ts"], /none\.ts exports no scenario/],
   ["a folder with none", ["."], /holds no \*\.scenario\.ts/],
@@ -69,7 +68,6 @@ test.each([
     "syntax.ts": "\nconst = 1;",
     "throws.ts": '\nthrow new Error("boom");',
     "exits.ts": "process.exit(0);",
-    "waits.ts": "await new Promise(() => {});",
     "none.ts": "",
     "misuse.ts": MISUSE,
   };

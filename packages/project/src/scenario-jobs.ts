@@ -34,17 +34,13 @@ let resourceOwner: string | undefined;
 
 /** Imports a project file under the time limit for loading. */
 export async function loadFile(
-  { loader, allow, session }: Workplace,
+  { loader, allow }: Workplace,
   file: string,
   change?: Mutation | Overlay,
 ): Promise<Record<string, unknown>> {
   allow(LOAD_MS, "loading it");
-  let stopWatching = (): void => undefined;
-  const stuck = new Promise<never>((_, reject) => {
-    const why = "its top-level await, or that of a module that it imports, waits for something that nothing can bring";
-    stopWatching = session.host.onIdle(() => reject(new BadInput(`${file}: could not be loaded: ${why}`)));
-  });
-  const exports = await Promise.race([loader.import(file, change), stuck]).finally(stopWatching);
+  // An idle process is no sign that it is stuck: a top-level await may be waiting for an unref'd timer or socket.
+  const exports = await loader.import(file, change);
   allow(LOAD_MS, "its input");
   return exports;
 }
