@@ -134,11 +134,10 @@ export class Traffic {
     if (HARMLESS.has(type) || resource instanceof AsyncResource || scope.run.scenario.time === "real") return;
     this.active = true;
     if (type === "Immediate") this.#immediates.push(resource);
-    else if (type === "ZLIB") this.addProbe(() => !!(resource as { buffer?: unknown }).buffer);
+    else if (type === "ZLIB") this.#watchZlib(id, resource as { write(...args: unknown[]): void });
     else if (REQUEST.test(type) && !type.startsWith("HTTP")) {
       if (type.startsWith("FSREQ")) scope.act?.markEffect();
-      if (requests.size === 0) callbackHook.enable();
-      requests.set(id, { traffic: this, resource, isJob: type.endsWith("REQUEST") });
+      this.#addRequest(id, resource, type.endsWith("REQUEST"));
     } else if (scope.call && !NO_REPLY.has(type)) {
       this.realCalls.watch(scope.call);
     }
@@ -146,5 +145,19 @@ export class Traffic {
 
   close(): void {
     if (this.active) for (const id of requests.keys()) dropRequest(id);
+  }
+
+  #addRequest(id: number, resource: object, isJob: boolean): void {
+    if (requests.size === 0) callbackHook.enable();
+    requests.set(id, { traffic: this, resource, isJob });
+  }
+
+  /** Each write is a request. Between two, the stream may be waiting for its reader, and that for the scheduler. */
+  #watchZlib(id: number, handle: { write(...args: unknown[]): void }): void {
+    const { write } = handle;
+    handle.write = (...args) => {
+      write.apply(handle, args);
+      this.#addRequest(id, handle, false);
+    };
   }
 }

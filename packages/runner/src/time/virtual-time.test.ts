@@ -1,7 +1,7 @@
 import { scrypt } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { promisify } from "node:util";
-import { gzip } from "node:zlib";
+import { createGunzip, gzip, gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { always, observations, sometimes } from "#oracle";
 import { explore } from "../../../../testing/explore.js";
@@ -90,6 +90,18 @@ test("a timeout never fires merely because real I/O is under way", async () => {
     return "done";
   };
   expect(await valueOf(() => Promise.race([work(), pause(1).then(() => "timed out")]))).toBe("done");
+});
+
+test("a zlib stream that waits for its reader lets the reader's steps go on", async () => {
+  const work = async () => {
+    let bytes = 0;
+    for await (const chunk of createGunzip().end(gzipSync(Buffer.alloc(500_000)))) {
+      bytes += chunk.length;
+      await pause(1);
+    }
+    return bytes;
+  };
+  expect(await valueOf(() => Promise.race([work(), pause(1000).then(() => "timed out")]))).toBe(500_000);
 });
 
 test("Math.random is a function of the seed", async () => {
