@@ -10,7 +10,6 @@ const scenarioWith = (actor, more = "") => `
   import { always, observations, scenario } from "inquest";
   export default scenario({
     name: "troubled",
-    timeout: 500,
     setup: (world) => world.defer(() => writeFileSync("cleaned", "")),
     actors: { async one({ observe }) { observe("before", 1); ${actor} } },
     claims: { fine: always(observations("before"), () => true) },
@@ -29,7 +28,7 @@ test.each([
   ],
   ["calls process.exit(0)", "process.exit(0);", "exited"],
 ])("an actor that %s is INCONCLUSIVE, with its events kept and its clean-up run", async (_title, actor, reason) => {
-  const cwd = project({ "a.scenario.ts": scenarioWith(actor) });
+  const cwd = project({ "a.scenario.ts": scenarioWith(actor, reason === "timeout" ? "timeout: 500" : "") });
   const ran = await inquest(["run", "--json"], { cwd });
   expect([ran.code, reasons(ran)]).toEqual([3, Array(2).fill(`INCONCLUSIVE ${reason}`)]);
   expect(ran.stderr).toBe("");
@@ -44,6 +43,23 @@ test("an actor that nothing can wake is a deadlock, which fails", async () => {
     cwd: project({ "a.scenario.ts": scenarioWith("await new Promise(() => {});") }),
   });
   expect([ran.code, reasons(ran)]).toEqual([1, ["INCONCLUSIVE deadlock", "FAIL deadlock"]]);
+});
+
+const BATCHER = `
+  const waiting = [];
+  setInterval(() => waiting.splice(0).forEach((wake) => wake()), 20).unref();
+  const flushed = () => new Promise((wake) => waiting.push(wake));`;
+const UNREFERENCED = '(await import("node:timers/promises")).setTimeout(100, 0, { ref: false })';
+
+test("an unref'd real timer is waited for, by an actor and by a top-level await, and hides no deadlock", async () => {
+  const cwd = project({
+    "a.scenario.ts": BATCHER + scenarioWith("await flushed(); await flushed();", "runs: 3"),
+    "b.scenario.ts": scenarioWith(`await ${UNREFERENCED};`, 'time: "real"'),
+    "c.scenario.ts": `await ${UNREFERENCED};${scenarioWith("", "runs: 1")}`,
+    "d.scenario.ts": BATCHER + scenarioWith("await new Promise(() => {});"),
+  });
+  const { json } = await inquest(["run", "--json"], { cwd });
+  expect(json.results.map(({ claims }) => claims[1].reason)).toEqual(["holds", "holds", "holds", "deadlock"]);
 });
 
 test("a worker that is killed loses its runs, not the verdict or the next scenario", async () => {
@@ -68,7 +84,7 @@ test("Ctrl-C runs the clean-ups and is never PASS", async () => {
 
 test("a run that stops at the step limit leaves a receipt that opens", async () => {
   const actor = "for (;;) await new Promise((resolve) => setTimeout(resolve, 1));";
-  const cwd = project({ "a.scenario.ts": scenarioWith(actor).replace("timeout: 500", "timeout: 200_000") });
+  const cwd = project({ "a.scenario.ts": scenarioWith(actor, "timeout: 200_000") });
   const ran = await inquest(["run", "--json"], { cwd });
   expect(reasons(ran)).toEqual(Array(2).fill("INCONCLUSIVE step-limit"));
   expect(readReceipt(join(cwd, ran.json.results[0].receipt)).runs[0].schedule).toHaveLength(LIMITS.steps);
@@ -77,6 +93,6 @@ test("a run that stops at the step limit leaves a receipt that opens", async () 
 test("an actor can hand process.execArgv on to a thread", async () => {
   const actor = `const { Worker } = await import("node:worker_threads");
     await new Promise((done) => new Worker("", { eval: true, execArgv: process.execArgv }).on("exit", done));`;
-  const cwd = project({ "a.scenario.ts": scenarioWith(actor, "runs: 1").replace("timeout: 500,", "") });
+  const cwd = project({ "a.scenario.ts": scenarioWith(actor, "runs: 1") });
   expect(reasons(await inquest(["run", "--json"], { cwd }))).toEqual(["PASS holds", "PASS holds"]);
 });

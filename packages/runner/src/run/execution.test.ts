@@ -5,6 +5,7 @@ import { LIMITS } from "#evidence";
 import { actions, always, calls, faults, observations, sometimes } from "#oracle";
 import { explore } from "../../../../testing/explore.js";
 import { scenario } from "../scenario.js";
+import { switchesIn } from "../search/simpler.js";
 
 class Counter {
   value = 0;
@@ -189,8 +190,27 @@ describe("recording", () => {
       claims: { two: always(observations("got"), ({ value }) => value === 2) },
     });
     expect(JSON.stringify(found)).not.toContain("hunter22");
-    expect(found.run.schedule.at(-1)).toMatchObject({ actor: "user ⟦secret 1⟧", name: "pg://app:⟦secret 1⟧@db" });
+    const actor = isEarly ? "user ⟦secret 1⟧" : "⟦actor 1⟧";
+    expect(found.run.schedule.at(-1)).toMatchObject({ actor, name: "pg://app:⟦secret 1⟧@db" });
     expect([found.repeats, found.notes.length === 0]).toEqual([true, isEarly]);
+  });
+
+  test("a race repeats and shrinks though its actors' names turn secret as they run", async () => {
+    const signIn =
+      (name) =>
+      async ({ system: { store, secret } }) => {
+        secret(name);
+        await store.set((await store.get()) + 1);
+      };
+    const found = await explore({
+      setup: (world) => ({ store: counter()(world), secret: (name) => world.secret(name) }),
+      actors: Object.fromEntries(["user-1", "user-2", "user-3", "start"].map((name) => [name, signIn(name)])),
+      inspect: ({ system, observe }) => observe("value", system.store.value),
+      claims: valueIs(4),
+    });
+    expect(JSON.stringify(found)).not.toContain("user-");
+    expect([found.verdict, found.repeats, found.notes]).toEqual(["FAIL", true, []]);
+    expect(switchesIn(found.run.schedule)).toBe(4);
   });
 
   test("a secret is in no warning about a shared resource", async () => {

@@ -8,6 +8,7 @@ import type { Resources } from "../world/resources.js";
 import type { World } from "../world/types.js";
 import { isThenable, recordingFor } from "./act.js";
 import { startActors, waitersAmong } from "./actors.js";
+import { concealedSchedule, followAlias } from "./aliases.js";
 import type { Channel } from "./channel.js";
 import { clearDeadline, postponeDeadline, setDeadline } from "./deadline.js";
 import { isInjected } from "./outcomes.js";
@@ -132,12 +133,11 @@ export class Execution {
     if (secrets > 0 && !Buffer.from(encode(recorder.secrets.redact(input))).equals(encode(input))) {
       throw new BadInput(`scenario "${this.scenario.name}": its input holds a secret, which a receipt cannot keep`);
     }
-    if (secrets > 0) scheduler.conceal((text) => recorder.masked(text));
     return {
       origin,
       clock: this.scenario.time,
       input,
-      schedule: scheduler.schedule,
+      schedule: secrets > 0 ? concealedSchedule(this, this.#tasks) : scheduler.schedule,
       events,
       complete: !this.wasCutShort && !this.#hasGap && !recorder.isFull,
       endTime: scheduler.clock.now,
@@ -165,6 +165,7 @@ export class Execution {
   newTask(name: string, role: Task["role"], counts?: Task["counts"]): Task {
     const task = new Task(this.recorder.masked(name), role, this.#tasks.length, counts);
     this.#tasks.push(task);
+    if (this.plan.strategy.followed) followAlias(task, this.#tasks, this.plan.strategy.followed);
     return task;
   }
 

@@ -42,6 +42,11 @@ export class Recorder {
     return (this.#secrets ??= new Secrets());
   }
 
+  /** How many events there are so far. */
+  get count(): number {
+    return this.#count;
+  }
+
   get secretCount(): number {
     return this.#secrets?.count ?? 0;
   }

@@ -178,7 +178,7 @@ export class ScheduledCall implements Work, RealCall {
   }
 
   markFor(point: "blocked" | "unblocked" | "reply"): Choice {
-    return { actor: this.task.name, point, name: this.#name, nth: this.#nth };
+    return { actor: this.task.stepName, point, name: this.#name, nth: this.#nth };
   }
 
   #step(point: "call" | "reply"): Step {

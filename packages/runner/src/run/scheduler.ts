@@ -7,6 +7,7 @@ import { Rng } from "../rng.js";
 import type { Script, Strategy } from "../strategies/strategy.js";
 import { type Alarm, Clock } from "../time/clock.js";
 import { real } from "../time/real.js";
+import { awaitDeadlock } from "./deadlock.js";
 import type { Execution } from "./execution.js";
 import { Polling } from "./polling.js";
 import { keyOf, type Step } from "./step.js";
@@ -119,19 +120,13 @@ export class Scheduler {
     this.script?.marked(choice);
   }
 
-  /** A secret may have been named after the step that holds it. */
-  conceal(mask: (text: string) => string): void {
-    for (const choice of this.schedule) Object.assign(choice, { actor: mask(choice.actor), name: mask(choice.name) });
-    this.script?.conceal(mask);
-  }
-
   excuse(milliseconds: number): void {
     this.run.excuse(milliseconds);
   }
 
   /** A task's `Math.random`. Only its seed is a choice, so drawing many numbers does not lengthen the schedule. */
   randomFor(task: Task): () => number {
-    const choice: Choice = { actor: task.name, point: "random", name: "Math.random", nth: task.nth("Math.random") };
+    const choice: Choice = { actor: task.stepName, point: "random", name: "Math.random", nth: task.nth("Math.random") };
     choice.amount = this.strategy.random(choice);
     this.schedule.push(choice);
     this.#hash(task.id, choice.amount * 2 ** 32);
@@ -205,7 +200,7 @@ export class Scheduler {
       // An unref'd socket would let the process fall idle, which is no deadlock.
       return this.#lookAgain(5);
     } else {
-      this.#waitWith(this.run.host.onIdle(() => this.run.deadlocked()));
+      this.#waitWith(awaitDeadlock(this.run));
       return false;
     }
     return this.#ready.length > 0 || this.#lookAgain(0);

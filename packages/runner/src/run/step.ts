@@ -31,7 +31,7 @@ export class Step {
     readonly subject?: unknown,
   ) {
     this.serial = task.steps++;
-    this.choice = { actor: task.name, point, name, nth };
+    this.choice = { actor: task.stepName, point, name, nth };
   }
 }
 

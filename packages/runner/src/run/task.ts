@@ -10,6 +10,8 @@ export class Task {
   random: (() => number) | undefined;
   /** What a kernel would do when it dies, such as freeing its locks. */
   atCrash: Set<() => void> | undefined;
+  /** What the schedule calls it. */
+  stepName: string;
 
   constructor(
     readonly name: string,
@@ -18,7 +20,9 @@ export class Task {
     readonly id: number,
     /** Shared by the lives of a background task, so that no two of its steps have one name. */
     readonly counts = new Map<string, number>(),
-  ) {}
+  ) {
+    this.stepName = name;
+  }
 
   /** Counts one more use of a name, from 1. */
   nth(name: string): number {

@@ -18,9 +18,9 @@ export class Ranked implements Strategy {
   readonly #lastRanks = new Map<Task, number>();
   readonly #queue: FairQueue;
 
-  constructor(protected readonly schedule: readonly Choice[]) {
-    this.#queue = new FairQueue(schedule.length + PATIENCE);
-    schedule.forEach((choice, position) => {
+  constructor(readonly followed: readonly Choice[]) {
+    this.#queue = new FairQueue(followed.length + PATIENCE);
+    followed.forEach((choice, position) => {
       const key = keyOf(choice);
       if (!this.#positions.get(key)?.push(position)) this.#positions.set(key, [position]);
     });
@@ -34,9 +34,9 @@ export class Ranked implements Strategy {
   added(step: Step): void {
     const { task } = step;
     const position = this.place(step);
-    const match = position === undefined ? undefined : this.schedule[position];
+    const match = position === undefined ? undefined : this.followed[position];
     if (match?.fault !== undefined) this.#matches.set(step, match);
-    const rank = position ?? this.#lastRanks.get(task) ?? this.schedule.length + task.id;
+    const rank = position ?? this.#lastRanks.get(task) ?? this.followed.length + task.id;
     this.#lastRanks.set(task, rank);
     this.#queue.add(rank, step);
   }
@@ -53,6 +53,6 @@ export class Ranked implements Strategy {
   }
 
   random(choice: Choice): number {
-    return this.schedule[this.#positions.get(keyOf(choice))?.[0] ?? -1]?.amount ?? 0.5;
+    return this.followed[this.#positions.get(keyOf(choice))?.[0] ?? -1]?.amount ?? 0.5;
   }
 }

@@ -19,10 +19,10 @@ export class Scripted implements Strategy, Script {
   #taken: Choice | undefined;
 
   constructor(
-    private readonly schedule: readonly Choice[],
-    private readonly afterwards: Strategy = new Ranked(schedule),
+    readonly followed: readonly Choice[],
+    private readonly afterwards: Strategy = new Ranked(followed),
   ) {
-    for (const choice of schedule) if (choice.point === "random") this.#seeds.set(keyOf(choice), choice.amount);
+    for (const choice of followed) if (choice.point === "random") this.#seeds.set(keyOf(choice), choice.amount);
     this.#advance();
   }
 
@@ -31,7 +31,7 @@ export class Scripted implements Strategy, Script {
   }
 
   get next(): Choice | undefined {
-    return this.divergence ? undefined : this.schedule[this.#position];
+    return this.divergence ? undefined : this.followed[this.#position];
   }
 
   added(step: Step): void {
@@ -89,16 +89,16 @@ export class Scripted implements Strategy, Script {
   /** Compares the schedule that the run made with the script, once it has ended. */
   finish(made: readonly Choice[]): void {
     if (this.next) this.leave("the run ended");
-    const spared = this.divergence ? -1 : this.schedule.findIndex(({ fault }, at) => fault !== made[at]?.fault);
-    const { fault } = this.schedule[spared] ?? {};
-    if (fault && !made.some((choice) => choice.fault === fault && keyOf(choice) === keyOf(this.schedule[spared]!))) {
-      const message = `expected the fault ${fault} at ${describeChoice(this.schedule[spared]!)}, but it is not allowed`;
+    const spared = this.divergence ? -1 : this.followed.findIndex(({ fault }, at) => fault !== made[at]?.fault);
+    const { fault } = this.followed[spared] ?? {};
+    if (fault && !made.some((choice) => choice.fault === fault && keyOf(choice) === keyOf(this.followed[spared]!))) {
+      const message = `expected the fault ${fault} at ${describeChoice(this.followed[spared]!)}, but it is not allowed`;
       this.divergence = { step: spared + 1, message };
     }
   }
 
   #advance(): void {
     do this.#position++;
-    while (this.schedule[this.#position]?.point === "random");
+    while (this.followed[this.#position]?.point === "random");
   }
 }

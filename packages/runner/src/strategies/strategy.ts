@@ -17,7 +17,9 @@ export interface Strategy {
   strike(step: Step, allowed: readonly string[]): Blow | undefined;
   /** The seed of a task's `Math.random`: at least 0 and less than 1. */
   random(choice: Choice): number;
-  /** The recorded schedule that it follows, if any. */
+  /** The recorded schedule that it follows, if any, however loosely. */
+  readonly followed?: readonly Choice[];
+  /** Its place in that schedule, if it follows it exactly. */
   readonly script?: Script;
 }
 

@@ -5,6 +5,7 @@ import { syncBuiltinESMExports } from "node:module";
 import timers from "node:timers";
 import promises from "node:timers/promises";
 import { currentScope, type Scope } from "../run/scope.js";
+import { noteRealTimer } from "./real-timers.js";
 import { VirtualTimer } from "./timer.js";
 
 /** Every virtual run starts at this date, so that recorded times repeat. */
@@ -21,16 +22,20 @@ function virtualScope(): Scope | undefined {
 
 const elapsed = (scope: Scope): number => scope.run.scheduler.clock.now;
 
-/** Replaces `owner[key]` with a function that is `virtual` inside a run. */
+/** Replaces `owner[key]` with a function that is `virtual` inside a run. `notice` sees what it returns elsewhere. */
 function replace<A extends unknown[]>(
   owner: object,
   key: string,
   virtual: (scope: Scope, ...args: A) => unknown,
+  notice?: (result: unknown) => void,
 ): void {
   const original = Reflect.get(owner, key) as (...args: A) => unknown;
   const replacement = (...args: A): unknown => {
     const scope = virtualScope();
-    return scope ? virtual(scope, ...args) : original.apply(owner, args);
+    if (scope) return virtual(scope, ...args);
+    const result = original.apply(owner, args);
+    notice?.(result);
+    return result;
   };
   Object.defineProperties(replacement, Object.getOwnPropertyDescriptors(original as Anything));
   Object.defineProperty(owner, key, { value: replacement, writable: true, configurable: true });
@@ -50,14 +55,20 @@ function installTimers(): void {
     ["setInterval", "clearInterval", true],
   ] as const) {
     const [realSet, realClear] = [timers[set], timers[clear]];
-    replace(timers, set, (scope, callback: (...args: unknown[]) => void, delay: unknown, ...args: unknown[]) => {
+    const setVirtual = (
+      scope: Scope,
+      callback: (...args: unknown[]) => void,
+      delay: unknown,
+      ...args: unknown[]
+    ): object => {
       // Node throws its usual error.
       if (typeof callback !== "function") return realSet(callback);
       const run = function (this: VirtualTimer): void {
         callback.apply(this, args);
       };
       return new VirtualTimer(scope, run, delay, repeats);
-    });
+    };
+    replace(timers, set, setVirtual, noteRealTimer);
     timers[clear] = (timer: unknown): void => {
       const virtual = typeof timer === "object" ? timer : currentScope()?.run.timersById.get(Number(timer));
       if (virtual instanceof VirtualTimer) virtual.close();
