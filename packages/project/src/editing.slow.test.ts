@@ -46,9 +46,9 @@ test("--watch runs again on each change, and outlives a syntax error", async () 
 
 test("replay --inspect stops at a breakpoint in the user's code, and the run does not time out there", async () => {
   const cwd = project(examples());
-  edit(cwd, "retry.scenario.ts", '  name: "checkout retries",', '  name: "checkout retries", timeout: 1000,');
   edit(cwd, "retry.scenario.ts", "} catch {", "} catch { debugger;");
   const [found] = (await inquest(["run", "retry.scenario.ts", "--json"], { cwd })).json.results;
+  edit(cwd, "retry.scenario.ts", '  name: "checkout retries",', '  name: "checkout retries", timeout: 1000,');
   const replaying = inquest(["replay", found.receipt, "--json", "--inspect", "--inspect-port", "0"], { cwd });
   onTestFinished(() => void replaying.child.kill());
   const socket = new WebSocket((await following(replaying.child.stderr)(/ws:\S+(?=\n)/))[0]);
