@@ -8,7 +8,7 @@ describe("twenty launches racing for one seat", { timeout: 0 }, () => {
   const { claim, newerClaims } = receiptTests({
     of: scenario,
     from: import.meta.url,
-    receipt: "./twenty-launches-racing-for-one-seat-79f15d67b261.receipt",
+    receipt: "./twenty-launches-racing-for-one-seat-2acabd8f0fe2.receipt",
     project: "../../..",
   });
 

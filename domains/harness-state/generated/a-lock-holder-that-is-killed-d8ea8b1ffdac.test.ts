@@ -8,7 +8,7 @@ describe("a lock holder that is killed", { timeout: 0 }, () => {
   const { claim, newerClaims } = receiptTests({
     of: scenario,
     from: import.meta.url,
-    receipt: "./a-lock-holder-that-is-killed-fa1542eb7b03.receipt",
+    receipt: "./a-lock-holder-that-is-killed-d8ea8b1ffdac.receipt",
     project: "../../..",
   });
 
