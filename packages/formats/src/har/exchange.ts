@@ -71,7 +71,8 @@ function requestOf(request: Fields): HttpRequest {
   const data = isFields(postData) ? postData : {};
   const expected = isPositive(bodySize) || isPositive(header({ headers }, "content-length"));
   const body = bytesOf(data) ?? formOf(data) ?? (expected ? missing("a body that the HAR left out") : EMPTY);
-  return { method, url, headers, body };
+  // A name and password in a URL are sent as `Authorization`, and must no more be kept than that is.
+  return { method, url: url.replace(/^(\w+:\/\/)[^/?#]*@/, "$1"), headers, body };
 }
 
 function responseOf(response: Fields, status: number, method: string, failure: string | undefined): HttpResponse {

@@ -61,6 +61,14 @@ test.each([
   expect(shown(eventsOf(entry({ request }))[0].input.body)).toBe(body);
 });
 
+test.each([
+  ["https://ann:p@ss@localhost:8443/a", "https://localhost:8443/a"],
+  ["http://localhost/@ann", "http://localhost/@ann"],
+  ["http://localhost?to=ann@localhost", "http://localhost?to=ann@localhost"],
+])("a URL keeps all but its name and password: %s", (url, kept) => {
+  expect(eventsOf(entry({ request: { url } }))[0].input.url).toBe(kept);
+});
+
 test("a request with no response is unknown, or refused if it was never sent", () => {
   const responses = [{ status: 0 }, { status: undefined }, { status: -1, _failureText: "net::ERR_CONNECTION_REFUSED" }];
   expect(eventsOf(...responses.map((response) => entry({ response })))).toMatchObject([
