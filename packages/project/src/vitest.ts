@@ -8,9 +8,9 @@ import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { stripVTControlCharacters } from "node:util";
 import { BadInput } from "#evidence";
-import { type FileOutcome, type Report, REPORT_FILE } from "./vitest-reporter.js";
+import { type FileOutcome, type Report, REPORT_FILE } from "./vitest-report.js";
 
-export type { FileOutcome, TestOutcome } from "./vitest-reporter.js";
+export type { FileOutcome, TestOutcome } from "./vitest-report.js";
 
 const LAST_WORDS = 2000;
 const REPORTER = fileURLToPath(new URL("./vitest-reporter.js", import.meta.url));
