@@ -3,7 +3,6 @@ import { BadInput, type Mutation, readReceipt, type ReceiptHeader, type Run } fr
 import { type Claims, checkClaims, COMPLETES, completes, type Conclusion, judgeRuns } from "#oracle";
 import * as runner from "#runner";
 import type { Overlay } from "./modules/overlay.js";
-import { compileEagerly } from "./compiler.js";
 import { keepHeapTight } from "./heap.js";
 import { job, type Workplace } from "./worker/job.js";
 
@@ -112,7 +111,6 @@ export const searchJob = job(
   (workplace, { scenario: ref, range, journal }: SearchArgument) =>
     withScenario(workplace, ref, (scenario) => {
       if (journal) workplace.journalTo(journal.folder, journal.header);
-      compileEagerly();
       return withModules(workplace, ref.file, runner.search(workplace.session, scenario, range));
     }),
 );

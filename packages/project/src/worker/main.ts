@@ -5,10 +5,10 @@ import { Socket } from "node:net";
 import { Worker as Thread } from "node:worker_threads";
 import { type IncidentName, isBadInput } from "#evidence";
 import { onEventLoopEmpty, Session } from "#runner";
-import { STARTING_FLAGS } from "../compiler.js";
 import { Loader } from "../modules/loader.js";
 import type { Job, Workplace } from "./job.js";
 import { Journals } from "./journal.js";
+import { V8_FLAGS } from "./v8-flags.js";
 import type { Watch } from "./watchdog.js";
 import { Wear } from "./wear.js";
 import { FD, frame, killGroup, onFrames, type Reply, type Request } from "./wire.js";
@@ -17,7 +17,7 @@ const DISPOSE_MS = 20_000;
 const RESCUE = "inquest.rescue";
 
 // Users' code may hand these on to a thread, which refuses V8's flags.
-process.execArgv.splice(0, STARTING_FLAGS.length);
+process.execArgv.splice(0, V8_FLAGS.length);
 
 const [root, number] = process.argv.slice(2) as [string, string];
 const requests = new Socket({ fd: FD.toWorker, writable: false });

@@ -1,0 +1,24 @@
+/**
+ * How a worker's V8 is tuned. It is set at the start: the compiler's thread reads some limits twice, and aborts the
+ * process if one has changed in between.
+ */
+import { availableParallelism } from "node:os";
+
+/** Node's number of threads for V8's compiler and collector. On 2 cores they would take most of the machine. */
+const USUAL_THREADS = 4;
+
+/**
+ * Has V8 optimise sooner, in smaller pieces, and drop no request to. Left to itself it is still at work on the scheduler
+ * when a search of 1,000 runs ends. Later versions have a middle compiler for that, and lack some of the flags.
+ */
+const EAGER = [
+  "--concurrent-recompilation-queue-length=256",
+  "--interrupt-budget=20000",
+  "--max-inlined-bytecode-size=60",
+  "--max-inlined-bytecode-size-cumulative=150",
+];
+
+export const V8_FLAGS: readonly string[] = [
+  `--v8-pool-size=${Math.min(USUAL_THREADS, Math.max(1, availableParallelism() - 1))}`,
+  ...(process.versions.v8.startsWith("11.") ? EAGER : []),
+];
