@@ -44,12 +44,15 @@ export function newFindings(claims: readonly string[], time: Scenario["time"]): 
 export const isFinal = ({ complete, events }: Run): boolean =>
   !complete && events.some((event) => event.kind === "incident" && FINAL.has(event.name));
 
-export function addTrial(findings: Findings, { run, judgements, fingerprint, faults, choices }: Trial): Findings {
+export const hasFailed = ({ judgements }: Trial): boolean => judgements.some(({ verdict }) => verdict === "FAIL");
+
+export function addTrial(findings: Findings, trial: Trial): Findings {
+  const { run, judgements, fingerprint, faults, choices } = trial;
   addRun(findings.tally, run, judgements);
   if (findings.schedules.size < MAX_SCHEDULES) findings.schedules.add(fingerprint);
   findings.faults += faults;
   findings.choices += choices;
-  findings.final ||= isFinal(run) || judgements.some(({ verdict }) => verdict === "FAIL");
+  findings.final ||= isFinal(run) || hasFailed(trial);
   return findings;
 }
 

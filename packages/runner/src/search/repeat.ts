@@ -4,7 +4,7 @@ import type { Scenario } from "../scenario.js";
 import type { Session } from "../session.js";
 import { real } from "../time/real.js";
 import { noteOfDifference } from "./difference.js";
-import { addTrial, type Findings, isFinal, newFindings } from "./findings.js";
+import { addTrial, type Findings, hasFailed, isFinal, newFindings } from "./findings.js";
 import { inputsOf } from "./inputs.js";
 import { rerun } from "./rerun.js";
 
@@ -30,7 +30,7 @@ export async function repeat(session: Session, scenario: Scenario, runs: Run[], 
     const again = await rerun(session, scenario, inputs.of(run), run, false);
     if (session.interrupted) return findings;
     let note = noteOfDifference(run, again);
-    if (isFinal(again.run) || again.judgements.some(({ verdict }) => verdict === "FAIL")) addTrial(findings, again);
+    if (isFinal(again.run) || hasFailed(again)) addTrial(findings, again);
     else if (note) {
       // Source lines cost more than the rest of a run, so they are taken only once there is something to point at.
       const located = noteOfDifference(run, await rerun(session, scenario, inputs.of(run), run));

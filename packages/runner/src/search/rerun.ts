@@ -3,7 +3,7 @@ import { type Choice, evidenceDigest, relocate, type Run } from "#evidence";
 import type { Scenario } from "../scenario.js";
 import type { Session, Trial } from "../session.js";
 import { Scripted } from "../strategies/scripted.js";
-import { isFinal } from "./findings.js";
+import { hasFailed, isFinal } from "./findings.js";
 import type { Input } from "./inputs.js";
 
 export interface Rerun extends Trial {
@@ -12,8 +12,6 @@ export interface Rerun extends Trial {
 }
 
 const MOST_ATTEMPTS = 8;
-
-const fails = ({ judgements }: Trial): boolean => judgements.some(({ verdict }) => verdict === "FAIL");
 
 /** Whether two runs did the same, though one may come from a receipt. */
 export function isSameRun({ host: { root } }: Session, a: Run, b: Run): boolean {
@@ -43,7 +41,7 @@ export async function rerun(
     const counts = rivals.length === 0 || (!next.divergence && isSameRun(session, next.run, recorded));
     if (!counts) rivals = next.rivals.length > 0 ? [...rivals, ...next.rivals] : [];
     // Whatever the order was, a counterexample stands.
-    else if (fails(best) && !fails(next)) break;
+    else if (hasFailed(best) && !hasFailed(next)) break;
     else best = next;
   }
   return best;
