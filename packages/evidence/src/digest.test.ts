@@ -106,7 +106,7 @@ test("a run has one digest in any folder, and stacks that name no folder", () =>
       path: `${root}/a.ts`,
       stack: `at ${url}/b.ts:1`,
     });
-    return relocate(runOf([observed(error), observed(Buffer.from(root), 1)]), root, url);
+    return relocate(runOf([observed(error), observed(Buffer.from(root), 1)]), root);
   };
   expect(evidenceDigest(runIn("/home/my app"))).toBe(evidenceDigest(runIn("/srv/ci")));
   expect(runIn("/home/my app").events[0].value).toMatchObject({ stack: "at b.ts:1", path: "/home/my app/a.ts" });

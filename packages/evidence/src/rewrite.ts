@@ -1,3 +1,4 @@
+import { pathToFileURL } from "node:url";
 import { type Event, type Run, VALUE_FIELDS } from "./events.js";
 import { type SnapshotOptions, snapshot } from "./value/snapshot.js";
 
@@ -16,8 +17,9 @@ export function rewriteEvent<E extends Event>(event: E, options: SnapshotOptions
 }
 
 /** Makes a run independent of its project's folder: stacks become relative, and any other mention is ambient. */
-export function relocate(run: Run, root: string, rootUrl: string): Run {
+export function relocate(run: Run, root: string): Run {
   if (root.length < 2) return run;
+  const rootUrl = pathToFileURL(root).href;
   // In a URL the folder `my app` is spelt `my%20app`.
   const spellings = [...new Set([root, rootUrl.replace(/^file:\/\//, "")])];
   const mentioned = new Set<string>();

@@ -1,5 +1,4 @@
 import { dirname, relative, resolve } from "node:path";
-import { pathToFileURL } from "node:url";
 import { describe, test, vi } from "vitest";
 import { BadInput, relocate, writeReceipt } from "#evidence";
 import { COMPLETES } from "#oracle";
@@ -64,7 +63,7 @@ export function testScenario(scenario: Scenario, options: TestScenarioOptions = 
         parents: [],
         expectFail,
       };
-      const portable = found.runs.map((run) => relocate(run, root, pathToFileURL(root).href));
+      const portable = found.runs.map((run) => relocate(run, root));
       const content = { ...header, ...found, runs: portable, createdAt: new Date().toISOString() };
       footer.push(
         `Receipt: ${relative(".", writeReceipt(options.out ?? resolve(root, "receipts/runs"), content).path)}`,

@@ -1,6 +1,5 @@
 /** A result before its receipt is written. */
 import { rmSync } from "node:fs";
-import { pathToFileURL } from "node:url";
 import {
   type ClaimResult,
   type Parent,
@@ -71,11 +70,10 @@ export function withGoneClaims(
 /** Writes a draft's receipts into a folder. The journals of its live runs have then served their purpose. */
 export function keep(project: Project, folder: string, { content, shrunkFrom, ...rest }: Draft): Result {
   const { root } = project;
-  const rootUrl = pathToFileURL(root).href;
   const portable = (each: ReceiptContent): ReceiptContent => ({
     ...each,
     // A history was made elsewhere, and owes nothing to this folder.
-    runs: each.kind === "history" ? each.runs : each.runs.map((run) => relocate(run, root, rootUrl)),
+    runs: each.kind === "history" ? each.runs : each.runs.map((run) => relocate(run, root)),
   });
   const parents = [...content.parents];
   if (shrunkFrom)

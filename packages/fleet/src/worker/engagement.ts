@@ -1,6 +1,5 @@
 /** A worker's dealings with one caller: it replies to offers, and takes from the call's queue while it can. */
 import { setImmediate } from "node:timers/promises";
-import { pathToFileURL } from "node:url";
 import type { Job, Worker } from "bullmq";
 import { isBadInput, messageOf, type ReceiptContent, relocate } from "#evidence";
 import type { Checkout } from "../checkout.js";
@@ -106,7 +105,7 @@ export class Engagement {
 
   #receiptFor({ id, data }: Job<Order>, content: ReceiptContent): string {
     const { root } = this.site.checkout;
-    const runs = content.runs.map((run) => relocate(run, root, pathToFileURL(root).href));
+    const runs = content.runs.map((run) => relocate(run, root));
     return wrap({ ...content, runs, settings: { ...content.settings, job: digestOfJob(id!, data) } });
   }
 

@@ -1,4 +1,3 @@
-import { pathToFileURL } from "node:url";
 import { type Choice, evidenceDigest, relocate, type Run } from "#evidence";
 import type { Scenario } from "../scenario.js";
 import type { Session, Trial } from "../session.js";
@@ -15,7 +14,7 @@ const MOST_ATTEMPTS = 8;
 
 /** Whether two runs did the same, though one may come from a receipt. */
 export function isSameRun({ host: { root } }: Session, a: Run, b: Run): boolean {
-  const [first, second] = [a, b].map((run) => evidenceDigest(relocate(run, root, pathToFileURL(root).href)));
+  const [first, second] = [a, b].map((run) => evidenceDigest(relocate(run, root)));
   return first === second;
 }
 
