@@ -2,6 +2,7 @@ import { defineConfig } from "vitest/config";
 
 const ignored = ["**/node_modules/**", "dist/**", "**/fixtures/**"];
 const slow = ["**/*.slow.test.ts", "**/generated/**/*.test.ts"];
+const full = ["**/*.full.test.ts"];
 
 export default defineConfig({
   test: {
@@ -13,8 +14,9 @@ export default defineConfig({
     env: { INQUEST_SEED: process.env.INQUEST_SEED ?? "1" },
     maxWorkers: "100%",
     projects: [
-      { extends: true, test: { name: "quick", include: ["**/*.test.ts"], exclude: [...ignored, ...slow] } },
+      { extends: true, test: { name: "quick", include: ["**/*.test.ts"], exclude: [...ignored, ...slow, ...full] } },
       { extends: true, test: { name: "slow", include: slow, exclude: ignored, testTimeout: 300_000 } },
+      { extends: true, test: { name: "full", include: full, exclude: ignored, testTimeout: 900_000 } },
     ],
   },
 });
