@@ -19,7 +19,9 @@ export function renderJunit(results: readonly Reported[]): string {
 
 function suite(result: Reported, findings: Finding[]): string[] {
   const { receipt, path, searchMs = 0 } = result;
-  const { name, file, seed, createdAt } = receipt;
+  const { file, seed, createdAt } = receipt;
+  // Readers of JUnit tell cases apart by class and name alone, and two files may each have a scenario of one name.
+  const name = file === undefined || file === receipt.name ? receipt.name : `${file} > ${receipt.name}`;
   const properties = Object.entries({ receipt: path, seed }).map(([name, value]) => leaf("property", { name, value }));
   const cases = findings.flatMap((finding) => {
     const attributes = { name: finding.name, classname: name, file, time: seconds(searchMs / findings.length) };
