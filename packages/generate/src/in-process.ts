@@ -1,17 +1,5 @@
 /** A search inside a test runner's own process, where no worker can be given the scenario. */
-import type { ReceiptSummary, Run } from "#evidence";
-import { conclude, failureOf, replaceFailure } from "#oracle";
-import {
-  countsOf,
-  type Host,
-  mergeFindings,
-  type Range,
-  refine,
-  repeat,
-  type Scenario,
-  search,
-  Session,
-} from "#runner";
+import { type Account, type Host, type Scenario, type SearchPlan, searchWhole, Session, stagesIn } from "#runner";
 
 const POLL_MS = 25;
 /** A test runner talks to its worker over these, so they are open whatever the run does. */
@@ -45,27 +33,14 @@ let queue: Promise<unknown> = Promise.resolve();
 /** Searches a scenario and refines its failure. Searches take turns, since each takes over the process's globals. */
 export function searchInProcess(
   scenario: Scenario,
-  range: Range,
+  plan: SearchPlan,
   { shrink = true, checkRepeats, importsSettled, ...host }: Options,
-): Promise<ReceiptSummary & { runs: Run[] }> {
+): Promise<Account> {
   const result = queue.then(async () => {
     const session = new Session({ ...host, onIdle: (callback) => onIdle(callback, importsSettled) });
     try {
-      const findings = await search(session, scenario, range);
-      const { tally, final, exhausted } = findings;
-      if (checkRepeats && !final && scenario.time === "virtual")
-        mergeFindings(findings, await repeat(session, scenario, tally.sample, exhausted));
-      const counts = countsOf(findings);
-      const failure = failureOf(tally);
-      const {
-        shrunk,
-        confirmed,
-        repeats,
-        notes = [],
-      } = failure ? await refine(session, scenario, failure, shrink) : {};
-      const best = shrunk ?? confirmed;
-      if (best) replaceFailure(tally, failure!.run, best.run, best.judgements);
-      return { ...conclude(tally), counts, repeats, notes: [...findings.notes, ...notes] };
+      const stages = { ...stagesIn(session, scenario), ...(!checkRepeats && { repeat: undefined }) };
+      return (await searchWhole(stages, scenario, { shrink, ...plan })).account;
     } finally {
       for (const trouble of await session.close()) console.error(`warning: ${trouble}`);
     }

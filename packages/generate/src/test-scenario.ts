@@ -2,7 +2,7 @@ import { dirname, relative, resolve } from "node:path";
 import { describe, test, vi } from "vitest";
 import { BadInput, relocate, writeReceipt } from "#evidence";
 import { COMPLETES } from "#oracle";
-import { findRoot, randomSeed, sourceDigestOf } from "#project";
+import { findRoot, headerOf, randomSeed } from "#project";
 import { installGlobals, isScenario, type Scenario, STRATEGY_NAMES, type StrategyName } from "#runner";
 import { type Colouring, colour, type Verdicts } from "./claim-test.js";
 import { searchInProcess } from "./in-process.js";
@@ -54,17 +54,9 @@ export function testScenario(scenario: Scenario, options: TestScenarioOptions = 
     );
     const footer = [`Seed ${seed}: set INQUEST_SEED to repeat this search.`];
     if (found.verdict !== "PASS") {
-      const header = {
-        name,
-        kind: "scenario" as const,
-        modules: [],
-        sourceDigest: sourceDigestOf([]),
-        seed,
-        parents: [],
-        expectFail,
-      };
+      const header = headerOf(root, { name, expectFail, modules: [] }, seed, []);
       const portable = found.runs.map((run) => relocate(run, root));
-      const content = { ...header, ...found, runs: portable, createdAt: new Date().toISOString() };
+      const content = { ...header, ...found, runs: portable };
       footer.push(
         `Receipt: ${relative(".", writeReceipt(options.out ?? resolve(root, "receipts/runs"), content).path)}`,
       );

@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { BadInput, type ClaimResult, NO_COUNTS, type Run, writeReceipt } from "#evidence";
 import { checkClaims, type Conclusion, doubt, judgeRuns } from "#oracle";
+import { headerOf } from "./header.js";
 import type { Project } from "./project.js";
 import { type ClaimsSource, judgeJob } from "./scenario-jobs.js";
 import { WorkerLost } from "./worker/worker.js";
@@ -45,7 +46,7 @@ export async function applyClaims(project: Project, source: ClaimsSource, runs: 
 }
 
 function spill(folder: string, runs: Run[]): string {
-  const header = { name: "runs", modules: [], sourceDigest: "", seed: 0, createdAt: "", parents: [] };
+  const header = headerOf(folder, { name: "runs", kind: "history", modules: [] }, 0, []);
   const summary = { claims: [], counts: NO_COUNTS, notes: [] };
-  return writeReceipt(folder, { ...header, ...summary, kind: "history", verdict: "INCONCLUSIVE", runs }).path;
+  return writeReceipt(folder, { ...header, ...summary, verdict: "INCONCLUSIVE", runs }).path;
 }

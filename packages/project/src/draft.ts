@@ -2,52 +2,19 @@
 import { rmSync } from "node:fs";
 import {
   type ClaimResult,
-  type Parent,
   type ReceiptContent,
-  type ReceiptHeader,
   type ReceiptSummary,
   relocate,
   type Result,
   worst,
   writeReceipt,
 } from "#evidence";
-import { digestModules, sourceDigestOf } from "./modules/digests.js";
 import type { Project } from "./project.js";
-import type { Described } from "./scenario-jobs.js";
 
 export interface Draft extends Omit<Result, "receipt" | "path"> {
   content: ReceiptContent;
   /** The failure as it was found, when `content` holds a shrunk one. */
   shrunkFrom?: ReceiptContent;
-}
-
-export function headerOf(root: string, scenario: Described, seed: number, parents: Parent[]): ReceiptHeader {
-  const { name, file, expectFail, mutation } = scenario;
-  const modules = digestModules(root, scenario.modules);
-  const createdAt = new Date().toISOString();
-  return {
-    name,
-    kind: "scenario",
-    file,
-    modules,
-    sourceDigest: sourceDigestOf(modules),
-    seed,
-    createdAt,
-    parents,
-    expectFail,
-    mutation,
-  };
-}
-
-/** Adds the modules that the runs loaded to a header. Those that it has keep their digests. */
-export function withLoaded(root: string, header: ReceiptHeader, loaded: string[] = []): ReceiptHeader {
-  const known = new Map(header.modules);
-  const added = digestModules(
-    root,
-    loaded.filter((path) => !known.has(path)),
-  );
-  const modules = [...header.modules, ...added].sort(([a], [b]) => (a < b ? -1 : 1));
-  return { ...header, modules, sourceDigest: sourceDigestOf(modules) };
 }
 
 /** Adds the claims that an earlier receipt had and today's code has not. Deleting a claim must not turn it green. */

@@ -4,6 +4,7 @@ import { type History, type ReadOptions, readHistory } from "#formats";
 import { judgeRuns } from "#oracle";
 import { applyClaims, applyShippedClaims, areShipped } from "./claims.js";
 import { type Draft, withGoneClaims } from "./draft.js";
+import { headerOf } from "./header.js";
 import {
   checkOperations,
   MODEL_CLAIM,
@@ -12,7 +13,7 @@ import {
   notesOn,
   underConventions,
 } from "./histories-model.js";
-import { digestModules, hasChanged, sourceDigestOf } from "./modules/digests.js";
+import { hasChanged } from "./modules/digests.js";
 import type { Project } from "./project.js";
 import { projectPath, trustedPath } from "./root.js";
 
@@ -126,17 +127,9 @@ async function decide(
   const searchMs = performance.now() - started + (users?.milliseconds ?? 0);
   if (claims[0] && users?.claims.some((claim) => claim.name === MODEL_CLAIM)) claims[0].name += " (--model)";
 
-  const modules = digestModules(project.root, users?.modules ?? []);
+  const source = { file: file && areShipped(file) ? undefined : file, modules: users?.modules ?? [] };
   const content: ReceiptContent = {
-    name,
-    kind: "history",
-    file: file && areShipped(file) ? undefined : file,
-    modules,
-    sourceDigest: sourceDigestOf(modules),
-    seed: 0,
-    createdAt: new Date().toISOString(),
-    parents: [parent],
-    settings,
+    ...headerOf(project.root, { name, kind: "history", ...source, settings }, 0, [parent]),
     ...withGoneClaims(earlier, [...claims, ...(users?.claims ?? [])]),
     counts: { ...NO_COUNTS, runs: 1, faults: run.events.filter(({ kind }) => kind === "fault").length },
     notes: [...notes, ...notesOn(settings)],

@@ -1,6 +1,7 @@
 export { applyClaims } from "./claims.js";
-export { type Draft, headerOf, keep, withLoaded } from "./draft.js";
+export { type Draft, keep } from "./draft.js";
 export { findFiles, RECEIPT_FILES, type Wanted } from "./find-files.js";
+export { headerOf, withLoaded } from "./header.js";
 export { keepHeapTight } from "./heap.js";
 export { type HistorySettings, judgeHistory } from "./histories.js";
 export { CONVENTION_NAMES, MODEL_NAMES } from "./histories-model.js";

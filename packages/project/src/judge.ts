@@ -2,8 +2,8 @@
 import { NO_COUNTS, type Receipt } from "#evidence";
 import { applyClaims } from "./claims.js";
 import { type Draft, withGoneClaims } from "./draft.js";
+import { headerOf } from "./header.js";
 import { type HistorySettings, rejudgeHistory } from "./histories.js";
-import { digestModules, sourceDigestOf } from "./modules/digests.js";
 import type { Project } from "./project.js";
 import { descentFrom } from "./replay.js";
 import { projectPath, trustedPath } from "./root.js";
@@ -30,22 +30,18 @@ export async function judgeReceipt(
   if (typeof earlierFile === "string" && options.scenario === undefined) file ??= trustedPath(root, earlierFile, path);
   const scenario = file === undefined ? await scenarioOf(project, path, receipt, options.scenario) : undefined;
   const source = scenario ? { scenario } : { file: file!, withCompletes: true };
-  const { milliseconds, modules: paths, claims, runs } = await applyClaims(project, source, receipt.runs);
+  const { milliseconds, modules, claims, runs } = await applyClaims(project, source, receipt.runs);
 
-  const { name, kind, seed, mutation, repeats } = receipt;
-  const modules = digestModules(root, paths);
-  const content = {
+  const { name, seed, mutation, repeats } = receipt;
+  const settings = file === undefined ? undefined : { claims: file };
+  const subject = {
     name,
-    kind,
-    file: scenario?.file ?? receipt.file,
-    modules,
-    sourceDigest: sourceDigestOf(modules),
-    seed,
-    createdAt: new Date().toISOString(),
-    parents: [{ relation: "rejudged-from" as const, digest: receipt.digest }],
-    expectFail: scenario?.expectFail,
-    mutation,
-    settings: file === undefined ? undefined : { claims: file },
+    file: receipt.file,
+    ...(scenario && { file: scenario.file, expectFail: scenario.expectFail }),
+  };
+  const parents = [{ relation: "rejudged-from" as const, digest: receipt.digest }];
+  const content = {
+    ...headerOf(root, { ...subject, modules, mutation, settings }, seed, parents),
     ...withGoneClaims(file === earlierFile ? receipt.claims : [], claims),
     counts: { ...NO_COUNTS, runs: runs.length, choices: receipt.counts.choices },
     repeats,

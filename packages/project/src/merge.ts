@@ -1,6 +1,6 @@
 /** `judge --merge`: the verdict of a whole search, from the receipts of its shards. */
 import { BadInput, type Counts, type Receipt, type SearchRange, worst } from "#evidence";
-import { ESCAPES, lostRun } from "#runner";
+import { lostRun } from "#runner";
 import type { Draft } from "./draft.js";
 import { type JudgeOptions, judgeReceipt } from "./judge.js";
 import { hasChanged } from "./modules/digests.js";
@@ -98,7 +98,7 @@ async function merge(project: Project, given: readonly Shard[], options: JudgeOp
   }
 
   const lead = failed ?? present[0]!;
-  const counts = sumOf(shards, missing.length === 0 && !failed && !notes.some((note) => note.includes(ESCAPES)));
+  const counts = sumOf(shards, missing.length === 0 && !failed && shards.every((each) => each.search.deterministic));
   const draft = await judgeReceipt(project, lead.path, { ...lead.receipt, counts, runs }, options);
   const sourceChanged = shards.some(({ receipt }) => hasChanged(project.root, receipt.modules));
   const parents = shards.map(({ receipt }) => ({ relation: "rejudged-from" as const, digest: receipt.digest }));

@@ -68,6 +68,8 @@ export interface SearchRange {
   shard?: [index: number, of: number];
   /** The number of runs in the whole search, if it is systematic and this part saw it run out of schedules. */
   end?: number;
+  /** In a shard: no run was seen to differ under the same schedule. Only then can the whole be exhaustive. */
+  deterministic?: boolean;
 }
 
 /** Where a replayed schedule stopped fitting the code. */

@@ -107,7 +107,7 @@ const summary = record(
   {
     search: record(
       { strategy: text, planned: count, from: count, to: count },
-      { shard: pair(count, count), end: count },
+      { shard: pair(count, count), end: count, deterministic: flag },
     ),
     repeats: flag,
     divergence: record({ run: count, step: count, message: text }),

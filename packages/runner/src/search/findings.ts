@@ -15,6 +15,8 @@ export interface Findings {
   exhausted: boolean;
   /** The search ends here: a run failed, or what happened to it makes further runs pointless. */
   final: boolean;
+  /** Two runs under the same choices did different things. */
+  differs: boolean;
   /** The time that the runs took. */
   milliseconds: number;
   notes: string[];
@@ -35,6 +37,7 @@ export function newFindings(claims: readonly string[], time: Scenario["time"]): 
     choices: 0,
     exhausted: false,
     final: false,
+    differs: false,
     milliseconds: 0,
     notes: [],
   };
@@ -90,6 +93,7 @@ export function mergeFindings(findings: Findings, later: Findings): Findings {
   findings.exhausted = later.exhausted;
   findings.progress = later.progress;
   findings.final ||= later.final;
+  findings.differs ||= later.differs;
   findings.milliseconds += later.milliseconds;
   findings.notes = [...new Set([...findings.notes, ...later.notes])];
   return findings;

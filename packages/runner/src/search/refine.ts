@@ -11,6 +11,8 @@ import { Shrinker } from "./shrink.js";
 export interface Refinement {
   /** Whether the claim failed again; `undefined` if the run could not be made again. */
   repeats?: boolean;
+  /** Under the same schedule, it did something else. */
+  differs?: boolean;
   /** The same failure, with source lines. */
   confirmed?: Trial;
   /** The simplest failure found, which may be that one again. */
@@ -35,6 +37,7 @@ export async function refine(
   if (session.interrupted) return refinement;
   const difference = noteOfDifference(failure.run, again);
   if (difference) refinement.notes.push(difference);
+  refinement.differs = difference !== undefined;
   refinement.repeats = fails(again);
   if (!refinement.repeats) return refinement;
   refinement.confirmed = again;

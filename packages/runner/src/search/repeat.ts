@@ -36,7 +36,7 @@ export async function repeat(session: Session, scenario: Scenario, runs: Run[], 
       const located = noteOfDifference(run, await rerun(session, scenario, inputs.of(run), run));
       if (located && !session.interrupted) note = located;
     }
-    if (note) findings.notes.push(note);
+    if (note) Object.assign(findings, { differs: true, notes: [note] });
     if (note || findings.final) return findings;
   }
   return Object.assign(findings, { exhausted });

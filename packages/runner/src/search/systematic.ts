@@ -64,7 +64,8 @@ export class SystematicItinerary implements Itinerary {
     progress.runs++;
     branch.extend(progress.frontier);
     const note = `The same choices did not always lead to the same steps, so some schedules were missed. ${ESCAPES}`;
-    if (!branch.fits && !findings.notes.includes(note)) findings.notes.push(note);
+    if (!branch.fits && !findings.differs) findings.notes.push(note);
+    findings.differs ||= !branch.fits;
     progress.isEndless ||=
       !branch.fits ||
       drewNumbers ||
