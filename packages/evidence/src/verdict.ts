@@ -20,6 +20,16 @@ export interface Judgement {
   detail?: unknown;
 }
 
+/** Why a claim failed, shown by a run that is as near as can be to the failing one and in which it holds. */
+export interface Cause {
+  /** The ids of two events of the failing run. With `second` ahead of `first`, the claim holds. */
+  race?: [first: number, second: number];
+  /** The id of a fault without which the claim holds. */
+  fault?: number;
+  /** The position of the passing run among the receipt's runs, and the ids that the two events have in it. */
+  passing: { run: number; race?: [first: number, second: number] };
+}
+
 /** What a claim says of all the runs. */
 export interface ClaimResult extends Judgement {
   name: string;
@@ -27,4 +37,5 @@ export interface ClaimResult extends Judgement {
   run?: number;
   /** How many runs passed the claim on evidence. */
   evidence: number;
+  cause?: Cause;
 }
