@@ -1,0 +1,2 @@
+/** Schedules an unedited service, in processes of its own. */
+export type * from "#service";

@@ -1,0 +1,1 @@
+export type { Column, StoreKind, Table } from "./stores/store.js";
