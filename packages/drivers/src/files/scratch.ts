@@ -13,7 +13,7 @@ import {
 import { tmpdir } from "node:os";
 import { join, sep } from "node:path";
 import type { World } from "#runner";
-import { undertaker } from "../process/undertaker.js";
+import { startCleanUpScript } from "../process/clean-up-script.js";
 
 const MEMORY = "/dev/shm";
 
@@ -49,10 +49,10 @@ function makeHome(parent: string): string {
   // A server that runs as another user must be able to reach a scratch folder that it is given.
   chmodSync(home, 0o711);
   // A server that is being killed at the same moment may still add a file.
-  const last = undertaker('read -r _; rm -rf -- "$1" || { sleep 1; rm -rf -- "$1"; }', home);
+  const last = startCleanUpScript('read -r _; rm -rf -- "$1" || { sleep 1; rm -rf -- "$1"; }', home);
   process.once("exit", () => {
     remove(home);
-    last.dismiss();
+    last.cancel();
   });
   homes.set(parent, home);
   return home;

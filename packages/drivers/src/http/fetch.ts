@@ -1,8 +1,9 @@
-/** `fetch`'s arguments, redirects and responses, over single recorded exchanges. */
-import { brotliDecompressSync, gunzipSync, inflateRawSync, inflateSync } from "node:zlib";
-import { header, type RawHeaders } from "#evidence";
-import type { Outgoing } from "./flight.js";
+/** undici's `fetch`, between this Node's own `Request` and `Response`, over single recorded exchanges. */
+import { type Dispatcher, fetch as undiciFetch, type Response as UndiciResponse } from "undici";
+import type { RawHeaders } from "#evidence";
+import type { Outgoing } from "./recorded-exchange.js";
 import type { Reply } from "./reply.js";
+import { refuseCredentials } from "./sender.js";
 
 export type Input = string | URL | Request;
 
@@ -14,126 +15,88 @@ export interface Transport {
   ambient(label: string, text: string): void;
 }
 
-const MAX_REDIRECTS = 20;
-const REDIRECTS = new Set([301, 302, 303, 307, 308]);
-const BODILESS = new Set([204, 205, 304]);
-const STANDARD_METHOD = /^(?:get|head|post|put|delete|options)$/i;
-type Decode = (bytes: Buffer) => Buffer;
-const DECODERS = new Map<string, Decode>([
-  ["gzip", gunzipSync],
-  ["x-gzip", gunzipSync],
-  // Some servers leave out zlib's wrapper, whose first byte ends in 8.
-  ["deflate", (bytes) => ((bytes[0]! & 0x0f) === 8 ? inflateSync(bytes) : inflateRawSync(bytes))],
-  ["br", brotliDecompressSync],
-]);
-
 export const NO_BODY: Uint8Array = Buffer.alloc(0);
 
-/** A plain object or a list keeps its order and its case. Values are trimmed, as `fetch` trims them. */
-export function rawHeadersOf(headers: RequestInit["headers"]): RawHeaders {
-  if (!headers) return [];
-  const pairs = (
-    Symbol.iterator in headers ? [...(headers as Iterable<unknown>)] : Object.entries(headers)
-  ) as unknown[][];
-  return pairs.map(([name, value]) => [String(name), String(value).replace(/^[\t\n\r ]+|[\t\n\r ]+$/g, "")]);
-}
+type Handler = Required<Dispatcher.DispatchHandler>;
 
-export async function fetchThrough(transport: Transport, input: Input, init: RequestInit = {}): Promise<Response> {
+/** undici cancels the body of a response that has been collected, which would cut its record short by chance. */
+const responses = new WeakMap<Reply, UndiciResponse>();
+
+export async function fetchThrough(transport: Transport, input: Input, init?: RequestInit): Promise<Response> {
   const given = typeof input === "object" && "url" in input ? input : undefined;
-  const signal = init.signal ?? given?.signal;
-  const redirect = init.redirect ?? given?.redirect ?? "follow";
-  let url = transport.resolve(given?.url ?? (input as string | URL));
-  let method = init.method ?? given?.method ?? "GET";
-  if (STANDARD_METHOD.test(method)) method = method.toUpperCase();
-  let headers = rawHeadersOf(init.headers ?? given?.headers);
-  const content = init.body ?? given?.body ?? undefined;
-  if (content !== undefined && (method === "GET" || method === "HEAD")) {
-    throw new TypeError("Request with GET/HEAD method cannot have body.");
-  }
-  let body = NO_BODY;
-  let type: string | null = null;
-  if (typeof content === "string") [body, type] = [Buffer.from(content), "text/plain;charset=UTF-8"];
-  else if (content !== undefined) {
-    const encoded = new Response(content);
-    type = encoded.headers.get("content-type");
-    body = Buffer.from(await encoded.arrayBuffer());
-    const boundary = /boundary=(.+)$/.exec(type ?? "")?.[1];
-    if (boundary) transport.ambient("boundary", boundary);
-  }
-  if (type && header({ headers }, "content-type") === undefined) headers.push(["content-type", type]);
-
-  for (let hops = 0; ; hops++) {
-    signal?.throwIfAborted();
-    const reply = await transport
-      .send({ request: { method, url: url.href, headers, body }, url, signal })
-      .catch((cause: unknown) => {
-        throw signal?.aborted && cause === signal.reason ? cause : new TypeError("fetch failed", { cause });
-      });
-    const location = REDIRECTS.has(reply.status) && redirect !== "manual" ? header(reply, "location") : undefined;
-    if (location === undefined) return responseOf(reply, method, url, hops > 0, signal);
-    if (redirect === "error" || hops === MAX_REDIRECTS) {
-      throw new TypeError("fetch failed", {
-        cause: new Error(hops > 0 ? "redirect count exceeded" : "unexpected redirect"),
-      });
-    }
-    const next = new URL(location, url);
-    if (next.origin !== url.origin) headers = without(headers, /^(?:authorization|proxy-authorization|cookie|host)$/i);
-    if (reply.status === 303 ? method !== "HEAD" : reply.status < 303 && method === "POST") {
-      [method, body, headers] = ["GET", NO_BODY, without(headers, /^content-/i)];
-    }
-    url = next;
-  }
-}
-
-const without = (headers: RawHeaders, names: RegExp): RawHeaders => headers.filter(([name]) => !names.test(name));
-
-/** Undoes a reply's codings, last first. If one is unknown, the body is left as it is. */
-function decoderOf(reply: Reply): Decode | undefined {
-  const codings = (header(reply, "content-encoding") ?? "").toLowerCase().split(",");
-  const steps = codings.map((coding) => DECODERS.get(coding.trim()));
-  return steps.includes(undefined) ? undefined : (bytes) => steps.reduceRight((rest, step) => step!(rest), bytes);
-}
-
-function responseOf(
-  reply: Reply,
-  method: string,
-  url: URL,
-  redirected: boolean,
-  signal: AbortSignal | undefined,
-): Response {
-  const { status, statusText, headers } = reply;
-  const decode = decoderOf(reply);
-  const isPlain = reply.ended && !reply.error && !decode;
+  // undici takes neither this Node's `Request` nor its `FormData`, so Node reads the arguments.
+  const request = new Request(given ?? refuseCredentials(transport.resolve(input as string | URL)), init);
+  const { url, method, headers, redirect, cache, integrity, mode, referrer, referrerPolicy } = request;
+  // With no `await` before it, an exchange finds the caller's line on the stack.
   const body =
-    method === "HEAD" || BODILESS.has(status) ? null : isPlain ? reply.bytes : streamOf(reply, decode, signal);
-  const response = new Response(body, { status: Math.min(status, 599), statusText, headers });
+    typeof init?.body === "string" ? Buffer.from(init.body) : request.body && Buffer.from(await request.arrayBuffer());
+  const boundary = /boundary=(.+)$/.exec(headers.get("content-type") ?? "")?.[1];
+  if (boundary) transport.ambient("boundary", boundary);
+
+  const signal = init?.signal ?? given?.signal;
+  const dispatcher = new ExchangeDispatcher(transport, body ?? NO_BODY, signal);
+  const response = await undiciFetch(url, {
+    method,
+    // A server that is offered compression would make the recorded bodies unreadable to claims.
+    headers: { "user-agent": "node", "accept-encoding": "identity", ...Object.fromEntries(headers) },
+    body,
+    signal,
+    redirect,
+    cache,
+    integrity,
+    mode,
+    referrer,
+    referrerPolicy,
+    dispatcher: dispatcher as unknown as Dispatcher,
+  });
+  if (dispatcher.latest) responses.set(dispatcher.latest, response);
+  const { status, statusText } = response;
+  const head = { status: Math.min(status, 599), statusText, headers: [...response.headers] };
+  return withDetails(new Response(response.body, head), response);
+}
+
+/** Gives a response, and its clones, what its constructor cannot. */
+function withDetails(response: Response, from: UndiciResponse): Response {
+  const clone = response.clone.bind(response);
   return Object.defineProperties(response, {
-    status: { value: status },
-    url: { value: url.href },
-    redirected: { value: redirected },
+    status: { value: from.status },
+    url: { value: from.url },
+    redirected: { value: from.redirected },
+    type: { value: from.type },
+    clone: { value: () => withDetails(clone(), from), writable: true, configurable: true },
   });
 }
 
-/** A compressed body is handed over in one piece, at its end. */
-function streamOf(reply: Reply, decode: Decode | undefined, signal: AbortSignal | undefined): ReadableStream {
-  return new ReadableStream<Uint8Array>({
-    start(controller) {
-      reply.read({
-        data: decode ? undefined : (chunk) => controller.enqueue(new Uint8Array(chunk)),
-        end(cause) {
-          try {
-            if (cause) throw cause;
-            if (decode && reply.bytes.length > 0) controller.enqueue(decode(reply.bytes));
-            controller.close();
-          } catch (error) {
-            controller.error(signal?.aborted ? signal.reason : new TypeError("terminated", { cause: error }));
-          }
-        },
-      });
-    },
-    cancel() {
-      reply.detach();
-      reply.cancel(new Error("the body was cancelled"));
-    },
-  });
+/** Carries the requests of one call of `fetch`: the first, and one for each redirect. */
+class ExchangeDispatcher {
+  latest: Reply | undefined;
+
+  constructor(
+    private readonly transport: Transport,
+    private readonly body: Uint8Array,
+    private readonly signal: AbortSignal | undefined,
+  ) {}
+
+  dispatch(options: Dispatcher.DispatchOptions, handler: Handler): boolean {
+    const url = new URL(`${options.origin}${options.path}`);
+    const headers: RawHeaders = Object.entries(options.headers as Record<string, string>);
+    const request = { method: options.method, url: url.href, headers, body: options.body ? this.body : NO_BODY };
+    this.transport
+      .send({ request, url, signal: this.signal })
+      .then((reply) => deliver((this.latest = reply), handler))
+      .catch((error: Error) => handler.onError(error));
+    return true;
+  }
+}
+
+function deliver(reply: Reply, handler: Handler): void {
+  handler.onConnect((reason) => reply.ended || reply.cancel(reason ?? new Error("the body was cancelled")));
+  // The body waits until it is asked for: `fetch` would miss an error that came with the head.
+  const read = (): void =>
+    reply.read({
+      data: (chunk) => handler.onData(chunk),
+      end: (error) => (error ? handler.onError(error) : handler.onComplete(null)),
+    });
+  const headers = reply.headers.flat().map((text) => Buffer.from(text, "latin1"));
+  handler.onHeaders(reply.status, headers, read, reply.statusText);
 }

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { deflateRawSync, deflateSync, gzipSync } from "node:zlib";
+import zlib, { deflateRawSync, deflateSync, gzipSync } from "node:zlib";
 import express from "express";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { evidenceDigest, header, isGap } from "#evidence";
@@ -76,7 +76,7 @@ describe.each([
     });
     const body = ReadableStream.from([Buffer.from("one "), Buffer.from("two")]);
     const actor = async (api) => {
-      await api.fetch("/", { method: "PUT", body });
+      await api.fetch("/", { method: "PUT", body, duplex: "half" });
       // In steps: after a stall, one long timer would fire before the socket had been read.
       for (let step = 0; step < 10; step++) await pause(5);
     };
@@ -246,6 +246,7 @@ test.each([
   ["deflate", deflateRawSync("hello")],
   ["deflate, GZIP", gzipSync(deflateSync("hello"))],
   ["identity", "hello"],
+  ...(zlib.zstdCompressSync ? [["zstd", zlib.zstdCompressSync("hello")]] : []),
 ])("a body coded as %s reads as it does with Node's fetch", async (coding, body) => {
   const listener = (_request, response) => response.writeHead(200, { "content-encoding": coding }).end(body);
   expect((await drive(listener, async (api) => (await api.fetch("/")).text())).result).toBe("hello");
@@ -270,4 +271,45 @@ test("a password in a URL is refused, and is in no event or message", async () =
     1,
   ]);
   await expect(drive("http://ann:hunter22@127.0.0.1", () => {})).rejects.toThrow(/^(?!.*hunter22).*credentials/);
+});
+
+describe("global fetch gives what Node's own gives", () => {
+  const listener = async (request, response) => {
+    const { url, method, headers } = request;
+    if (url.startsWith("/go")) return response.writeHead(Number(url.slice(3)), { location: "/x" }).end();
+    const body = String(await bodyOf(request)).replace(/-+formdata-undici-\d+/g, "");
+    response.setHeader("set-cookie", ["a=1", "b=2"]);
+    response.end(JSON.stringify([url, method, body, headers.accept, headers["user-agent"]]));
+  };
+  const form = new FormData();
+  form.set("name", "sam");
+  const post = (url) => new Request(url, { method: "POST", body: "a" });
+  const twice = (request) => fetch(request).then(() => fetch(request));
+
+  test.each([
+    ["a fragment", (base) => fetch(`${base}/x?q#top`)],
+    ["a redirect that drops the body", (base) => fetch(post(`${base}/go302`))],
+    ["a redirect that keeps the body", (base) => fetch(`${base}/go307`, { method: "PUT", body: "é" })],
+    ["a redirect that is not followed", (base) => fetch(`${base}/go302`, { redirect: "manual" })],
+    ["a redirect that is refused", (base) => fetch(`${base}/go302`, { redirect: "error" })],
+    ["a form", (base) => fetch(base, { method: "POST", body: form })],
+    ["a data: URL", () => fetch("data:text/plain,hi")],
+    ["a Request that was used", (base) => twice(post(base))],
+    ["a GET with a body", (base) => fetch(base, { body: "a" })],
+    ["an aborted signal", (base) => fetch(base, { signal: AbortSignal.abort() })],
+    ["HEAD", (base) => fetch(base, { method: "HEAD" })],
+  ])("for %s", async (_title, call) => {
+    const { url } = await serve(listener);
+    const look = async () => {
+      const response = await call(url).catch(({ name }) => name);
+      if (typeof response === "string") return response;
+      const clone = response.clone();
+      const { status, ok, redirected, type, headers } = clone;
+      const isNative = clone instanceof Response && headers instanceof Headers;
+      return [clone.url, status, ok, redirected, type, isNative, headers.getSetCookie(), await clone.text()];
+    };
+    const plain = await look();
+    const actor = (api) => api.request("/").then(look);
+    expect((await drive(listener, actor, { options: { global: url } })).result).toEqual(plain);
+  });
 });

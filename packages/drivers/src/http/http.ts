@@ -1,9 +1,9 @@
 import { type RequestListener, Server } from "node:http";
-import { BadInput, checkOptionNames, type HttpExchange, type HttpResponse } from "#evidence";
+import { BadInput, checkOptionNames, type HttpExchange, type HttpResponse, type RawHeaders } from "#evidence";
 import { type Selector, selector } from "#oracle";
 import type { FaultOptions, World } from "#runner";
-import { fetchThrough, type Input, NO_BODY, rawHeadersOf, type Transport } from "./fetch.js";
-import { type Route, Sender } from "./sender.js";
+import { fetchThrough, type Input, NO_BODY, type Transport } from "./fetch.js";
+import { refuseCredentials, type Route, Sender } from "./sender.js";
 
 export interface HttpOptions extends FaultOptions {
   /**
@@ -51,6 +51,14 @@ function webUrl(name: string, text: string | URL): URL {
   throw new BadInput(`http("${name}") needs a request listener or an http(s) URL, and got "${String(text)}"`);
 }
 
+/** A plain object or a list keeps its order and its case. Values are trimmed, as `fetch` trims them. */
+function rawHeadersOf(headers: RequestInit["headers"] = {}): RawHeaders {
+  const pairs = (
+    Symbol.iterator in headers ? [...(headers as Iterable<unknown>)] : Object.entries(headers)
+  ) as unknown[][];
+  return pairs.map(([name, value]) => [String(name), String(value).replace(/^[\t\n\r ]+|[\t\n\r ]+$/g, "")]);
+}
+
 /** A client whose requests are scheduled and recorded. `target` is a base URL or a Node request listener. */
 export function http(
   world: World,
@@ -80,7 +88,9 @@ export function http(
   const transport: Transport = {
     resolve: (input) =>
       new URL(
-        typeof input === "string" && !/^[a-z]+:\/\//i.test(input) ? `${prefix}/${input.replace(/^\//, "")}` : input,
+        typeof input === "string" && !/^(?:[a-z]+:\/\/|data:|blob:)/i.test(input)
+          ? `${prefix}/${input.replace(/^\//, "")}`
+          : input,
       ),
     send(outgoing) {
       const { origin } = outgoing.url;
@@ -107,7 +117,7 @@ export function http(
     fetch: (input, init) => fetchThrough(transport, input, init),
     async request(path, { method = "GET", headers, body = NO_BODY, signal } = {}) {
       signal?.throwIfAborted();
-      const url = transport.resolve(path);
+      const url = refuseCredentials(transport.resolve(path));
       const bytes = typeof body === "string" ? Buffer.from(body) : body;
       const reply = await transport.send({
         request: { method, url: url.href, headers: rawHeadersOf(headers), body: bytes },

@@ -44,15 +44,17 @@ export class Reply {
     return { status, headers, body: gap("a body that did not arrive whole"), partialBody: this.bytes };
   }
 
-  /** Hands the body, from its start, to its one reader. */
+  /** Hands the body, from its start, to the first reader that asks. */
   read(reader: BodyReader): void {
+    if (this.#reader) return;
+    this.#reader = reader;
     if (this.#size > 0) reader.data?.(this.bytes);
     if (this.ended) reader.end(this.error);
-    this.#reader = reader;
   }
 
+  /** No reader, present or later, hears any more. */
   detach(): void {
-    this.#reader = undefined;
+    this.#reader = { end: () => undefined };
   }
 
   data(chunk: Buffer): void {

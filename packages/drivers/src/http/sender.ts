@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { HttpExchange, Outcome } from "#evidence";
 import type { Driver, FaultOptions, World } from "#runner";
 import { Connections } from "./connections.js";
-import { Flight, type Outgoing, unsent } from "./flight.js";
+import { RecordedExchange, type Outgoing, unsent } from "./recorded-exchange.js";
 import { loopback } from "./loopback.js";
 import { recordableBody, type Reply } from "./reply.js";
 import type { ServerEvent } from "./server-events.js";
@@ -18,14 +18,20 @@ const SERVER_PATIENCE_MS = 1000;
 const LAST_BYTES_MS = 1000;
 
 const classify = (error: unknown): Outcome => (unsent.has(error as object) ? "refused" : "unknown");
-const output = (flight: Flight): unknown => flight.recorded();
-const handOver = (flight: Flight): Reply => flight.handOver();
+const output = (exchange: RecordedExchange): unknown => exchange.recorded();
+const handOver = (exchange: RecordedExchange): Reply => exchange.handOver();
+
+/** As `fetch` does, but with no password in the message. They would be recorded, and never sent. */
+export function refuseCredentials(url: URL): URL {
+  if (url.username || url.password) throw new TypeError("a URL cannot hold credentials: send an Authorization header");
+  return url;
+}
 
 export class Sender {
   readonly #driver: Driver;
   readonly #channel: ReturnType<Driver["channel"]>;
   readonly #origins = new Map<string, Connections>();
-  readonly #flights = new Set<Flight>();
+  readonly #exchanges = new Set<RecordedExchange>();
   #isClosed = false;
 
   constructor(
@@ -36,7 +42,7 @@ export class Sender {
   ) {
     this.#driver = world.driver;
     this.#channel = world.driver.channel(name, hasListener ? options : { patience: SERVER_PATIENCE_MS, ...options });
-    if (hasListener) world.driver.busy(() => [...this.#flights].some((flight) => flight.isMoving));
+    if (hasListener) world.driver.busy(() => [...this.#exchanges].some((exchange) => exchange.isMoving));
     world.defer(() => this.#close());
   }
 
@@ -44,11 +50,8 @@ export class Sender {
   send(outgoing: Outgoing, route: Route): Promise<Reply> {
     const { request, signal } = outgoing;
     const { method, url, headers, body } = request;
-    // As with `fetch`. They would be recorded, and never sent.
-    if (outgoing.url.username || outgoing.url.password)
-      throw new TypeError("a URL cannot hold credentials: send an Authorization header");
     const input = { method, url, headers: this.#driver.concealHeaders(headers), body: recordableBody(body) };
-    const effect = (_strike: unknown, event: unknown): Promise<Flight> =>
+    const effect = (_fault: unknown, event: unknown): Promise<RecordedExchange> =>
       this.#start(outgoing, route, event as HttpExchange | undefined);
     const real = typeof route === "string";
     return this.#channel
@@ -56,7 +59,7 @@ export class Sender {
       .then(handOver);
   }
 
-  #start({ request, url, signal }: Outgoing, route: Route, event: HttpExchange | undefined): Promise<Flight> {
+  #start({ request, url, signal }: Outgoing, route: Route, event: HttpExchange | undefined): Promise<RecordedExchange> {
     const driver = this.#driver;
     if (route === undefined || this.#isClosed) {
       const why = this.#isClosed ? "the run has ended" : "nothing in this scenario answers it";
@@ -66,7 +69,7 @@ export class Sender {
     }
     const isRemote = typeof route === "string";
     const { observe } = this.world;
-    const flight = new Flight(driver, {
+    const exchange = new RecordedExchange(driver, {
       request,
       url,
       signal,
@@ -74,13 +77,13 @@ export class Sender {
       connections: isRemote ? this.#connectionsTo(route) : loopback,
       listener: isRemote ? undefined : route,
       onServerEvent: driver.bind((value: ServerEvent) => observe(`${this.name}.event`, value)),
-      onRest: this.#forget,
+      onDone: this.#forget,
     });
-    if (!flight.hasEnded) this.#flights.add(flight);
-    return isRemote && !event ? driver.wait(flight.answered) : flight.answered;
+    if (!exchange.hasEnded) this.#exchanges.add(exchange);
+    return isRemote && !event ? driver.wait(exchange.answered) : exchange.answered;
   }
 
-  readonly #forget = (flight: Flight): void => void this.#flights.delete(flight);
+  readonly #forget = (exchange: RecordedExchange): void => void this.#exchanges.delete(exchange);
 
   /** They last for one run: a server that was restarted since would leave them stale. */
   #connectionsTo(origin: string): Connections {
@@ -91,12 +94,12 @@ export class Sender {
   async #close(): Promise<void> {
     const driver = this.#driver;
     this.#isClosed = true;
-    const endings = [...this.#flights].filter((flight) => flight.isFinishing).map((flight) => flight.ending);
+    const endings = [...this.#exchanges].filter((exchange) => exchange.isFinishing).map((exchange) => exchange.ending);
     if (endings.length > 0) {
       const limit = driver.outside(() => sleep(LAST_BYTES_MS, undefined, { ref: false }));
       await driver.hold(Promise.race([Promise.all(endings), limit]));
     }
-    for (const flight of this.#flights) flight.abandon();
+    for (const exchange of this.#exchanges) exchange.abandon();
     for (const connections of this.#origins.values()) driver.outside(() => connections.close());
   }
 }

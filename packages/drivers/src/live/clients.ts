@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { BadInput, checkOptionNames } from "#evidence";
 import { type ActorContext, troupe, type World } from "#runner";
-import { type Dice, diceOf, drawFrom, type Span } from "./dice.js";
+import { type SeededRandom, seededRandom, drawFrom, type Span } from "./random.js";
 import { schedulesOf } from "./fault-schedule.js";
 
 /** With neither `turns` nor `duration`, clients go on until the fault schedule has ended. */
@@ -15,7 +15,7 @@ export interface ClientsOptions {
   pause?: Span;
 }
 
-export interface ClientContext<S, I> extends ActorContext<S, I>, Dice {
+export interface ClientContext<S, I> extends ActorContext<S, I>, SeededRandom {
   /** The client's number, and its turn's, each from 0. */
   client: number;
   turn: number;
@@ -59,7 +59,7 @@ export function clients<S, I>(
           throw error;
         });
       try {
-        await takeTurn({ ...context, ...diceOf(random), act, client, turn });
+        await takeTurn({ ...context, ...seededRandom(random), act, client, turn });
       } catch (error) {
         if (!recorded.has(error)) throw error;
       }

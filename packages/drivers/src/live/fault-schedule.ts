@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { BadInput, checkOptionNames, isBadInput, messageOf } from "#evidence";
 import { type ActorContext, troupe, type World } from "#runner";
-import { type Dice, diceOf, drawFrom, type Span } from "./dice.js";
+import { type SeededRandom, seededRandom, drawFrom, type Span } from "./random.js";
 
 type Undo = (() => unknown) | void;
 
 /** Starts a fault, and returns what ends it. */
-export type Disruption<S, I> = (context: ActorContext<S, I> & Dice) => Undo | PromiseLike<Undo>;
+export type Disruption<S, I> = (context: ActorContext<S, I> & SeededRandom) => Undo | PromiseLike<Undo>;
 
 export interface FaultScheduleOptions {
   /** How many faults strike: by default, each kind once. */
@@ -46,18 +46,18 @@ export function faultSchedule<S, I>(
   async function disrupt(world: World, name: string, context: ActorContext<S, I>): Promise<void> {
     const { driver } = world;
     const random = world.random(name);
-    const deck: string[] = [];
+    const unused: string[] = [];
     const wait = async (milliseconds: number): Promise<boolean> => {
       await sleep(milliseconds);
       return driver.phase === "actors";
     };
 
     for (let round = 0; (await wait(drawCalm(random))) && round < rounds; round++) {
-      if (deck.length === 0) deck.push(...kinds);
-      const [kind] = deck.splice(Math.floor(random() * deck.length), 1) as [string];
+      if (unused.length === 0) unused.push(...kinds);
+      const [kind] = unused.splice(Math.floor(random() * unused.length), 1) as [string];
       try {
         const before = driver.faultsStruck;
-        const undo = await disruptions[kind]!({ ...context, ...diceOf(world.random(`${name} ${round}`)) });
+        const undo = await disruptions[kind]!({ ...context, ...seededRandom(world.random(`${name} ${round}`)) });
         // A driver records its own faults. One that is made by hand would leave no trace.
         if (driver.faultsStruck === before) driver.fault(kind, "the system");
         if ((await wait(drawLasting(random))) && typeof undo === "function") await undo();

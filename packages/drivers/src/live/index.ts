@@ -1,3 +1,3 @@
 export { type ClientContext, clients, type ClientsOptions } from "./clients.js";
-export type { Dice, Span } from "./dice.js";
+export type { SeededRandom, Span } from "./random.js";
 export { type Disruption, faultSchedule, type FaultScheduleOptions } from "./fault-schedule.js";

@@ -2,9 +2,9 @@
 import { type ChildProcessWithoutNullStreams, spawn, type SpawnOptionsWithoutStdio } from "node:child_process";
 import type { Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import { bearersOf, newMark, send, watchFamily } from "./family.js";
+import { markedWith, newMark, send, killDescendantsAtExit } from "./descendants.js";
 import { Output } from "./output.js";
-import type { Undertaker } from "./undertaker.js";
+import type { CleanUpScript } from "./clean-up-script.js";
 
 export interface Exit {
   /** `null` if a signal ended it. */
@@ -37,7 +37,7 @@ export class Life {
   /** Why it could not start. */
   readonly failure: Promise<Error> | undefined;
   readonly #mark = newMark();
-  readonly #undertaker: Undertaker | undefined;
+  readonly #cleanUpScript: CleanUpScript | undefined;
   readonly #watchers = new Set<() => void>();
   /** Unset once the group is gone, when its id may become another's. */
   #disown: (() => void) | undefined;
@@ -58,7 +58,7 @@ export class Life {
       return;
     }
     this.#disown = own(child.pid);
-    this.#undertaker = watchFamily(child.pid, this.#mark);
+    this.#cleanUpScript = killDescendantsAtExit(child.pid, this.#mark);
     child.stdin.on("error", () => undefined);
     for (const name of ["stdout", "stderr"] as const) {
       child[name].on("data", (chunk: Buffer) => {
@@ -115,12 +115,12 @@ export class Life {
       await this.ended(GRACE_MS);
     }
     this.signal("SIGKILL");
-    for (let left = bearersOf(this.#mark); left.length > 0; left = bearersOf(this.#mark)) {
+    for (let left = markedWith(this.#mark); left.length > 0; left = markedWith(this.#mark)) {
       for (const pid of left) send(pid, "SIGKILL");
       await sleep(2);
     }
     await this.ended();
-    this.#undertaker!.dismiss();
+    this.#cleanUpScript!.cancel();
     this.#release();
     this.#flush();
     for (const stream of this.child.stdio) stream?.destroy();
@@ -134,7 +134,7 @@ export class Life {
   #release(): void {
     if (!this.#disown) return;
     this.#disown();
-    this.#undertaker!.nudge();
+    this.#cleanUpScript!.sendLine();
     this.#disown = undefined;
   }
 

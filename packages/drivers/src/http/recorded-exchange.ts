@@ -15,26 +15,26 @@ export interface Outgoing {
   signal: AbortSignal | undefined;
 }
 
-export interface FlightPlan extends Outgoing {
+export interface ExchangePlan extends Outgoing {
   connections: Connections;
   listener: RequestListener | undefined;
   /** None if the call passes straight through. */
   event: HttpExchange | undefined;
   onServerEvent(event: ServerEvent): void;
   /** Nothing more can happen to it. */
-  onRest(flight: Flight): void;
+  onDone(exchange: RecordedExchange): void;
 }
 
 /** The errors of requests that never left. */
 export const unsent = new WeakSet<object>();
 
-export class Flight implements Observer {
+export class RecordedExchange implements Observer {
   /** Resolves with this once the response's head has arrived. */
-  readonly answered: Promise<Flight>;
+  readonly answered: Promise<RecordedExchange>;
   reply: Reply | undefined;
   readonly #exchange: Exchange;
   readonly #listener: RequestListener | undefined;
-  #resolve!: (flight: Flight) => void;
+  #resolve!: (exchange: RecordedExchange) => void;
   #reject!: (error: unknown) => void;
   #client: Socket | undefined;
   #server: Socket | undefined;
@@ -46,7 +46,7 @@ export class Flight implements Observer {
 
   constructor(
     private readonly driver: Driver,
-    private readonly plan: FlightPlan,
+    private readonly plan: ExchangePlan,
   ) {
     const { request, url, signal, connections, listener } = plan;
     this.answered = new Promise((resolve, reject) => {
@@ -141,7 +141,7 @@ export class Flight implements Observer {
     if (this.reply) this.reply.end(error);
     else this.#reject(error);
     if (this.#isHandedOver) this.#completeRecord();
-    if (!error || !this.#server) this.plan.onRest(this);
+    if (!error || !this.#server) this.plan.onDone(this);
     this.#onEnd?.();
     this.#wake();
   }

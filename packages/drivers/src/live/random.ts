@@ -11,14 +11,14 @@ export function drawFrom(span: Span, owner: string): (random: () => number) => n
   return (random) => Math.round(least + random() * (most - least));
 }
 
-export interface Dice {
+export interface SeededRandom {
   /** From 0 up to 1. It depends on the seed alone, so a replay draws the same. */
   random(): number;
   /** One of the items, by `random`. */
   pick<T>(items: readonly T[]): T;
 }
 
-export const diceOf = (random: () => number): Dice => ({
+export const seededRandom = (random: () => number): SeededRandom => ({
   random,
   pick(items) {
     if (items.length === 0) throw new BadInput("pick() needs at least one item");
