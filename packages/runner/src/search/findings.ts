@@ -91,7 +91,7 @@ export function mergeFindings(findings: Findings, later: Findings): Findings {
   findings.faults += later.faults;
   findings.choices += later.choices;
   findings.exhausted = later.exhausted;
-  findings.progress = later.progress;
+  findings.progress = later.progress ?? findings.progress;
   findings.final ||= later.final;
   findings.differs ||= later.differs;
   findings.milliseconds += later.milliseconds;
