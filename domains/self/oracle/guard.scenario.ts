@@ -84,7 +84,7 @@ export default table("the guard", {
     ],
     ...Object.entries(HIDING_PLACES).map(([place, value]): Case => [
       `a secret in ${place}`,
-      "INCONCLUSIVE redacted [0]: the test read a redacted secret",
+      "INCONCLUSIVE redacted [0]: the test read a redacted secret (if it is none, pass its field's name to world.reveal)",
       () => reading("value", seen("x", value), SECRETS),
     ]),
     ...["name", "actor", "target", "message"].map((field): Case => [

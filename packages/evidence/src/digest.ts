@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import type { Event, Run } from "./events.js";
 import type { RawHeaders } from "./http.js";
 import { rewriteEvent } from "./rewrite.js";
-import { renumbering } from "./secrets.js";
+import { renumbering } from "./secrets/placeholders.js";
 import { Substitutions } from "./substitutions.js";
 import { bytesOf } from "./value/built-ins.js";
 import { encode } from "./value/codec.js";

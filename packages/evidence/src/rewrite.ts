@@ -2,16 +2,17 @@ import { pathToFileURL } from "node:url";
 import { type Event, type Run, VALUE_FIELDS } from "./events.js";
 import { type SnapshotOptions, snapshot } from "./value/snapshot.js";
 
-const TEXT_FIELDS = ["name", "actor", "target", "message", "source", "ambient"] as const;
+const NAME_FIELDS = ["name", "actor", "target", "source"] as const;
+const OTHER_FIELDS = [...VALUE_FIELDS, "message", "ambient"] as const;
 
-/** A copy of an event in which the options have rewritten all of the user's values and words. */
-export function rewriteEvent<E extends Event>(event: E, options: SnapshotOptions): E {
+/** A copy of an event in which the options have rewritten all of the user's values, and `inNames` its names. */
+export function rewriteEvent<E extends Event>(event: E, options: SnapshotOptions, inNames = options): E {
   const copy = { ...event } as Record<string, unknown>;
   const unbounded = { ...options, maxBytes: Infinity };
-  for (const field of VALUE_FIELDS) if (field in copy) copy[field] = snapshot(copy[field], unbounded);
-  for (const field of TEXT_FIELDS) {
+  for (const field of OTHER_FIELDS) if (field in copy) copy[field] = snapshot(copy[field], unbounded);
+  for (const field of NAME_FIELDS) {
     const isOurWord = field === "name" && (event.kind === "incident" || event.kind === "fault");
-    if (field in copy && !isOurWord) copy[field] = snapshot(copy[field], unbounded);
+    if (field in copy && !isOurWord) copy[field] = snapshot(copy[field], inNames);
   }
   return copy as E;
 }

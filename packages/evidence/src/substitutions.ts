@@ -18,6 +18,10 @@ class Phrases {
     for (const each of this.#replacements.keys()) this.#index(each);
   }
 
+  has(phrase: string): boolean {
+    return this.#replacements.has(phrase);
+  }
+
   replaceIn(text: string): string {
     let result = "";
     let done = 0;
@@ -67,6 +71,10 @@ export class Substitutions {
     const text = typeof from === "string" ? from : Buffer.from(from).toString();
     this.#inBytes.add(bytes, asLatin1(to));
     if (asLatin1(text) === bytes) this.#inText.add(text, to);
+  }
+
+  has(from: string | Uint8Array): boolean {
+    return this.#inBytes.has(asLatin1(from));
   }
 
   readonly text = (text: string): string => this.#inText.replaceIn(text);

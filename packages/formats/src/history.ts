@@ -1,3 +1,4 @@
+import { concealImport } from "#evidence";
 import { type Contents, type Format, gapAt, type ReadOptions } from "./format.js";
 import { har } from "./har/har.js";
 import { jepsenLog } from "./jepsen/log.js";
@@ -17,8 +18,11 @@ export interface History extends Contents {
   digest: string;
 }
 
-/** Reads a history, in the format that its content shows. Throws, naming the file and line, if it cannot. */
-export function readHistory(path: string, options: ReadOptions = {}): History {
+/**
+ * Reads a history, in the format that its content shows. Throws, naming the file and line, if it cannot.
+ * `complete` may add events and notes, before the credentials are taken out of them all.
+ */
+export function readHistory(path: string, options: ReadOptions = {}, complete?: (history: History) => void): History {
   const source = new Source(path, options.label);
   try {
     const format = formatOf(source);
@@ -30,7 +34,10 @@ export function readHistory(path: string, options: ReadOptions = {}): History {
       run.complete = false;
     }
     if (source.encoding === "windows-1252") notes.push("The file is not UTF-8, and was read as Windows-1252.");
-    return { format: format.name, digest, run, notes };
+    const history = { format: format.name, digest, run, notes };
+    complete?.(history);
+    concealImport(history);
+    return history;
   } finally {
     source.close();
   }

@@ -6,7 +6,7 @@ export type Trap = (reason: "gap" | "redacted" | "unknown-outcome", what: string
 
 type Flaw = readonly [reason: Parameters<Trap>[0], what: string];
 
-const REDACTED: Flaw = ["redacted", "a redacted secret"];
+const REDACTED: Flaw = ["redacted", "a redacted secret (if it is none, pass its field's name to world.reveal)"];
 const UNKNOWN_OUTPUT: Flaw = ["unknown-outcome", "the output of an action whose outcome is unknown"];
 /** Fields outside the values in which a secret may have been replaced. */
 const WORDS = ["name", "actor", "target", "message"];

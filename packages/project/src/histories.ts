@@ -45,8 +45,7 @@ export async function judgeHistory(
   { independentKeys, onImport, ...options }: HistorySettings & ImportOptions,
 ): Promise<Draft> {
   const settings = settingsOf(project, options);
-  const history = readHistory(path, { independentKeys });
-  onImport?.(history, path);
+  const history = readHistory(path, { independentKeys }, (read) => onImport?.(read, path));
   const { run, digest, notes, format } = history;
   if (settings.model === undefined && settings.claims === undefined) {
     throw new BadInput(`${path}: say how to judge this ${format} file, with --model NAME or --claims FILE`);

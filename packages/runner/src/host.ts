@@ -4,6 +4,8 @@ import type { Event, RunStart } from "#evidence";
 export interface EventStore {
   /** Takes an event when it is made, and again when it changes. It never throws. */
   put(event: Event): void;
+  /** Hears that a secret has been learnt, which `redact` takes out of the events put so far. It never throws. */
+  redact(redact: (event: Event) => Event): void;
   /** Returns each event as it was last put. Throws `BadInput` if it could not keep them all. */
   close(): Event[];
 }

@@ -45,6 +45,14 @@ test("the receipt is judged the same with the files gone, and holds no grant", a
   expect(readFileSync(results[0].path).includes("Force-push")).toBe(false);
 });
 
+test("a credential in a transcript is in no receipt, and hides no command", async () => {
+  const run = (value) => audited(new Transcript().shell(`API_TOKEN=${value} nohup ./watch`).end().text);
+  const [plain, secret] = [await run("1"), await run("k7Qz0pLm42")];
+  expect(readFileSync(secret.results[0].path).includes("k7Qz0pLm42")).toBe(false);
+  expect(Object.values(plain.verdicts)).toContain("FAIL");
+  expect(secret.verdicts).toEqual(plain.verdicts);
+});
+
 test("real rollouts read whole, and no claim passes or fails on them", async ({ skip }) => {
   if (!existsSync(SAMPLES)) console.warn(`NOT CHECKED: real rollouts are missing from ${SAMPLES}`);
   skip(!existsSync(SAMPLES), `${SAMPLES} is missing`);

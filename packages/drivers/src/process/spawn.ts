@@ -70,6 +70,7 @@ export class Process {
     const transcript = (this.#transcript = new Transcript((this.#driver = driver), name));
     const cwd = (this.#cwd = resolve(options.cwd ?? "."));
     const env = { ...process.env, ...options.env };
+    driver.findSecrets(options.env);
     const unref = driver.shared;
     if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) throw new BadInput(`"${name}": ${cwd} is no folder`);
     const program = findProgram(command, env["PATH"] ?? "", cwd) ?? driver.giveUp(missingProgram(command, install));

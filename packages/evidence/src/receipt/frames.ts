@@ -1,6 +1,6 @@
 /** The container: frames under a SHA-256 chain. docs/receipts.md specifies it. */
 import { createHash } from "node:crypto";
-import { closeSync, fsyncSync, openSync, writeFileSync } from "node:fs";
+import { closeSync, fsyncSync, openSync, renameSync, writeFileSync } from "node:fs";
 import { BadInput, onFile } from "../bad-input.js";
 import { LIMITS } from "../value/limits.js";
 import { reading } from "./cursor.js";
@@ -21,7 +21,7 @@ export class FrameWriter {
   #before = PREAMBLE;
   #failure: unknown;
 
-  constructor(readonly path: string) {
+  constructor(public path: string) {
     this.#fd = onFile(path, () => openSync(path, "wx"));
   }
 
@@ -38,6 +38,11 @@ export class FrameWriter {
       writeFileSync(fd, Buffer.concat([this.#before, head, payload, this.#link]));
       this.#before = Buffer.alloc(0);
     });
+  }
+
+  moveTo(path: string): void {
+    onFile(path, () => renameSync(this.path, path));
+    this.path = path;
   }
 
   /** The end of the chain so far. */

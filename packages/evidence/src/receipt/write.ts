@@ -3,9 +3,9 @@ import { accessSync, constants, existsSync, mkdirSync, renameSync, rmSync } from
 import { join } from "node:path";
 import { BadInput, onFile } from "../bad-input.js";
 import type { Event } from "../events.js";
-import { encode } from "../value/codec.js";
+import { decodeEach, encode } from "../value/codec.js";
 import { LIMITS } from "../value/limits.js";
-import { FRAME, FrameWriter } from "./frames.js";
+import { FRAME, FrameWriter, scanFrames } from "./frames.js";
 import { verifyReceipt } from "./read.js";
 import type { ReceiptContent, ReceiptHeader, ReceiptSummary, RunEnd, RunStart } from "./receipt.js";
 
@@ -28,13 +28,13 @@ export function prepareFolder(folder: string): void {
 
 /** Writes a receipt as its parts become known. Until `seal`, the file is `*.partial.receipt` and is not whole. */
 export class ReceiptWriter {
-  readonly #frames: FrameWriter;
+  #frames: FrameWriter;
   readonly #stem: string;
 
   constructor(folder: string, header: ReceiptHeader) {
     prepareFolder(folder);
     this.#stem = join(folder, slug(header.name));
-    this.#frames = new FrameWriter(`${this.#stem}-${randomBytes(6).toString("hex")}.partial.receipt`);
+    this.#frames = new FrameWriter(this.#partialPath());
     try {
       this.#frames.append(FRAME.header, encode(header));
     } catch (error) {
@@ -63,6 +63,26 @@ export class ReceiptWriter {
       this.#frames.append(FRAME.events, Buffer.concat(batch));
       [batch, size] = [[], 0];
     });
+  }
+
+  /** Puts in the file's place one whose events have been changed. The old one stays until the new one is complete. */
+  rewriteEvents(change: (event: Event) => Event): void {
+    const { path } = this;
+    const old = this.#frames;
+    const fresh = (this.#frames = new FrameWriter(this.#partialPath()));
+    try {
+      const { digest } = scanFrames(path, new Set(Object.values(FRAME)), (type, payload) => {
+        if (type === FRAME.events) this.events((decodeEach(payload!) as Event[]).map(change));
+        else fresh.append(type, payload!);
+      });
+      if (digest !== old.digest) throw new BadInput(`${path}: changed by something else while its run was under way`);
+      fresh.moveTo(path);
+    } catch (error) {
+      this.discard();
+      this.#frames = old;
+      throw error;
+    }
+    old.close();
   }
 
   endRun(end: RunEnd): void {
@@ -98,6 +118,10 @@ export class ReceiptWriter {
   discard(): void {
     this.#frames.close();
     rmSync(this.path, { force: true });
+  }
+
+  #partialPath(): string {
+    return `${this.#stem}-${randomBytes(6).toString("hex")}.partial.receipt`;
   }
 }
 

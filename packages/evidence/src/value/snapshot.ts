@@ -23,6 +23,8 @@ export interface SnapshotOptions {
   maxBytes?: number;
   /** Rewrites every string, keys included. */
   text?(text: string): string;
+  /** Rewrites the names of fields, in place of `text`. */
+  key?(key: string): string;
   /** Rewrites every run of bytes. */
   bytes?(bytes: Buffer): Buffer;
   /** Rewrites a field of an error, before `text` sees it. */
@@ -99,6 +101,10 @@ class Copier {
     return this.options.text ? this.options.text(text) : text;
   }
 
+  #key(key: string): string {
+    return this.options.key ? this.options.key(key) : this.#text(key);
+  }
+
   #keep<T>(original: object, copy: T): T {
     const count = (this.#few?.count ?? 0) + 1;
     if (count <= FEW_OBJECTS) this.#few = { original, copy, count, earlier: this.#few };
@@ -122,7 +128,7 @@ class Copier {
   #fields(from: object, to: object, depth: number): object {
     for (const key of Object.keys(from)) {
       this.#spend(key.length);
-      setField(to, this.#text(key), this.copy(this.#read(from, key), depth + 1));
+      setField(to, this.#key(key), this.copy(this.#read(from, key), depth + 1));
     }
     return to;
   }
@@ -199,7 +205,7 @@ class Copier {
       const read = this.#read(error, key);
       const field = this.options.errorField ? this.options.errorField(key, read) : read;
       const enumerable = Object.prototype.propertyIsEnumerable.call(error, key);
-      setField(copy, this.#text(key), this.copy(field, depth + 1), enumerable);
+      setField(copy, this.#key(key), this.copy(field, depth + 1), enumerable);
     }
     return copy;
   }

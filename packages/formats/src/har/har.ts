@@ -1,5 +1,5 @@
 /** HAR 1.2 (w3c.github.io/web-performance/specs/HAR/Overview.html), read one entry at a time. */
-import { type Event, runOf, Secrets } from "#evidence";
+import { type Event, runOf } from "#evidence";
 import { type Format, gapAt } from "../format.js";
 import type { Source } from "../source/source.js";
 import { Cursor, CUT } from "../syntax/cursor.js";
@@ -15,24 +15,18 @@ export const har: Format = {
     return /^\{\s*"log"\s*:\s*\{/.test(text) || (text.startsWith("{") && /"log"\s*:\s*\{[^]*"entries"\s*:/.test(text));
   },
   read(source) {
-    const secrets = new Secrets();
-    const recorded: Event[] = [];
+    const events: Event[] = [];
     let origin: bigint | undefined;
     const cutAt = readEntries(source, ({ started, duration, ...exchange }, line) => {
-      for (const message of [exchange.input, exchange.output]) {
-        if (message) message.headers = secrets.concealHeaders(message.headers);
-      }
       const nanoseconds = Number(started - (origin ??= started));
       // Summed in whole nanoseconds, so that an end and a start that are equal in the file stay equal.
       const endTime = duration === undefined ? undefined : (nanoseconds + Math.round(duration * 1e6)) / 1e6;
       const places = { id: 0, start: 0, end: undefined, time: nanoseconds / 1e6, endTime, source: source.place(line) };
-      recorded.push({ kind: "action", via: "http", name: "http", actor: "client", ...places, ...exchange });
+      events.push({ kind: "action", via: "http", name: "http", actor: "client", ...places, ...exchange });
     });
-    // Only now are all the secrets known: a token is in the body that issues it before it is in any header.
-    const events = recorded.map((event) => secrets.redactEvent(event));
     orderByTime(events);
     if (cutAt !== undefined) events.push(gapAt(events, source, cutAt, "the file is cut short"));
-    return { run: runOf(events, { secrets: secrets.count }), notes: [] };
+    return { run: runOf(events), notes: [] };
   },
 };
 

@@ -81,7 +81,10 @@ export function copyOf<T>(value: T, seen?: Map<object, unknown>): T {
   return Object.setPrototypeOf(copy, Object.getPrototypeOf(value)) as T;
 }
 
-const redacted = (): Error => new Undecidable(doubt("redacted", "the model read a redacted secret"));
+const redacted = (): Error =>
+  new Undecidable(
+    doubt("redacted", "the model read a redacted secret (if it is none, pass its field's name to world.reveal)"),
+  );
 
 /** Gives equal values one representative, so that `===` and `Map` compare them. `undefined` is `null`. */
 export class Representatives {

@@ -91,6 +91,22 @@ test("a secret that is named after it was journalled is nowhere on disk afterwar
   expect(readReceipt(path).runs[0].events[0].value.map(String)).toEqual(["⟦secret 2⟧", "⟦secret 3⟧"]);
 });
 
+test("a secret that is learnt late is gone from the partial file of a killed run", async () => {
+  const cwd = live(`
+    observe("early", ["late-named", "late-found-1"]);
+    await pause(200);
+    world.secret("late-named");
+    observe("later", { token: "late-found-1" });
+    await pause(200_000);`);
+  const running = inquest(["run"], { cwd });
+  const values = () => salvageReceipt(receiptsIn(cwd)[0]).runs[0].events.map(({ value }) => value);
+  await expect.poll(values, { timeout: 60_000 }).toHaveLength(2);
+  running.child.kill("SIGKILL");
+  await running;
+  expect(values().slice(0, 2)).toEqual([["⟦secret 1⟧", "⟦secret 2⟧"], { token: "⟦secret 2⟧" }]);
+  expect(receiptsIn(cwd).map((path) => readFileSync(path).includes("late-"))).toEqual([false]);
+});
+
 test("a secret in the input leaves no journal behind", async () => {
   const cwd = live("world.secret(input);", 'input: fc.constant("hunter22")');
   expect([(await inquest(["run"], { cwd })).code, receiptsIn(cwd)]).toEqual([2, []]);

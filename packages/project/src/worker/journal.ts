@@ -5,6 +5,9 @@ import type { Reply } from "./wire.js";
 
 const FLUSH_MS = 50;
 const FLUSH_EVENTS = 256;
+/** A long run may learn a secret with each request, so rewriting its file gets this much time, and this share more. */
+const REWRITE_MS = 500;
+const REWRITE_SHARE = 0.05;
 
 interface Surroundings {
   send(reply: Reply): void;
@@ -34,16 +37,34 @@ export class Journals {
     this.surroundings.send({ type: "journal", path: writer.path });
 
     const pending = new Map<number, Event>();
+    const began = performance.now();
+    let rewritingMs = 0;
+    /** Set while the file may hold a secret. */
+    let redact: ((event: Event) => Event) | undefined;
+    const rewrite = (isLast = false): void => {
+      const now = performance.now();
+      if (!redact || (!isLast && rewritingMs > REWRITE_MS + (now - began) * REWRITE_SHARE)) return;
+      for (const [id, event] of pending) pending.set(id, redact(event));
+      this.#attempt(() => writer.rewriteEvents(redact!));
+      redact = undefined;
+      rewritingMs += performance.now() - now;
+    };
     const flush = (): void => {
-      const events = [...pending.values()];
+      rewrite();
+      const events = [...pending.values()].map((event) => redact?.(event) ?? event);
       pending.clear();
       this.#attempt(() => writer.events(events));
     };
     const timer = setInterval(flush, FLUSH_MS).unref();
     return {
       put: (event) => void (pending.set(event.id, event).size >= FLUSH_EVENTS && flush()),
+      redact(latest) {
+        redact = latest;
+        rewrite();
+      },
       close: () => {
         clearInterval(timer);
+        rewrite(true);
         flush();
         const digest = writer.close();
         return this.#insist(() => this.#readBack(writer.path, digest));

@@ -1,5 +1,5 @@
 /**
- * Keeps secrets out of a schedule, and the schedule fit to follow. An actor `customer-1` that sends `Bearer customer-1`
+ * Keeps secrets out of a schedule, and the schedule fit to follow. An actor `customer-1` that calls `secret` on that text
  * has a name that turns secret after its first step. A replay could not tell at that step which placeholder will be its
  * own, so the schedule calls it by its number.
  */

@@ -19,12 +19,15 @@ export interface RecorderOptions {
   root: string;
   /** How many events get a source line. A stack costs more than all the rest of a step. */
   sources: number;
-  /** Keeps the events in place of memory, with the secrets named so far replaced. */
+  /** Keeps the events in place of memory, with the secrets learnt so far replaced. */
   journal?: EventStore | undefined;
 }
 
 /** One run's events, in the order of a counter. */
 export class Recorder {
+  readonly secrets: Secrets = new Secrets(() =>
+    this.options.journal?.redact((event) => this.secrets.redactEvent(event)),
+  );
   readonly ambient: Run["ambient"] = [];
   /** Events were left out, since there were too many. */
   isFull = false;
@@ -32,15 +35,10 @@ export class Recorder {
   readonly #events: Event[] = [];
   #open: Set<Event> | undefined;
   #count = 0;
-  #secrets: Secrets | undefined;
   #place = 0;
   #closed = false;
 
   constructor(private readonly options: RecorderOptions) {}
-
-  get secrets(): Secrets {
-    return (this.#secrets ??= new Secrets());
-  }
 
   /** How many events there are so far. */
   get count(): number {
@@ -48,12 +46,12 @@ export class Recorder {
   }
 
   get secretCount(): number {
-    return this.#secrets?.count ?? 0;
+    return this.secrets.count;
   }
 
   /** A name as the record may hold it. */
   masked(name: string): string {
-    return this.#secrets ? (this.#secrets.redact(name) as string) : name;
+    return this.secrets.redact(name) as string;
   }
 
   /** The actions and calls whose outcome is not yet known. */
@@ -144,12 +142,13 @@ export class Recorder {
   /** Ends the record, and returns its events with their secrets replaced. */
   close(): Event[] {
     this.#closed = true;
+    const { secrets } = this;
     const { journal } = this.options;
     // An open event is changed in place, as when it takes effect.
     if (journal) for (const event of this.unended) this.#journal(event);
+    else for (const event of this.#events) secrets.findInEvent(event);
     const events = journal?.close() ?? this.#events;
-    const secrets = this.#secrets;
-    if (secrets) events.forEach((event, id) => (events[id] = secrets.redactEvent(event)));
+    if (secrets.count > 0) events.forEach((event, id) => (events[id] = secrets.redactEvent(event)));
     return events;
   }
 
@@ -176,7 +175,8 @@ export class Recorder {
     const { journal } = this.options;
     if (!journal) return;
     (this.#open ??= new Set())[isUnended(event) ? "add" : "delete"](event);
-    journal.put(this.#secrets?.redactEvent(event) ?? event);
+    this.secrets.findInEvent(event);
+    journal.put(this.secrets.redactEvent(event));
   }
 }
 

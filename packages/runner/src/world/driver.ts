@@ -145,6 +145,11 @@ export class Driver {
     return this.#run.recorder.secrets.concealHeaders(headers);
   }
 
+  /** Learns the credentials in a value that is not recorded, such as a process's environment. */
+  findSecrets(value: unknown): void {
+    this.#run.recorder.secrets.findIn(value);
+  }
+
   /** Answers global `fetch` until the run ends. */
   takeOverFetch(answer: typeof fetch): void {
     takeOverFetch(this.#run, answer);

@@ -51,7 +51,7 @@ export class Resources {
       try {
         await dispose?.((await value) as never);
       } catch (error) {
-        troubles.push(secrets.redact(`could not dispose of "${key}": ${messageOf(error)}`) as string);
+        troubles.push(secrets.conceal(`could not dispose of "${key}": ${messageOf(error)}`) as string);
       }
     }
     this.secrets.length = this.ambient.length = 0;

@@ -87,6 +87,8 @@ export interface World<I = unknown> {
   defer(cleanUp: () => unknown): void;
   /** Keeps a value out of everything recorded, and returns it. */
   secret<T extends string | Uint8Array>(value: T): T;
+  /** Records what stands under this name, such as `token`, although the name says that it is a credential. */
+  reveal(name: string): void;
   /** Random numbers from 0 up to 1 that depend only on the seed, the run's number and the stream's name. */
   random(stream: string): () => number;
   /** What drivers are built from. */

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { BadInput } from "#evidence";
+import { BadInput, Environment } from "#evidence";
 import { seesImports } from "../io/peers.js";
 import { Rng } from "../rng.js";
 import { isThenable, observe } from "../run/act.js";
@@ -18,6 +18,8 @@ const RESOURCE_TIMEOUT_MS = 120_000;
 export function worldOf(run: Execution): World {
   const { host, resources, recorder, scenario, origin } = run;
   const driver = new Driver(run);
+  recorder.secrets.input = run.plan.recordedInput;
+  recorder.secrets.environment = () => Environment.of(scenario);
   for (const secret of resources.secrets) recorder.secrets.add(secret);
   recorder.ambient.push(...resources.ambient);
 
@@ -69,6 +71,11 @@ export function worldOf(run: Execution): World {
       if (resources.making > 0) resources.secrets.push(value);
       recorder.secrets.add(value);
       return value;
+    },
+
+    reveal(name) {
+      if (typeof name !== "string") throw new BadInput(`reveal() needs a name, and got ${typeof name}`);
+      recorder.secrets.reveal(name);
     },
 
     random(stream) {

@@ -49,7 +49,8 @@ export function readShell(source: string): Script {
     else visit(parse(nested), repeats, depth + 1);
   }
 
-  visit(parse(source), false, 0);
+  // A secret's placeholder has a space in it, which would make a program of its second half.
+  visit(parse(source.replaceAll("⟦secret ", "⟦secret_")), false, 0);
   return script;
 }
 
