@@ -41,8 +41,11 @@ describe("an address", () => {
 });
 
 test("the optional packages come from the first folder that has them, and their absence is bad input", () => {
-  const own = scratch({ "node_modules/bullmq/index.js": "exports.isTheirs = true;" });
-  expect(() => loadPeers([own])).toThrow(/needs ioredis, which is not installed: npm install/);
+  const own = scratch({
+    "node_modules/bullmq/index.js": "exports.isTheirs = true;",
+    "node_modules/bullmq/package.json": '{ "version": "6.0.0" }',
+  });
+  expect(() => loadPeers([own])).toThrow(/needs ioredis 5.0 or later, which is not installed: npm install/);
   expect(loadPeers([own, ROOT]).bullmq).toEqual({ isTheirs: true });
 });
 

@@ -25,3 +25,4 @@ export { type Worker, WorkerLost } from "./worker/worker.js";
 export { type FileOutcome, runVitest, type TestOutcome } from "./vitest.js";
 export { initProject } from "./init.js";
 export { changeFromNow } from "./watch.js";
+export { optionalPackage } from "./optional-package.js";

@@ -2,12 +2,11 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { stripVTControlCharacters } from "node:util";
-import { BadInput } from "#evidence";
+import { optionalPackage } from "./optional-package.js";
 import { type FileOutcome, type Report, REPORT_FILE } from "./vitest-report.js";
 
 export type { FileOutcome, TestOutcome } from "./vitest-report.js";
@@ -15,21 +14,13 @@ export type { FileOutcome, TestOutcome } from "./vitest-report.js";
 const LAST_WORDS = 2000;
 const REPORTER = fileURLToPath(new URL("./vitest-reporter.js", import.meta.url));
 
-function programIn(root: string): string {
-  try {
-    return join(dirname(createRequire(join(root, "package.json")).resolve("vitest/package.json")), "vitest.mjs");
-  } catch {
-    throw new BadInput(`${root}: vitest is not installed here: npm install --save-dev vitest`);
-  }
-}
-
 /** The outcome of each of these test files, by its absolute path. `pattern` keeps the tests whose full names match. */
 export async function runVitest(
   root: string,
   files: readonly string[],
   pattern?: string,
 ): Promise<Map<string, FileOutcome>> {
-  const program = programIn(root);
+  const program = join(optionalPackage("vitest", "Running tests", [root]), "vitest.mjs");
   const folder = mkdtempSync(join(tmpdir(), "inquest-vitest-"));
   const reportFile = join(folder, "report.json");
   try {
