@@ -1,4 +1,5 @@
 export type { ReadOptions } from "./format.js";
+export { har } from "./har/har.js";
 export { type History, looksLikeHistory, readHistory } from "./history.js";
 export { rolloutRun } from "./rollout/format.js";
 export { Source } from "./source/source.js";

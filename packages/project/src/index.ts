@@ -18,7 +18,7 @@ export { type ReplayOptions, replayReceipt } from "./replay.js";
 export { findRoot, projectPath, trustedPath } from "./root.js";
 export { randomSeed, runFiles, type SearchOptions, searchScenario } from "./run.js";
 export type { Described, ScenarioRef, SearchArgument, WithModules } from "./scenario-jobs.js";
-export { describeJob, loadFile, scenariosIn, searchJob, withScenario } from "./scenario-jobs.js";
+export { describeJob, keepResourcesFor, loadFile, scenariosIn, searchJob, withScenario } from "./scenario-jobs.js";
 export { describeFile, findScenarios, SCENARIO_FILES, scenarioOf } from "./scenarios.js";
 export { type Job, job, type Workplace } from "./worker/job.js";
 export { type Worker, WorkerLost } from "./worker/worker.js";

@@ -57,6 +57,13 @@ export function scenariosIn(exports: Record<string, unknown>, file: string): Map
   return new Map([...found].sort(([, [, a]], [, [, b]]) => a.serial - b.serial));
 }
 
+/** Disposes of the shared resources, unless they were made for this file's scenarios. */
+export async function keepResourcesFor({ loader, session }: Workplace, file: string): Promise<void> {
+  const owner = JSON.stringify([file, loader.copy]);
+  if (owner !== resourceOwner) await session.resources.dispose();
+  resourceOwner = owner;
+}
+
 /** Loads a scenario and hands it to `use`. A misuse of the API that shows on the way is blamed on its file. */
 export async function withScenario<T>(
   workplace: Workplace,
@@ -66,9 +73,7 @@ export async function withScenario<T>(
 ): Promise<T> {
   const [, scenario] = scenariosIn(await loadFile(workplace, file, overlay ?? mutation), file).get(name) ?? [];
   if (!scenario) throw new BadInput(`${file} exports no scenario named "${name}"`);
-  const owner = JSON.stringify([file, workplace.loader.copy]);
-  if (owner !== resourceOwner) await workplace.session.resources.dispose();
-  resourceOwner = owner;
+  await keepResourcesFor(workplace, file);
   try {
     return await use(scenario);
   } catch (error) {
