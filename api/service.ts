@@ -1,2 +1,2 @@
 /** Schedules an unedited service, in processes of its own. */
-export type * from "#service";
+export * from "#service";

@@ -10,3 +10,13 @@ export type { Readiness } from "./process/readiness.js";
 export { type Process, spawn, type SpawnOptions } from "./process/spawn.js";
 export { type Link, proxy, type ProxyOptions, type ProxyTarget, type TcpProxy } from "./proxy/proxy.js";
 export type { Direction } from "./proxy/relay.js";
+
+// The parts from which `#service` is built.
+export { Connections } from "./http/connections.js";
+export { Exchange } from "./http/exchange.js";
+export type { Outgoing } from "./http/recorded-exchange.js";
+export { clientOf } from "./http/http.js";
+export { Reply } from "./http/reply.js";
+export { Life } from "./process/life.js";
+export { isListening, LOOPBACK } from "./process/ports.js";
+export { findProgram, missingProgram } from "./process/program.js";

@@ -15,3 +15,4 @@ export { troupe } from "./troupe.js";
 export type { Driver } from "./world/driver.js";
 export { presets } from "./world/libraries/presets.js";
 export type * from "./world/types.js";
+export { type Access, Decoder, type WireCall } from "./protocols/index.js";

@@ -1,1 +1,5 @@
-export type { Column, StoreKind, Table } from "./stores/store.js";
+export type { Checkpoint, StoreAccess } from "./deployment.js";
+export type { ServiceOptions } from "./options.js";
+export type { PlainService, Replica } from "./plain.js";
+export { type Service, service } from "./service.js";
+export type { Column, ContentsOptions, StoreKind, Table } from "./stores/store.js";

@@ -86,12 +86,7 @@ export function http(
   const prefix = base.origin + base.pathname.replace(/\/$/, "");
 
   const transport: Transport = {
-    resolve: (input) =>
-      new URL(
-        typeof input === "string" && !/^(?:[a-z]+:\/\/|data:|blob:)/i.test(input)
-          ? `${prefix}/${input.replace(/^\//, "")}`
-          : input,
-      ),
+    resolve: resolverFrom(prefix),
     send(outgoing) {
       const { origin } = outgoing.url;
       if (origin === base.origin) return sender.send(outgoing, home);
@@ -113,6 +108,24 @@ export function http(
   }
   for (const origin of taken) takeovers.get(world)!.set(origin, (outgoing) => sender.send(outgoing, home));
 
+  return clientOver(transport);
+}
+
+const resolverFrom =
+  (prefix: string): Transport["resolve"] =>
+  (input) =>
+    new URL(
+      typeof input === "string" && !/^[a-z]+:\/\//i.test(input) ? `${prefix}/${input.replace(/^\//, "")}` : input,
+    );
+
+/** A client whose paths start at `origin`, over another way of sending. */
+export const clientOf = (
+  origin: string,
+  send: Transport["send"],
+  ambient: Transport["ambient"] = () => undefined,
+): Http => clientOver({ resolve: resolverFrom(origin), send, ambient });
+
+function clientOver(transport: Transport): Http {
   return {
     fetch: (input, init) => fetchThrough(transport, input, init),
     async request(path, { method = "GET", headers, body = NO_BODY, signal } = {}) {

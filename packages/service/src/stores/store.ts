@@ -9,6 +9,8 @@ export interface Column {
   sequence: boolean;
   /** It is part of the primary key. */
   key: boolean;
+  /** The table that a foreign key on it points to. */
+  references?: string;
 }
 
 /** A table of a database, the keys of a Redis, or the files of a folder. */
@@ -29,15 +31,20 @@ export interface ContentsOptions {
 /** A throwaway store. `State` is whatever it needs to return to an earlier moment. */
 export interface Store<State = unknown> {
   readonly kind: StoreKind;
-  /** A server's port, or a folder's path. */
-  readonly location: number | string;
-  /** The value of its environment variable, for a client that reaches it at this location. */
-  address(location: number | string): string;
-  /** Keeps the present state. Writes are tracked from the first checkpoint on. */
+  /** A server's loopback port, or none for a folder. */
+  readonly port?: number;
+  /** The value of its environment variable, for a client that reaches a server through this port. */
+  address(port?: number): string;
+  /** Keeps the state in which the service is first started. Nothing may be connected. */
+  keepOrigin(): Promise<void>;
+  /** Returns to that state, and forgets every checkpoint. The service has been stopped. */
+  renew(): Promise<void>;
+  /** Keeps the present state. */
   checkpoint(): Promise<State>;
-  restore(state: State): Promise<void>;
+  /** Returns to a checkpoint under a running service, or says false if only `renew` can undo what it did. */
+  restore(state: State): Promise<boolean>;
+  skipSequences?(): Promise<void>;
   contents(options: ContentsOptions): Promise<Omit<Table, "store" | "kind">[]>;
-  close(): Promise<void>;
 }
 
 export const column = (name: string, type: string, key = false): Column => ({ name, type, sequence: false, key });

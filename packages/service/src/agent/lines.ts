@@ -1,0 +1,62 @@
+/**
+ * Finds the line of the service that a statement comes from. A pool or a query builder writes from a callback of its
+ * own, so the stacks at which the request lately began something are searched too.
+ */
+import { readFileSync } from "node:fs";
+import { isAbsolute, join, sep } from "node:path";
+import { fileURLToPath } from "node:url";
+import type { Origin } from "./messages.js";
+import type { Owner } from "./owners.js";
+
+type Frame = NonNullable<Origin["frame"]>;
+
+const OUR_FOLDER = fileURLToPath(new URL("../../../", import.meta.url));
+const FRAME = /^\s+at (?:async )?(?:.*? \()?(.+?):(\d+):\d+\)?$/gm;
+const PACKAGE = /.*[/\\]node_modules[/\\]((?:@[^/\\]+[/\\])?[^/\\]+)/;
+const DEPTH = 40;
+/** Reading a stack costs far more than taking it. */
+const STACKS_KEPT = 40;
+
+export function noteStack({ stacks }: Owner): void {
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = DEPTH;
+  if (stacks.push(new Error()) > STACKS_KEPT) stacks.shift();
+  Error.stackTraceLimit = stackTraceLimit;
+}
+
+function framesOf({ stack }: { stack?: string }): Frame[] {
+  return [...String(stack).matchAll(FRAME)].flatMap(([, place, line]) => {
+    const file = place!.startsWith("file:") ? fileURLToPath(place!) : place!;
+    return isAbsolute(file) && !file.startsWith(OUR_FOLDER) ? [{ file, line: Number(line) }] : [];
+  });
+}
+
+const packageOf = ({ file }: Frame): string | undefined => PACKAGE.exec(file)?.[1]!.replace(sep, "/");
+
+function dependenciesOf(cwd: string): string[] {
+  try {
+    return Object.keys(JSON.parse(readFileSync(join(cwd, "package.json"), "utf8")).dependencies);
+  } catch {
+    return [];
+  }
+}
+
+let dependencies: string[] | undefined;
+
+/**
+ * The nearest line outside `node_modules`. A service that only configures a package has none, and gets the nearest
+ * in a package that it names, other than the store's own client.
+ */
+export function lineOf(owner: Owner, cwd: string, hasClient: boolean): Frame | undefined {
+  noteStack(owner);
+  const frames: Frame[] = [];
+  for (const stack of owner.stacks.toReversed()) {
+    const found = framesOf(stack);
+    const own = found.find((frame) => packageOf(frame) === undefined);
+    if (own) return own;
+    frames.push(...found);
+  }
+  const client = hasClient && frames[0] && packageOf(frames[0]);
+  const named = (dependencies ??= dependenciesOf(cwd)).filter((name) => name !== client);
+  return frames.find((frame) => named.includes(packageOf(frame)!));
+}
