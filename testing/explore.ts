@@ -1,5 +1,5 @@
 /** For tests: searches a scenario in this process, with no worker and no receipt. */
-import { searchInProcess } from "../packages/generate/src/in-process.js";
+import { searchInProcess } from "../packages/explore/src/in-process.js";
 import { scenario } from "../packages/runner/src/index.js";
 import { ROOT } from "./project.js";
 

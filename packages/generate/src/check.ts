@@ -1,7 +1,8 @@
-/** `generate --check`: the suite is up to date, and a real vitest gives it the verdicts that `replay` gives. */
+/** `generate --check`: the suite is up to date, and the real runner gives it the verdicts that `replay` gives. */
 import { relative } from "node:path";
 import type { ReceiptContent, Verdict } from "#evidence";
-import { type Project, runVitest, type TestOutcome } from "#project";
+import { type Project, type TestOutcome } from "#project";
+import { runTests } from "./runners.js";
 import { stateOf, type SuiteEntry, type SuiteOptions } from "./suite.js";
 import { verdictsToday } from "./verdicts.js";
 
@@ -22,24 +23,28 @@ export async function checkSuite(
     .flatMap(({ file, state }) => (state === "current" ? [] : `${relative(".", file)} ${STATES[state]}`));
   if (stale.length > 0) return stale;
 
+  const { runner } = options;
   const today: ReceiptContent[] = [];
   for (const { origin, receipt } of entries)
     today.push(await verdictsToday(project, origin, receipt, options.scenario));
-  const files = await runVitest(
+  const files = await runTests(
+    runner,
     project.root,
     entries.map(({ testFile }) => testFile),
   );
   return entries.flatMap(({ testFile, claims }, at) => {
     const { tests, trouble } = files.get(testFile)!;
     const file = relative(".", testFile);
-    if (tests.length === 0) return `${file}: vitest ran none of its tests: ${trouble}`;
+    if (tests.length === 0) return `${file}: ${runner} ran none of its tests: ${trouble}`;
     return claims.flatMap((name) => {
       const verdict = today[at]!.claims.find((claim) => claim.name === name)?.verdict ?? "INCONCLUSIVE";
       const status = statusFor(verdict, name === today[at]!.expectFail, options);
       const test = tests.find(({ title }) => title === name);
-      if (test?.meta["verdict"] === verdict && test.status === status) return [];
-      const got = test ? `${String(test.meta["verdict"] ?? "no verdict")} and ${test.status}` : "not run";
-      return `${file}: "${name}" is ${verdict} on replay, but under vitest it is ${got}`;
+      // Only vitest carries a verdict beside a test's colour.
+      const carried = runner === "vitest" ? [String(test?.meta["verdict"] ?? "no verdict")] : [];
+      if (test?.status === status && carried.every((each) => each === verdict)) return [];
+      const got = test ? [...carried, test.status].join(" and ") : "not run";
+      return `${file}: "${name}" is ${verdict} on replay, but under ${runner} it is ${got}`;
     });
   });
 }

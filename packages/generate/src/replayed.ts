@@ -1,15 +1,14 @@
 /** What a generated test file calls. */
-import { dirname, resolve } from "node:path";
+import { dirname, isAbsolute, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import type { TestContext } from "vitest";
 import { readReceipt } from "#evidence";
 import { Project } from "#project";
 import { explainClaim } from "#report";
-import { type Colouring, colour, failure, type Verdicts } from "./claim-test.js";
+import { type Colouring, colour, failure, type TestContext, type Verdicts } from "./claim-test.js";
 import { verdictsToday } from "./verdicts.js";
 
 export interface ReceiptTestOptions extends Colouring {
-  /** The test file's `import.meta.url`. The paths start from its folder. */
+  /** The test file's `import.meta.url` or `__filename`. The paths start from its folder. */
   from: string;
   receipt: string;
   project: string;
@@ -21,14 +20,15 @@ export interface ReceiptTestOptions extends Colouring {
 
 export interface ReceiptTests {
   /** The body of the test of one claim. */
-  claim(name: string): (context: TestContext) => Promise<void>;
+  claim(name: string): (context?: TestContext) => Promise<void>;
   /** For `afterAll`: fails if a claim that has no test yet does not pass. */
   newerClaims(): Promise<void>;
 }
 
 /** The tests of one receipt. It is replayed, or its stored evidence judged, once for all of them. */
 export function receiptTests(options: ReceiptTestOptions): ReceiptTests {
-  const near = (path: string): string => resolve(dirname(fileURLToPath(options.from)), path);
+  const from = isAbsolute(options.from) ? options.from : fileURLToPath(options.from);
+  const near = (path: string): string => resolve(dirname(from), path);
   const tested = new Set<string>();
   let verdicts: Promise<Verdicts> | undefined;
 
@@ -45,7 +45,8 @@ export function receiptTests(options: ReceiptTestOptions): ReceiptTests {
   return {
     claim(name) {
       tested.add(name);
-      return async (context) => colour(context, await (verdicts ??= decide()), name, options);
+      // jest takes a function that declares a parameter for one that waits for a callback.
+      return async (...[context]) => colour(context, await (verdicts ??= decide()), name, options);
     },
     async newerClaims() {
       const today = await verdicts?.catch(() => undefined);

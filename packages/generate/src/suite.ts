@@ -4,12 +4,14 @@ import { basename, dirname, join, resolve } from "node:path";
 import { BadInput, onFile, type Receipt, readReceipt, slug } from "#evidence";
 import { findFiles, normalText, type Project, RECEIPT_FILES, scenarioOf, trustedPath } from "#project";
 import type { Colouring } from "./claim-test.js";
+import { extensionFor, type RunnerName } from "./runners.js";
 import { MARKER, type TestPlan, testSource } from "./source.js";
 import { claimsFileOf } from "./verdicts.js";
 
 export interface SuiteOptions extends Colouring {
   /** The suite's folder. */
   out: string;
+  runner: RunnerName;
   /** The scenario's file, if it has moved. */
   scenario?: string | undefined;
 }
@@ -52,16 +54,19 @@ export async function planSuite(
   paths: readonly string[],
   options: SuiteOptions,
 ): Promise<SuiteEntry[]> {
+  if (options.runner === "jest" && options.inconclusive === "skip")
+    throw new BadInput("--inconclusive skip needs vitest or node: a jest test cannot skip itself once it runs");
   const folder = settled(resolve(options.out));
   const entries = new Map<string, SuiteEntry>();
   for (const origin of findFiles(paths, RECEIPT_FILES)) {
     const receipt = readReceipt(origin);
     const stem = join(folder, `${slug(receipt.name)}-${receipt.digest.slice(0, 12)}`);
-    const files = { testFile: `${stem}.test.ts`, receiptFile: `${stem}.receipt` };
+    const files = { testFile: `${stem}.test.${extensionFor(options.runner, project.root)}`, receiptFile: `${stem}.receipt` };
     const { subject, claims } = await subjectOf(project, origin, receipt, options.scenario);
     const source = testSource({
       ...files,
       receipt,
+      runner: options.runner,
       root: project.root,
       subject,
       claims,

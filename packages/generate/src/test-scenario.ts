@@ -1,11 +1,11 @@
 import { dirname, relative, resolve } from "node:path";
 import { describe, test, vi } from "vitest";
 import { BadInput, relocate, writeReceipt } from "#evidence";
+import { searchInProcess, seedFrom } from "#explore";
 import { COMPLETES } from "#oracle";
-import { findRoot, headerOf, randomSeed } from "#project";
+import { findRoot, headerOf } from "#project";
 import { installGlobals, isScenario, type Scenario, STRATEGY_NAMES, type StrategyName } from "#runner";
 import { type Colouring, colour, type Verdicts } from "./claim-test.js";
-import { searchInProcess } from "./in-process.js";
 
 export interface TestScenarioOptions extends Colouring {
   /** By default `INQUEST_SEED`, and else random. */
@@ -28,12 +28,6 @@ function importFresh(specifier: string, from: string, run: object): Promise<unkn
   return vi.importActual(specifier.startsWith(".") ? resolve(dirname(from), specifier) : specifier);
 }
 
-function seedOf({ seed }: TestScenarioOptions): number {
-  const chosen = seed ?? (process.env["INQUEST_SEED"] ? Number(process.env["INQUEST_SEED"]) : randomSeed());
-  if (Number.isSafeInteger(chosen) && chosen >= 0) return chosen;
-  throw new BadInput("a seed, or INQUEST_SEED, must be a whole number of 0 or more");
-}
-
 /** Declares a whole search as vitest tests, one for each claim. It runs in vitest's own process, so mocks apply. */
 export function testScenario(scenario: Scenario, options: TestScenarioOptions = {}): void {
   if (!isScenario(scenario)) throw new BadInput("testScenario() needs a scenario: make it with scenario({ … })");
@@ -41,7 +35,7 @@ export function testScenario(scenario: Scenario, options: TestScenarioOptions = 
   const { runs = scenario.runs, strategy = "mix", shrink } = options;
   if (!Number.isSafeInteger(runs) || runs < 1) throw new BadInput("runs must be a whole number of 1 or more");
   if (!STRATEGY_NAMES.includes(strategy)) throw new BadInput(`strategy must be one of ${STRATEGY_NAMES.join(", ")}`);
-  const seed = seedOf(options);
+  const seed = seedFrom(options.seed);
   let searched: Promise<{ verdicts: Verdicts; footer: string[] }> | undefined;
 
   async function searchOnce(): NonNullable<typeof searched> {

@@ -8,11 +8,10 @@ export function claimsFileOf({ kind, file, settings }: Receipt): string | undefi
   return kind === "history" ? file : typeof given === "string" ? given : undefined;
 }
 
-/** Whether running it again could not repeat it: an imported history, a live run, or a verdict of `judge --claims`. */
+/** Whether it has no system to run again: an imported history, or a verdict of `judge --claims`. */
 export const isStoredEvidence = (receipt: Receipt): boolean =>
   receipt.kind === "history" ||
-  claimsFileOf(receipt) !== undefined ||
-  receipt.runs.some(({ clock }) => clock === "real");
+  claimsFileOf(receipt) !== undefined;
 
 /** Today's verdicts on the receipt at `path`. `scenario` is the scenario's file, if it has moved. */
 export async function verdictsToday(

@@ -1,17 +1,18 @@
 import { relative } from "node:path";
 import { Option } from "commander";
 import { EXIT } from "#evidence";
-import { checkSuite, planSuite, type SuiteOptions, writeSuite } from "#generate";
+import { checkSuite, planSuite, RUNNER_NAMES, type SuiteOptions, writeSuite } from "#generate";
 import { withProject } from "#project";
 import { oneLine } from "#report";
 import type { DefineCommand } from "../program.js";
 
 const define: DefineCommand = (command) =>
   command
-    .description("write a vitest file for each receipt")
+    .description("write a test file for each receipt")
     .argument("<paths...>", "receipts, or folders of them")
     .option("--out <dir>", "the suite's folder", "generated")
-    .option("--check", "write nothing; fail if the suite is out of date, or vitest and replay disagree")
+    .addOption(new Option("--runner <name>", "the test runner").choices(RUNNER_NAMES).default("vitest"))
+    .option("--check", "write nothing; fail if the suite is out of date, or its runner and replay disagree")
     .addOption(
       new Option("--inconclusive <what>", "what an INCONCLUSIVE claim's test does")
         .choices(["fail", "skip"])
@@ -25,7 +26,7 @@ const define: DefineCommand = (command) =>
         if (!options.check) writeSuite(entries);
         const problems = options.check ? await checkSuite(project, entries, options) : [];
         const files = entries.map(({ testFile }) => relative(".", testFile));
-        const agreed = `${files.length} generated ${files.length === 1 ? "file is" : "files are"} up to date, and vitest agrees with replay`;
+        const agreed = `${files.length} generated ${files.length === 1 ? "file is" : "files are"} up to date, and ${options.runner} agrees with replay`;
         const lines = problems.length > 0 ? problems : options.check ? [agreed] : files.map((file) => `wrote ${file}`);
         console.log(options.json ? JSON.stringify({ files, problems }, null, 2) : lines.map(oneLine).join("\n"));
         process.exitCode = problems.length > 0 ? EXIT.FAIL : project.interrupted ? EXIT.INCONCLUSIVE : EXIT.PASS;

@@ -1,0 +1,41 @@
+import { EXIT } from "#evidence";
+import { exploreSuite, leftOutLines, type SuiteSearchOptions } from "#explore";
+import { withProject } from "#project";
+import { progress } from "#report";
+import { type OutputOptions, present, withOutputOptions } from "../output.js";
+import type { DefineCommand } from "../program.js";
+import { onceOrWatching, withSearchOptions } from "../search.js";
+
+type Options = SuiteSearchOptions & OutputOptions & { watch?: true };
+
+const define: DefineCommand = (command) =>
+  withOutputOptions(
+    withSearchOptions(
+      command
+        .description("search each test of an unedited vitest suite for an order in which it fails")
+        .argument("[arguments...]", "vitest's own: filters, --config, --project, -t and the rest")
+        .allowUnknownOption(),
+      {
+        runs: "runs for each test; with no --time either, 100 or what fits in 3s",
+        time: "a budget for each test, such as 30s",
+        name: "only the tests whose names hold this",
+        shard: "only the i-th of n parts of the test files",
+      },
+    ),
+  ).action((args: string[], options: Options) => onceOrWatching(options, () => exploreOnce(args, options)));
+
+async function exploreOnce(args: string[], options: Options): Promise<"interrupted" | "done"> {
+  const line = progress();
+  return withProject(async (project) => {
+    const { results, leftOut } = await exploreSuite(project, args, { ...options, onProgress: line.update }).finally(line.clear);
+    const lines = [
+      ...(leftOut.length > 0 ? [`Left out: ${leftOut.length}`, ...leftOutLines(leftOut)] : []),
+      ...(results.length === 0 ? ["INCONCLUSIVE: no test was searched."] : []),
+    ];
+    present(results, options, { lines, json: { leftOut }, hidesPasses: true });
+    if (project.interrupted) process.exitCode ||= EXIT.INCONCLUSIVE;
+    return project.interrupted ? "interrupted" : "done";
+  });
+}
+
+export default define;

@@ -1,0 +1,101 @@
+/** Decides whether a test that has just passed can be searched, and then searches or replays it. */
+import { BadInput, readReceipt } from "#evidence";
+import type { Budget, Channel, Job } from "../channel.js";
+import { awaitDebugger, isDebugged } from "../debugger.js";
+import { withSession } from "../in-process.js";
+import type { LeftOut } from "../left-out.js";
+import { messageIn, now, type Outcome, TestSession } from "../test-session.js";
+import { type Subject, writeTestReceipt } from "../write-receipt.js";
+
+export interface Candidate {
+  subject: Subject;
+  /** Runs it once, with its hooks. */
+  run(): Promise<void>;
+  /** Milliseconds that its plain run took. */
+  duration: number;
+  /** The tests of its file that ran before it. */
+  earlier: string[];
+}
+
+/** A run under the scheduler may take this long, or this many times as long as the plain one. */
+const RUN_TIMEOUT = { least: 10_000, times: 10 };
+/** A worker is stuck once it has been silent for this many of those: it cannot even time its run out. */
+const SILENT_TIMEOUTS = 3;
+const REFINING_MS = 10_000;
+const PROGRESS_MS = 200;
+
+type Verdict = Pick<LeftOut, "reason" | "message"> | undefined;
+
+/** Why the test cannot be searched, if it cannot. */
+async function obstacleTo(session: TestSession, { run }: Candidate, { seed }: Budget): Promise<Verdict> {
+  // The first run under the scheduler may differ from the later ones, so both must pass.
+  for (let made = 0; made < 2; made++) {
+    const { account } = await session.plain(seed + made);
+    if (account.verdict === "PASS" && account.counts.choices === 0) return { reason: "nothing-to-reorder" };
+    if (account.verdict === "PASS") continue;
+    const passesAgain = await run().then(
+      () => true,
+      () => false,
+    );
+    return { reason: passesAgain ? "differs-under-scheduler" : "not-repeatable", message: messageIn(account) };
+  }
+  return undefined;
+}
+
+export async function examine({ request, folder, tell }: Channel, candidate: Candidate): Promise<void> {
+  const { subject, run, duration, earlier } = candidate;
+  const { name } = subject;
+  const timeout = Math.max(RUN_TIMEOUT.least, RUN_TIMEOUT.times * duration);
+  const working = (runs: number): void =>
+    tell({ kind: "working", name, pid: process.pid, runs, limit: isDebugged() ? undefined : SILENT_TIMEOUTS * timeout });
+
+  function report({ account, milliseconds }: Outcome, origin: { seed: number }, isFinal = true): void {
+    const { path } = writeTestReceipt(folder, subject, account, origin);
+    tell({ kind: "result", name, receipt: path, searchMs: milliseconds, isFinal, earlier });
+  }
+
+  async function search(session: TestSession, budget: Budget): Promise<void> {
+    const obstacle = await obstacleTo(session, candidate, budget);
+    if (obstacle) return tell({ kind: "left-out", name, ...obstacle });
+    const found = await session.search(
+      budget,
+      () => now() + REFINING_MS,
+      (account) => report({ account, milliseconds: 0 }, budget, false),
+    );
+    report(found, budget);
+  }
+
+  async function replay(session: TestSession, job: Job & { kind: "replay" }): Promise<void> {
+    const receipt = readReceipt(job.receipt);
+    // The recorded run was not the first under the scheduler either.
+    const { account } = await session.plain(receipt.seed);
+    if (job.needsGreen && account.verdict !== "PASS")
+      return tell({ kind: "left-out", name, reason: "red", message: messageIn(account) });
+    if (job.debugPort !== undefined) tell({ kind: "working", name, pid: process.pid, runs: 0 });
+    awaitDebugger(job.debugPort);
+    session.host.isDebugged = isDebugged();
+    report(await session.replay(receipt), receipt);
+  }
+
+  const surroundings = {
+    root: request.root,
+    worker: Number(process.env["VITEST_POOL_ID"] ?? 1) - 1,
+    importFresh(): never {
+      throw new BadInput("a test has no world to import with");
+    },
+  };
+  await withSession(
+    surroundings,
+    (host) => new TestSession(host, { name, body: run, timeout }),
+    (session) => {
+      let told = -Infinity;
+      session.onRun = (runs) => {
+        if (now() - told < PROGRESS_MS) return;
+        told = now();
+        working(runs);
+      };
+      const { job } = request;
+      return job.kind === "search" ? search(session, job.budget) : replay(session, job);
+    },
+  );
+}
