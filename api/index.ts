@@ -10,5 +10,7 @@ export type { ActorContext, Actors, InspectContext, Scenario, ScenarioDefinition
 export type { ActOptions, Background, BackgroundContext, ControlOptions, FaultName, FaultOptions } from "#runner";
 export type { CallSpec, Driver, Recording, Strike, World } from "#runner";
 export { presets, scenario } from "#runner";
+// Not through `#explore`, which would load what only the command needs.
+export { explore, type ExploreOptions } from "../packages/explore/src/explore.js";
 // Not through `#drivers`, which would make every scenario wait for undici to load.
 export * from "../packages/drivers/src/live/index.js";

@@ -57,8 +57,11 @@ function withStory(thrown: { error: unknown } | undefined, story: string): unkno
   return error;
 }
 
-const storyOf = (account: Account, footer: string[]): string =>
-  [explainClaim(account, COMPLETES), ...[...account.notes, ...footer].map(oneLine)].join("\n");
+/** `hasError`: the story follows the test's own message, and need not repeat it. */
+function storyOf(account: Account, hasError: boolean, footer: string[]): string {
+  const claims = account.claims.map((claim) => (hasError ? { ...claim, message: "the test threw, under this schedule" } : claim));
+  return [explainClaim({ ...account, claims }, COMPLETES), ...[...account.notes, ...footer].map(oneLine)].join("\n");
+}
 
 export async function exploreBody(
   realm: typeof globalThis,
@@ -140,7 +143,7 @@ export async function exploreBody(
   const receipt = relative(".", path);
   throw withStory(
     thrown,
-    storyOf(account, [
+    storyOf(account, thrown !== undefined, [
       ...(account.claims[0]!.reason === "timeout" && timeout < RUN_TIMEOUT_MS ? [raise] : []),
       `Seed ${origin.seed}: set INQUEST_SEED to repeat this search.`,
       `Receipt: ${receipt}`,

@@ -1,6 +1,7 @@
 /** The runs of one test: in plain order, in a search, or under a receipt's schedules. */
 import { performance } from "node:perf_hooks";
-import type { Receipt, Run } from "#evidence";
+import { stripVTControlCharacters, types } from "node:util";
+import { isBadInput, type Receipt, type Run } from "#evidence";
 import { COMPLETES, completes, conclude } from "#oracle";
 import {
   type Account,
@@ -44,6 +45,13 @@ const outcomeOf = (findings: Findings): Outcome => ({
   milliseconds: findings.milliseconds,
 });
 
+/** An error of this realm, without the colours that jest puts in messages. */
+function recordable(error: unknown): unknown {
+  if (!types.isNativeError(error) || isBadInput(error)) return error;
+  const { name, message, stack } = error;
+  return Object.assign(new Error(stripVTControlCharacters(String(message)), { cause: error }), { name, stack });
+}
+
 export class TestSession extends Session {
   /** What the test threw, for each run in which it did. A record holds only a copy. */
   readonly thrown = new WeakMap<Run, { error: unknown }>();
@@ -62,7 +70,7 @@ export class TestSession extends Session {
         await body(system);
       } catch (error) {
         this.#threw = { error };
-        throw error;
+        throw recordable(error);
       }
     };
     const definition = { name, setup: (world: World) => world, actors: { test }, runs: NEARBY_RUNS, timeout };

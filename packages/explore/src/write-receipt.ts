@@ -2,7 +2,7 @@ import { type Parent, type Receipt, relocate, writeReceipt } from "#evidence";
 import { headerOf } from "#project";
 import type { Account } from "#runner";
 import type { TestPlace } from "./test-receipt.js";
-import { loadedModules, withOriginalLines } from "./vitest/worker-state.js";
+import { loadedModules } from "./vitest/worker-state.js";
 
 export interface Subject {
   root: string;
@@ -21,7 +21,7 @@ export function writeTestReceipt(
 ): { path: string; account: Account } {
   const parents: Parent[] = "digest" in origin ? [{ relation: "replay-of", digest: origin.digest }] : [];
   const subject = { name, file, modules: [file, ...loadedModules(root)], settings: { test: place } };
-  const portable = { ...account, runs: account.runs.map((run) => relocate(withOriginalLines(run, root), root)) };
+  const portable = { ...account, runs: account.runs.map((run) => relocate(run, root)) };
   const { path } = writeReceipt(folder, { ...headerOf(root, subject, origin.seed, parents), ...portable });
   return { path, account: portable };
 }

@@ -4,7 +4,7 @@ import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { BadInput } from "#evidence";
 
-const OLDEST = { vitest: [3, 2], bullmq: [6, 0], ioredis: [5, 0] } as const;
+const OLDEST = { vitest: [3, 2], jest: [29, 0], bullmq: [6, 0], ioredis: [5, 0] } as const;
 
 /** The folder of a package, as the first of the folders that can see it has it. Throws if it is missing or too old. */
 export function optionalPackage(name: keyof typeof OLDEST, feature: string, folders: readonly string[]): string {

@@ -74,7 +74,11 @@ export async function examine({ request, folder, tell }: Channel, candidate: Can
     if (job.debugPort !== undefined) tell({ kind: "working", name, pid: process.pid, runs: 0 });
     awaitDebugger(job.debugPort);
     session.host.isDebugged = isDebugged();
-    report(await session.replay(receipt), receipt);
+    const replayed = await session.replay(receipt);
+    // A failure that took more runs to return may come of their number, and then plain order fails too.
+    if (job.needsGreen && replayed.account.counts.runs > 1 && (await session.plain(receipt.seed)).account.verdict !== "PASS")
+      return tell({ kind: "left-out", name, reason: "not-repeatable" });
+    report(replayed, receipt);
   }
 
   const surroundings = {

@@ -1,20 +1,18 @@
 /** What a vitest worker knows of its test and its modules. Outside vitest there is nothing to know. */
-import { SourceMap, type SourceMapPayload } from "node:module";
-import { isAbsolute, join, relative, sep } from "node:path";
+import { isAbsolute, relative, sep } from "node:path";
 import type { RunnerTask } from "vitest";
-import type { Run } from "#evidence";
 
 interface WorkerState {
   current?: RunnerTask;
   filepath?: string;
+  environment: { name: string };
   config: { root: string; name?: string };
   /** From vitest 4. */
   evaluatedModules?: {
     idToModuleMap: Map<string, unknown>;
-    getModuleSourceMapById(id: string): { map: SourceMapPayload } | null;
   };
   /** Until then. */
-  moduleCache?: Map<string, unknown> & { getSourceMap(id: string): SourceMapPayload | null };
+  moduleCache?: Map<string, unknown>;
 }
 
 export const workerState = (): WorkerState | undefined => Reflect.get(globalThis, "__vitest_worker__");
@@ -30,27 +28,6 @@ export function loadedModules(root: string): string[] {
   return [...((evaluatedModules?.idToModuleMap ?? moduleCache)?.keys() ?? [])]
     .filter((id) => isAbsolute(id) && id.startsWith(root + sep) && !/[?]|\/node_modules\//.test(id))
     .map((id) => pathWithin(root, id));
-}
-
-/** A worker's stacks count the lines of what Vite made of a file. This gives a run's events those of the file itself. */
-export function withOriginalLines(run: Run, root: string): Run {
-  const state = workerState();
-  if (!state) return run;
-  const maps = new Map<string, SourceMap | undefined>();
-  function mapOf(file: string): SourceMap | undefined {
-    if (!maps.has(file)) {
-      const id = join(root, file).replaceAll(sep, "/");
-      const payload = state!.evaluatedModules?.getModuleSourceMapById(id)?.map ?? state!.moduleCache?.getSourceMap(id);
-      maps.set(file, payload ? new SourceMap(payload) : undefined);
-    }
-    return maps.get(file);
-  }
-  const events = run.events.map((event) => {
-    const [, file, line] = /^(.+):(\d+)$/.exec(event.source ?? "") ?? [];
-    const entry = file === undefined ? undefined : mapOf(file)?.findEntry(Number(line) - 1, Number.MAX_SAFE_INTEGER);
-    return entry && "originalLine" in entry ? { ...event, source: `${file}:${entry.originalLine + 1}` } : event;
-  });
-  return { ...run, events };
 }
 
 /**

@@ -11,7 +11,7 @@ import { ENVIRONMENTS, type VitestSettings } from "../test-receipt.js";
 import { type Candidate, examine } from "./examine.js";
 import { SETTINGS } from "./reporter.js";
 import { errorOf, runAgain, type RunnerModule } from "./run-again.js";
-import { pathWithin, shareTimersWithVitest, titlesOf } from "./worker-state.js";
+import { pathWithin, shareTimersWithVitest, titlesOf, workerState } from "./worker-state.js";
 
 type Vitest = typeof import("vitest");
 
@@ -160,7 +160,7 @@ class Joined {
       const name = this.#names.get(test);
       if (name === undefined || test.result?.state !== "skip") continue;
       const followsReruns = this.#hasReruns;
-      if (test.result.pending) this.channel.tell({ kind: "left-out", name, reason: "skipped" });
+      if ("pending" in test.result) this.channel.tell({ kind: "left-out", name, reason: "skipped" });
       else if (message !== undefined) this.channel.tell({ kind: "left-out", name, reason: "red", message, followsReruns });
     }
   }
@@ -197,7 +197,8 @@ class Joined {
   #settings({ file }: RunnerTestCase): VitestSettings {
     const { root } = this.channel.request;
     const started = JSON.parse(this.#config.env[SETTINGS]!) as VitestSettings;
-    const { globals, environment, testTimeout } = this.#config;
+    const { globals, testTimeout } = this.#config;
+    const environment = workerState()!.environment.name;
     return {
       root: pathWithin(root, started.root!) || undefined,
       config: started.config ? pathWithin(root, started.config) : undefined,
