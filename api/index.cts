@@ -2,6 +2,8 @@
 import loadInMainRealm = require("../packages/explore/src/main-realm.cjs");
 
 const api = loadInMainRealm("../../../api/index.js") as object;
-const { exploreIn } = loadInMainRealm("./explore.js") as { exploreIn(realm: typeof globalThis, ...args: unknown[]): unknown };
+const { exploreIn } = loadInMainRealm("./explore.js") as {
+  exploreIn(realm: typeof globalThis, ...args: unknown[]): unknown;
+};
 
 export = { ...api, explore: (...args: unknown[]) => exploreIn(globalThis, ...args) };

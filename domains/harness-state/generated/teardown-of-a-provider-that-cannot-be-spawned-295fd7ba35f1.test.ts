@@ -3,7 +3,7 @@ import { receiptTests } from "inquest/vitest";
 import { afterAll, describe, test } from "vitest";
 import { missing as scenario } from "../scenarios/teardown.scenario.js";
 
-// These tests judge the stored evidence of a live run with today's claims. They run no system.
+// These tests run today's system in real time, with the recorded operations and faults.
 describe("teardown of a provider that cannot be spawned", { timeout: 0 }, () => {
   const { claim, newerClaims } = receiptTests({
     of: scenario,

@@ -7,7 +7,10 @@ import { duration, seedOption, shard, wholeNumber } from "./arguments.js";
 import { reportError } from "./program.js";
 
 /** `help` describes the flags whose meaning depends on what is searched. */
-export const withSearchOptions = (command: Command, help: Record<"runs" | "time" | "name" | "shard", string>): Command =>
+export const withSearchOptions = (
+  command: Command,
+  help: Record<"runs" | "time" | "name" | "shard", string>,
+): Command =>
   command
     .addOption(seedOption())
     .option("--runs <n>", help.runs, wholeNumber(1))
@@ -15,12 +18,20 @@ export const withSearchOptions = (command: Command, help: Record<"runs" | "time"
     .addOption(new Option("--strategy <name>", "how schedules are chosen").choices(STRATEGY_NAMES).default("mix"))
     .option("--name <name>", help.name)
     .option("--no-shrink", "report a failure as it was found")
-    .option("--jobs <n>", `workers to search with; this machine has ${availableParallelism()} cores`, wholeNumber(1, 256), 1)
+    .option(
+      "--jobs <n>",
+      `workers to search with; this machine has ${availableParallelism()} cores`,
+      wholeNumber(1, 256),
+      1,
+    )
     .option("--shard <i/n>", help.shard, shard)
     .option("--watch", "run again whenever the project's code changes");
 
 /** Searches once or, with `--watch`, after every change until it is interrupted. */
-export async function onceOrWatching({ watch }: { watch?: true }, search: () => Promise<"interrupted" | "done">): Promise<void> {
+export async function onceOrWatching(
+  { watch }: { watch?: true },
+  search: () => Promise<"interrupted" | "done">,
+): Promise<void> {
   if (!watch) return void (await search());
   for (;;) {
     const changed = changeFromNow(findRoot("."));

@@ -22,8 +22,21 @@ export interface Budget {
 }
 
 export type Job =
-  | { kind: "search"; budget: Budget; nameHolds?: string | undefined; only?: string[] | undefined; files?: string[] | undefined }
-  | { kind: "replay"; receipt: string; name: string; after: string[]; needsGreen?: boolean; debugPort?: number | undefined };
+  | {
+      kind: "search";
+      budget: Budget;
+      nameHolds?: string | undefined;
+      only?: string[] | undefined;
+      files?: string[] | undefined;
+    }
+  | {
+      kind: "replay";
+      receipt: string;
+      name: string;
+      after: string[];
+      needsGreen?: boolean;
+      debugPort?: number | undefined;
+    };
 
 export interface Request {
   root: string;

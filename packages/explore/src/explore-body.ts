@@ -29,7 +29,8 @@ const RAISE = {
 function budgetOf(options: ExploreOptions): Budget {
   checkOptionNames("explore()", options, ["runs", "seed", "strategy", "shrink", "name", "out"]);
   const { runs = DEFAULT_RUNS, strategy = "mix", shrink, seed } = options;
-  if (!Number.isSafeInteger(runs) || runs < 1) throw new BadInput("explore(): runs must be a whole number of 1 or more");
+  if (!Number.isSafeInteger(runs) || runs < 1)
+    throw new BadInput("explore(): runs must be a whole number of 1 or more");
   if (!STRATEGY_NAMES.includes(strategy))
     throw new BadInput(`explore(): strategy must be one of ${STRATEGY_NAMES.join(", ")}`);
   return { seed: seedFrom(seed), strategy, runs, shrink };
@@ -59,7 +60,9 @@ function withStory(thrown: { error: unknown } | undefined, story: string): unkno
 
 /** `hasError`: the story follows the test's own message, and need not repeat it. */
 function storyOf(account: Account, hasError: boolean, footer: string[]): string {
-  const claims = account.claims.map((claim) => (hasError ? { ...claim, message: "the test threw, under this schedule" } : claim));
+  const claims = account.claims.map((claim) =>
+    hasError ? { ...claim, message: "the test threw, under this schedule" } : claim,
+  );
   return [explainClaim({ ...account, claims }, COMPLETES), ...[...account.notes, ...footer].map(oneLine)].join("\n");
 }
 
@@ -86,10 +89,14 @@ export async function exploreBody(
     const second = await session.plain(budget.seed);
     if (second.account.verdict === "FAIL") {
       const story = `INCONCLUSIVE: the body passed once, and then failed in the same order: ${messageIn(second.account)}`;
-      throw new Error(`${story}\nMake whatever it changes, mocks too, inside the body: hooks do not run between its runs.`);
+      throw new Error(
+        `${story}\nMake whatever it changes, mocks too, inside the body: hooks do not run between its runs.`,
+      );
     }
     if (first.account.counts.choices + second.account.counts.choices === 0) {
-      console.warn(`${oneLine(subject.name)}: explore() found nothing to reorder. Wrap in-memory fakes with world.control.`);
+      console.warn(
+        `${oneLine(subject.name)}: explore() found nothing to reorder. Wrap in-memory fakes with world.control.`,
+      );
       return second;
     }
     const time = Math.max(started + left * SHARES.search - now(), 0);
@@ -115,7 +122,9 @@ export async function exploreBody(
     worker: Number(process.env["VITEST_POOL_ID"] ?? process.env["JEST_WORKER_ID"] ?? 1) - 1,
     isDebugged: isDebugged(),
     importFresh(specifier: string): never {
-      throw new BadInput(`${relative(".", from)}: world.import("${specifier}") is for scenarios: in a test, use the runner's resetModules()`);
+      throw new BadInput(
+        `${relative(".", from)}: world.import("${specifier}") is for scenarios: in a test, use the runner's resetModules()`,
+      );
     },
   };
   const timeout = Math.min(RUN_TIMEOUT_MS, left * SHARES.all);
@@ -138,7 +147,14 @@ export async function exploreBody(
   const origin = isReplayed ? replayed : budget;
   const { path, account } = writeTestReceipt(folder, subject, outcome.account, origin);
   if (reports)
-    channel.tell({ kind: "result", name: subject.name, receipt: path, searchMs: outcome.milliseconds, isFinal: true, earlier: [] });
+    channel.tell({
+      kind: "result",
+      name: subject.name,
+      receipt: path,
+      searchMs: outcome.milliseconds,
+      isFinal: true,
+      earlier: [],
+    });
   if (account.verdict === "PASS") return;
   const receipt = relative(".", path);
   throw withStory(

@@ -22,13 +22,17 @@ export interface Launch {
   vitest?: string;
 }
 
-export const jestProgram = (root: string): string => join(optionalPackage("jest", "Running tests", [root]), "bin/jest.js");
+export const jestProgram = (root: string): string =>
+  join(optionalPackage("jest", "Running tests", [root]), "bin/jest.js");
 
 /** The project's vitest with these arguments. With `joins`, its workers do the job for each test. */
 export function vitestWith(root: string, args: readonly string[], joins: boolean): Launch {
   const folder = optionalPackage("vitest", "Running tests", [root]);
   const flags = ["--coverage.enabled=false", "--typecheck.enabled=false", "--bail=0", "--watch=false"];
-  return { args: [join(folder, "vitest.mjs"), "run", ...args, ...flags, ...(joins ? [`--reporter=${REPORTER}`] : [])], vitest: folder };
+  return {
+    args: [join(folder, "vitest.mjs"), "run", ...args, ...flags, ...(joins ? [`--reporter=${REPORTER}`] : [])],
+    vitest: folder,
+  };
 }
 
 /**
@@ -51,7 +55,8 @@ export async function launch(project: Project, how: Launch, job: Job, hear: (lin
   let said = "";
   child.stderr.setEncoding("utf8").on("data", (text: string) => {
     said = (said + text).slice(-LAST_WORDS);
-    if (job.kind === "replay" && job.debugPort !== undefined) process.stderr.write(text.match(DEBUGGER_LINES)?.join("") ?? "");
+    if (job.kind === "replay" && job.debugPort !== undefined)
+      process.stderr.write(text.match(DEBUGGER_LINES)?.join("") ?? "");
   });
 
   const deadlines = new Map<string, { pid: number; at: number }>();
@@ -62,7 +67,8 @@ export async function launch(project: Project, how: Launch, job: Job, hear: (lin
     const texts = unread.subarray(0, end).toString().split("\n").slice(0, -1);
     unread = unread.subarray(end);
     for (const line of texts.map((text) => JSON.parse(text) as Line)) {
-      if (line.kind === "working" && line.limit) deadlines.set(line.name, { pid: line.pid, at: performance.now() + line.limit });
+      if (line.kind === "working" && line.limit)
+        deadlines.set(line.name, { pid: line.pid, at: performance.now() + line.limit });
       else if ("name" in line && (line.kind !== "result" || line.isFinal)) deadlines.delete(line.name);
       hear(line);
     }

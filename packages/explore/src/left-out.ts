@@ -33,7 +33,9 @@ export function leftOutLines(leftOut: readonly LeftOut[]): string[] {
     const troubled = tests.filter(({ message }) => message !== undefined);
     return [
       `  ${tests.length} ${words}`,
-      ...troubled.slice(0, NAMED).map(({ name, message }) => `    ${oneLine(`${name}: ${message!.slice(0, MESSAGE_LENGTH)}`)}`),
+      ...troubled
+        .slice(0, NAMED)
+        .map(({ name, message }) => `    ${oneLine(`${name}: ${message!.slice(0, MESSAGE_LENGTH)}`)}`),
       ...(troubled.length > NAMED ? [`    and ${troubled.length - NAMED} more, which --json lists`] : []),
     ];
   });

@@ -22,7 +22,11 @@ export function lendClock(realm: typeof globalThis): () => void {
   const LentDate: DateConstructor = new Proxy(OwnDate, {
     apply: () => Date(),
     construct: (_target, args, newTarget) =>
-      Reflect.construct(OwnDate, args.length > 0 ? args : [OwnDate.now()], newTarget === LentDate ? OwnDate : newTarget),
+      Reflect.construct(
+        OwnDate,
+        args.length > 0 ? args : [OwnDate.now()],
+        newTarget === LentDate ? OwnDate : newTarget,
+      ),
   });
   lend(realm, "Date", LentDate);
   return () => undo.forEach((each) => each());

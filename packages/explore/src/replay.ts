@@ -20,7 +20,9 @@ function runnerFor({ root, debugPort }: Project, path: string, receipt: Receipt,
   const testTimeout = debugPort === undefined ? vitest.testTimeout : 2 ** 31 - 1;
   if (runner === "jest") {
     const timeout = testTimeout === undefined ? [] : [`--testTimeout=${testTimeout}`];
-    return { args: [jestProgram(root), "--runInBand", "--coverage=false", ...timeout, ...pattern, "--runTestsByPath", file] };
+    return {
+      args: [jestProgram(root), "--runInBand", "--coverage=false", ...timeout, ...pattern, "--runTestsByPath", file],
+    };
   }
   const settings = {
     root: vitest.root && within(vitest.root),
@@ -46,7 +48,11 @@ export async function tryReplay(
   const { name } = receipt;
   const { root, debugPort } = project;
   const job: Job = { kind: "replay", receipt: resolve(path), name, after: place.after ?? [], needsGreen, debugPort };
-  const how = { ...runnerFor(project, path, receipt, place), cwd: root, env: place.isCall ? { [REPLAY]: job.receipt } : {} };
+  const how = {
+    ...runnerFor(project, path, receipt, place),
+    cwd: root,
+    env: place.isCall ? { [REPLAY]: job.receipt } : {},
+  };
   let ended: Draft | Omit<LeftOut, "name"> | undefined;
   let trouble: string | undefined;
   const lastWords = await launch(project, how, job, (line) => {

@@ -13,8 +13,10 @@ import { placeOf } from "./test-receipt.js";
 import { messageIn } from "./test-session.js";
 import { pathWithin } from "./vitest/worker-state.js";
 
-export interface SuiteSearchOptions
-  extends Pick<SearchOptions, "seed" | "runs" | "time" | "strategy" | "shrink" | "jobs" | "shard" | "onProgress"> {
+export interface SuiteSearchOptions extends Pick<
+  SearchOptions,
+  "seed" | "runs" | "time" | "strategy" | "shrink" | "jobs" | "shard" | "onProgress"
+> {
   out: string;
   /** Only the tests whose names hold this. */
   name?: string | undefined;
@@ -57,10 +59,15 @@ class SuiteSearch {
     const how = vitestWith(project.root, [...this.args, ...flags], true);
     const wanted = only && new Set(only);
     let hasStarted = false;
-    const lastWords = await launch(project, how, { kind: "search", budget: this.#budget, nameHolds, only, files }, (line) => {
-      hasStarted = true;
-      if (!wanted || ("name" in line && wanted.has(line.name))) this.#hear(line);
-    });
+    const lastWords = await launch(
+      project,
+      how,
+      { kind: "search", budget: this.#budget, nameHolds, only, files },
+      (line) => {
+        hasStarted = true;
+        if (!wanted || ("name" in line && wanted.has(line.name))) this.#hear(line);
+      },
+    );
     if (!hasStarted && !project.interrupted) throw new BadInput(`vitest did not start its tests: ${lastWords}`);
   }
 
@@ -80,7 +87,9 @@ class SuiteSearch {
       if (line.limit && tests.get(line.name)?.kind !== "result") tests.set(line.name, { kind: "searching" });
       const { started, of } = this.#fileCounts;
       const { searched, failed } = this.#results;
-      this.options.onProgress?.(`file ${started} of ${of}, ${searched} searched, ${failed} failed, run ${line.runs}: ${line.name}`);
+      this.options.onProgress?.(
+        `file ${started} of ${of}, ${searched} searched, ${failed} failed, run ${line.runs}: ${line.name}`,
+      );
     }
   }
 
@@ -88,7 +97,12 @@ class SuiteSearch {
   #ended(file: string, message: string | undefined): void {
     this.#withTests ??= new Set(this.#files.values());
     if (!this.#withTests.has(file))
-      this.tests.set(file, { kind: "left-out", name: file, reason: "not-run", message: message ?? "it did not run in Node" });
+      this.tests.set(file, {
+        kind: "left-out",
+        name: file,
+        reason: "not-run",
+        message: message ?? "it did not run in Node",
+      });
   }
 
   #withTests: Set<string> | undefined;
@@ -145,8 +159,14 @@ class SuiteSearch {
       again = await tryReplay(project, path, receipt, true, (place = { ...place, after: earlier }));
     const { digest: _digest, ...content } = receipt;
     if (project.interrupted && !hasFailed())
-      return this.#keep(name, { ...content, notes: [...content.notes, "It was not confirmed in a new process."] }, searchMs, earlier);
-    if (!hasFailed()) return this.#replace(name, { kind: "left-out", name, reason: "unconfirmed", message: messageIn(receipt) });
+      return this.#keep(
+        name,
+        { ...content, notes: [...content.notes, "It was not confirmed in a new process."] },
+        searchMs,
+        earlier,
+      );
+    if (!hasFailed())
+      return this.#replace(name, { kind: "left-out", name, reason: "unconfirmed", message: messageIn(receipt) });
     if (place.after) this.#keep(name, { ...content, settings: { test: place } }, searchMs, earlier);
   }
 }
@@ -163,7 +183,9 @@ export async function exploreSuite(
   await search.pass();
   search.noteLosses();
   // These get a second chance in new processes, where the tests before them run only once.
-  const disturbed = [...tests].flatMap(([name, state]) => (state.kind === "left-out" && state.followsReruns ? name : []));
+  const disturbed = [...tests].flatMap(([name, state]) =>
+    state.kind === "left-out" && state.followsReruns ? name : [],
+  );
   if (disturbed.length > 0 && !project.interrupted) await search.pass(disturbed);
   search.noteLosses();
   for (const [name, state] of tests)
@@ -172,7 +194,9 @@ export async function exploreSuite(
   const results = [...tests.values()].flatMap((state) => (state.kind === "result" ? state.result : []));
   const leftOut = [...tests].flatMap(([name, state]): LeftOut | [] => {
     if (state.kind === "result") return [];
-    return state.kind === "left-out" ? { name, reason: state.reason, message: state.message } : { name, reason: "not-run" };
+    return state.kind === "left-out"
+      ? { name, reason: state.reason, message: state.message }
+      : { name, reason: "not-run" };
   });
   return { results, leftOut };
 }

@@ -117,7 +117,10 @@ export class TestSession extends Session {
   async replay({ runs, verdict }: Receipt): Promise<Outcome> {
     const failed = verdict === "FAIL";
     // A failure's receipt also keeps some runs that passed. They would only stop a debugger for nothing.
-    const { findings, divergence } = await replay(this, this.#scenario, { runs: failed ? runs.slice(0, 1) : runs, failed });
+    const { findings, divergence } = await replay(this, this.#scenario, {
+      runs: failed ? runs.slice(0, 1) : runs,
+      failed,
+    });
     const { account, milliseconds } = outcomeOf(findings);
     return { account: { ...account, divergence }, milliseconds };
   }

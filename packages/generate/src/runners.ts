@@ -46,7 +46,14 @@ interface JestReport {
 async function underJest(root: string, files: readonly string[]): Promise<Map<string, Outcome>> {
   const folder = mkdtempSync(join(tmpdir(), "inquest-jest-"));
   const report = join(folder, "report.json");
-  const args = [jestProgram(root), "--coverage=false", "--json", `--outputFile=${report}`, "--runTestsByPath", ...files];
+  const args = [
+    jestProgram(root),
+    "--coverage=false",
+    "--json",
+    `--outputFile=${report}`,
+    "--runTestsByPath",
+    ...files,
+  ];
   const said = await new Promise<string>((resolve) =>
     execFile(process.execPath, args, { cwd: root, maxBuffer: Infinity }, (_error, _out, stderr) => resolve(stderr)),
   );
@@ -61,13 +68,20 @@ async function underJest(root: string, files: readonly string[]): Promise<Map<st
   return new Map(
     files.map((file) => {
       const { assertionResults = [], message = otherwise } = results.find(({ name }) => name === file) ?? {};
-      return [file, { tests: assertionResults.map(({ title, status }) => ({ title, status, meta: {} })), trouble: message }];
+      return [
+        file,
+        { tests: assertionResults.map(({ title, status }) => ({ title, status, meta: {} })), trouble: message },
+      ];
     }),
   );
 }
 
 /** The outcome of each of these test files, by its absolute path, under the project's own runner. */
-export async function runTests(runner: RunnerName, root: string, files: readonly string[]): Promise<Map<string, Outcome>> {
+export async function runTests(
+  runner: RunnerName,
+  root: string,
+  files: readonly string[],
+): Promise<Map<string, Outcome>> {
   if (runner !== "node") return runner === "vitest" ? runVitest(root, files) : underJest(root, files);
   const outcomes = new Map<string, Outcome>();
   for (const file of files) outcomes.set(file, await underNode(file));

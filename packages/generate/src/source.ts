@@ -41,7 +41,10 @@ const DIALECTS = {
     after: "afterAll",
   },
   node: {
-    imports: ['import { after, describe, test } from "node:test";', 'import { receiptTests } from "inquest/generated";'],
+    imports: [
+      'import { after, describe, test } from "node:test";',
+      'import { receiptTests } from "inquest/generated";',
+    ],
     from: "import.meta.url",
     suiteOptions: "",
     testTimeout: "",

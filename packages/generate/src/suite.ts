@@ -61,7 +61,10 @@ export async function planSuite(
   for (const origin of findFiles(paths, RECEIPT_FILES)) {
     const receipt = readReceipt(origin);
     const stem = join(folder, `${slug(receipt.name)}-${receipt.digest.slice(0, 12)}`);
-    const files = { testFile: `${stem}.test.${extensionFor(options.runner, project.root)}`, receiptFile: `${stem}.receipt` };
+    const files = {
+      testFile: `${stem}.test.${extensionFor(options.runner, project.root)}`,
+      receiptFile: `${stem}.receipt`,
+    };
     const { subject, claims } = await subjectOf(project, origin, receipt, options.scenario);
     const source = testSource({
       ...files,

@@ -10,8 +10,7 @@ export function claimsFileOf({ kind, file, settings }: Receipt): string | undefi
 
 /** Whether it has no system to run again: an imported history, or a verdict of `judge --claims`. */
 export const isStoredEvidence = (receipt: Receipt): boolean =>
-  receipt.kind === "history" ||
-  claimsFileOf(receipt) !== undefined;
+  receipt.kind === "history" || claimsFileOf(receipt) !== undefined;
 
 /** Today's verdicts on the receipt at `path`. `scenario` is the scenario's file, if it has moved. */
 export async function verdictsToday(

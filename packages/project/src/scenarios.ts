@@ -44,7 +44,9 @@ export async function scenarioOf(
 ): Promise<Described> {
   const { root } = project;
   if (receipt.settings?.["test"] !== undefined)
-    throw new BadInput(`${path}: it is the receipt of a test, which has no scenario: inquest replay runs that test again`);
+    throw new BadInput(
+      `${path}: it is the receipt of a test, which has no scenario: inquest replay runs that test again`,
+    );
   if ((moved ?? receipt.file) === undefined)
     throw new BadInput(`${path}: it does not say which file exports its scenario: give that with --scenario`);
   const remedy = ": if the scenario has moved, give its file with --scenario";

@@ -27,12 +27,15 @@ const define: DefineCommand = (command) =>
 async function exploreOnce(args: string[], options: Options): Promise<"interrupted" | "done"> {
   const line = progress();
   return withProject(async (project) => {
-    const { results, leftOut } = await exploreSuite(project, args, { ...options, onProgress: line.update }).finally(line.clear);
+    const { results, leftOut } = await exploreSuite(project, args, { ...options, onProgress: line.update }).finally(
+      line.clear,
+    );
     const lines = [
       ...(leftOut.length > 0 ? [`Left out: ${leftOut.length}`, ...leftOutLines(leftOut)] : []),
       ...(results.length === 0 ? ["INCONCLUSIVE: no test was searched."] : []),
     ];
-    present(results, options, { lines, json: { leftOut }, hidesPasses: true });
+    present(results, options);
+    console.error(lines.join("\n"));
     if (project.interrupted) process.exitCode ||= EXIT.INCONCLUSIVE;
     return project.interrupted ? "interrupted" : "done";
   });

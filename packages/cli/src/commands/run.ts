@@ -10,14 +10,17 @@ type Options = SearchOptions & OutputOptions & QueueOptions & { name?: string; w
 
 const define: DefineCommand = (command) =>
   withOutputOptions(
-    withSearchOptions(withQueueOptions(command)
-      .description("search scenarios for a failure, and keep a receipt of each")
-      .argument("[paths...]", "scenario files, or folders with *.scenario.ts files", ["."]), {
-      runs: "runs for each scenario, in place of its own number",
-      time: "a budget for each scenario, such as 30s",
-      name: "only the scenarios of this name, or else those whose names hold it",
-      shard: "only the i-th of n parts of each search",
-      }),
+    withSearchOptions(
+      withQueueOptions(command)
+        .description("search scenarios for a failure, and keep a receipt of each")
+        .argument("[paths...]", "scenario files, or folders with *.scenario.ts files", ["."]),
+      {
+        runs: "runs for each scenario, in place of its own number",
+        time: "a budget for each scenario, such as 30s",
+        name: "only the scenarios of this name, or else those whose names hold it",
+        shard: "only the i-th of n parts of each search",
+      },
+    ),
   ).action((paths: string[], options: Options) => onceOrWatching(options, () => runOnce(paths, options)));
 
 async function runOnce(paths: string[], options: Options): Promise<"interrupted" | "done"> {

@@ -47,7 +47,13 @@ export async function examine({ request, folder, tell }: Channel, candidate: Can
   const { name } = subject;
   const timeout = Math.max(RUN_TIMEOUT.least, RUN_TIMEOUT.times * duration);
   const working = (runs: number): void =>
-    tell({ kind: "working", name, pid: process.pid, runs, limit: isDebugged() ? undefined : SILENT_TIMEOUTS * timeout });
+    tell({
+      kind: "working",
+      name,
+      pid: process.pid,
+      runs,
+      limit: isDebugged() ? undefined : SILENT_TIMEOUTS * timeout,
+    });
 
   function report({ account, milliseconds }: Outcome, origin: { seed: number }, isFinal = true): void {
     const { path } = writeTestReceipt(folder, subject, account, origin);
@@ -76,7 +82,11 @@ export async function examine({ request, folder, tell }: Channel, candidate: Can
     session.host.isDebugged = isDebugged();
     const replayed = await session.replay(receipt);
     // A failure that took more runs to return may come of their number, and then plain order fails too.
-    if (job.needsGreen && replayed.account.counts.runs > 1 && (await session.plain(receipt.seed)).account.verdict !== "PASS")
+    if (
+      job.needsGreen &&
+      replayed.account.counts.runs > 1 &&
+      (await session.plain(receipt.seed)).account.verdict !== "PASS"
+    )
       return tell({ kind: "left-out", name, reason: "not-repeatable" });
     report(replayed, receipt);
   }

@@ -13,7 +13,14 @@ export interface RunnerModule {
 
 const NO_HOOKS = { beforeAll: [], afterAll: [], aroundAll: [], beforeEach: [], afterEach: [], aroundEach: [] };
 /** What a runner does for whole files, and to tell the main process. */
-const SILENCED = ["onBeforeCollect", "onBeforeRunFiles", "onAfterRunFiles", "onBeforeRunSuite", "onTaskUpdate", "onCleanupWorkerContext"];
+const SILENCED = [
+  "onBeforeCollect",
+  "onBeforeRunFiles",
+  "onAfterRunFiles",
+  "onBeforeRunSuite",
+  "onTaskUpdate",
+  "onCleanupWorkerContext",
+];
 
 /** The first error of a test's last run, as an `Error` again: vitest keeps a plain copy. */
 export function errorOf({ result }: RunnerTestCase): Error | undefined {
@@ -30,8 +37,23 @@ export function runAgain(
 ): () => Promise<void> {
   return () =>
     new Promise((resolve, reject) => {
-      Object.assign(test, { mode: "run", result: undefined, retry: 0, repeats: 0, promises: undefined, annotations: [] });
-      const block = { type: "suite", id: `${test.id}_again`, name: "", mode: "run", meta: {}, file: test.file, tasks: [test] };
+      Object.assign(test, {
+        mode: "run",
+        result: undefined,
+        retry: 0,
+        repeats: 0,
+        promises: undefined,
+        annotations: [],
+      });
+      const block = {
+        type: "suite",
+        id: `${test.id}_again`,
+        name: "",
+        mode: "run",
+        meta: {},
+        file: test.file,
+        tasks: [test],
+      };
       setHooks(block, NO_HOOKS);
       const again = Object.assign(Object.create(runner) as VitestRunner, {
         ...Object.fromEntries(SILENCED.map((name) => [name, undefined])),

@@ -39,6 +39,14 @@ export function shareTimersWithVitest(): void {
   if (key) Object.assign(Reflect.get(globalThis, key), timersOf(process.getBuiltinModule("node:timers")));
 }
 
-export const TIMERS = ["setTimeout", "clearTimeout", "setInterval", "clearInterval", "setImmediate", "clearImmediate"] as const;
+export const TIMERS = [
+  "setTimeout",
+  "clearTimeout",
+  "setInterval",
+  "clearInterval",
+  "setImmediate",
+  "clearImmediate",
+] as const;
 
-const timersOf = (owner: typeof import("node:timers")): object => Object.fromEntries(TIMERS.map((name) => [name, owner[name]]));
+const timersOf = (owner: typeof import("node:timers")): object =>
+  Object.fromEntries(TIMERS.map((name) => [name, owner[name]]));

@@ -29,10 +29,13 @@ export async function attach(): Promise<void> {
   const folder = channel.request.vitest!;
   const load = (file: string): Promise<unknown> => import(pathToFileURL(file).href);
   const vitest = (await load(join(folder, "dist/index.js"))) as Vitest;
-  const runnerModule = (await load(createRequire(join(folder, "package.json")).resolve("@vitest/runner"))) as RunnerModule;
+  const runnerModule = (await load(
+    createRequire(join(folder, "package.json")).resolve("@vitest/runner"),
+  )) as RunnerModule;
   // vitest 4.1 moved the class.
   const Runner =
-    vitest.TestRunner ?? ((await load(join(folder, "dist/runners.js"))) as typeof import("vitest/runners")).VitestTestRunner;
+    vitest.TestRunner ??
+    ((await load(join(folder, "dist/runners.js"))) as typeof import("vitest/runners")).VitestTestRunner;
 
   installGlobals();
   shareTimersWithVitest();
@@ -83,7 +86,8 @@ class Joined {
     };
     runner.onBeforeRunTask = (test) => {
       [this.#usedFakeTimers, this.#sessionsBefore] = [this.#isFaked(), sessionCount()];
-      if (test.mode === "run") this.channel.tell({ kind: "working", name: this.#names.get(test)!, pid: process.pid, runs: 0 });
+      if (test.mode === "run")
+        this.channel.tell({ kind: "working", name: this.#names.get(test)!, pid: process.pid, runs: 0 });
       return onBeforeRunTask?.call(runner, test);
     };
     runner.onAfterTryTask = (...args) => {
@@ -150,7 +154,8 @@ class Joined {
     const skipped = testsIn(file).filter(({ mode }) => mode !== "run");
     skipIfEmpty(file);
     this.channel.tell({ kind: "collected", file: path, names });
-    for (const test of skipped) this.channel.tell({ kind: "left-out", name: this.#names.get(test)!, reason: "skipped" });
+    for (const test of skipped)
+      this.channel.tell({ kind: "left-out", name: this.#names.get(test)!, reason: "skipped" });
   }
 
   /** Tests that skipped themselves, or whose `beforeAll` failed, have not come to `#take`. */
@@ -161,7 +166,8 @@ class Joined {
       if (name === undefined || test.result?.state !== "skip") continue;
       const followsReruns = this.#hasReruns;
       if ("pending" in test.result) this.channel.tell({ kind: "left-out", name, reason: "skipped" });
-      else if (message !== undefined) this.channel.tell({ kind: "left-out", name, reason: "red", message, followsReruns });
+      else if (message !== undefined)
+        this.channel.tell({ kind: "left-out", name, reason: "red", message, followsReruns });
     }
   }
 
