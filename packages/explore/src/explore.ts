@@ -1,5 +1,6 @@
 /** The public `explore`. It loads the rest on its first call, so that a scenario that imports `inquest` pays nothing. */
 import type { StrategyName, World } from "#runner";
+// oxlint-disable-next-line import/default -- it does not read `export =`
 import loadInMainRealm from "./main-realm.cjs";
 
 type Body = (world: World) => unknown;
