@@ -29,7 +29,7 @@ test("the tutorial works as written, from an empty folder", async () => {
       expect(ended.code, `${line}\n${said(ended)}`).toBe(Number(/# exits (\d)/.exec(line)?.[1] ?? 0));
     }
   }
-  expect(readFileSync(join(cwd, "race.html"), "utf8")).toContain("2 FAIL");
+  expect(readFileSync(join(cwd, "race.html"), "utf8")).toContain("Inquest: 1 FAIL");
 });
 
 /** A block with an import is a whole module. A first line such as `// bank.ts` names it for the page's other blocks. */

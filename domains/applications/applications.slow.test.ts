@@ -27,7 +27,8 @@ test.each([
 test("the kept failures replay with the same evidence", async () => {
   const kept = readdirSync(join(ROOT, KEPT))
     .sort()
-    .map((file) => readReceipt(join(ROOT, KEPT, file)));
+    .map((file) => readReceipt(join(ROOT, KEPT, file)))
+    .filter(({ digest }, _, all) => !all.some(({ parents }) => parents[0]?.digest === digest));
   const [replayed, judged] = await Promise.all([json("replay", KEPT), json("judge", KEPT)]);
   expect(kept.filter((receipt) => failedIn(receipt).length > 0).length).toBeGreaterThanOrEqual(4);
   expect([replayed.code, ...replayed.json.results.map(failedIn)]).toEqual([0, ...kept.map(failedIn)]);

@@ -20,7 +20,8 @@ test("for each library, correct use is PASS and the misuse is FAIL", async () =>
 test("the kept receipts replay with the evidence and the verdicts that they hold", async () => {
   const kept = readdirSync(join(ROOT, KEPT))
     .sort()
-    .map((file) => readReceipt(join(ROOT, KEPT, file)));
+    .map((file) => readReceipt(join(ROOT, KEPT, file)))
+    .filter(({ digest }, _, all) => !all.some(({ parents }) => parents[0]?.digest === digest));
   const [replayed, judged] = await Promise.all([json("replay", KEPT), json("judge", KEPT)]);
   expect([replayed.code, judged.code]).toEqual([0, 0]);
   expect(replayed.json.results.map(claimsOf)).toEqual(kept.map(claimsOf));

@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, writeFil
 import { basename, dirname, join, resolve } from "node:path";
 import { BadInput, onFile, type Receipt, readReceipt, slug } from "#evidence";
 import { findFiles, normalText, type Project, RECEIPT_FILES, scenarioOf, trustedPath } from "#project";
+import { withoutRepeats } from "#report";
 import type { Colouring } from "./claim-test.js";
 import { extensionFor, type RunnerName } from "./runners.js";
 import { MARKER, type TestPlan, testSource } from "./source.js";
@@ -58,8 +59,8 @@ export async function planSuite(
     throw new BadInput("--inconclusive skip needs vitest or node: a jest test cannot skip itself once it runs");
   const folder = settled(resolve(options.out));
   const entries = new Map<string, SuiteEntry>();
-  for (const origin of findFiles(paths, RECEIPT_FILES)) {
-    const receipt = readReceipt(origin);
+  const found = findFiles(paths, RECEIPT_FILES).map((origin) => ({ origin, receipt: readReceipt(origin) }));
+  for (const { origin, receipt } of withoutRepeats(found)) {
     const stem = join(folder, `${slug(receipt.name)}-${receipt.digest.slice(0, 12)}`);
     const files = {
       testFile: `${stem}.test.${extensionFor(options.runner, project.root)}`,

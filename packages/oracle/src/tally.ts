@@ -1,5 +1,5 @@
 /** Folds the judgements of many runs into verdicts, and keeps just the runs that those verdicts rest on. */
-import { type ClaimResult, type Run, type Verdict, worst } from "#evidence";
+import { type Cause, type ClaimResult, type Run, type Verdict, worst } from "#evidence";
 import { type Claims, doubt, type RunJudgement } from "./claim.js";
 import { COMPLETES } from "./completes.js";
 import { judgeRun } from "./judge.js";
@@ -9,10 +9,23 @@ interface Witness {
   run: Run;
 }
 
+interface Judged {
+  run: Run;
+  judgements: readonly RunJudgement[];
+}
+
+/** A `Cause`, with its runs in the place of their positions. */
+export interface Explanation extends Omit<Cause, "passing"> {
+  failing: Run;
+  passing: Judged & Pick<Cause, "race">;
+}
+
 interface Standing {
   name: string;
   passes: number;
   failure?: Witness;
+  /** Why it failed in that run. */
+  explanation?: Explanation;
   pass?: Witness;
   /** The first run for each reason. */
   doubts: Witness[];
@@ -37,6 +50,8 @@ export interface Conclusion {
   /** The kept runs. The first is the failure, if there is one, and else the first run. */
   runs: Run[];
 }
+
+export type Explained = Pick<ClaimResult, "run" | "cause">;
 
 const SAMPLE_RUNS = 3;
 
@@ -98,29 +113,74 @@ export function replaceFailure(tally: Tally, old: Run, run: Run, judgements: rea
   });
 }
 
+/** Gives a cause to each claim that fails in its one run and holds in its other. That run is kept, and not counted. */
+export function explainFailure(tally: Tally, explanation: Explanation): void {
+  const { run, judgements } = explanation.passing;
+  for (const [name, reached] of run.controls) addControl(tally, name, run, reached ? run : undefined);
+  tally.claims.forEach((standing, at) => {
+    const witness = { judgement: judgements[at]!, run };
+    if (witness.judgement.verdict === "INCONCLUSIVE") addDoubt(standing, witness);
+    if (witness.judgement.verdict !== "PASS") return;
+    if (standing.failure)
+      standing.explanation ??= standing.failure.run === explanation.failing ? explanation : undefined;
+    else [standing.pass, standing.passes] = [standing.pass ?? witness, standing.passes || 1];
+  });
+}
+
+/** What `keepCauses` needs of a receipt's claims. */
+export const causesOf = (claims: readonly ClaimResult[]): Explained[] =>
+  claims.flatMap(({ run, cause }) => (cause ? { run, cause } : []));
+
+/** Keeps the causes of an earlier receipt that still hold. `today` gives each of its runs, if that is unchanged. */
+export function keepCauses(
+  tally: Tally,
+  earlier: readonly Explained[],
+  today: (run: number) => Judged | undefined,
+): void {
+  for (const { run = -1, cause } of earlier) {
+    const [failing, passing] = cause ? [today(run), today(cause.passing.run)] : [];
+    if (failing && passing)
+      explainFailure(tally, { ...cause, failing: failing.run, passing: { ...passing, race: cause!.passing.race } });
+  }
+}
+
 /** The verdicts. Judging the kept runs alone gives the same ones. */
 export function conclude(tally: Tally): Conclusion {
   const failures = tally.claims.flatMap(({ failure }) => (failure ? [failure.run] : []));
   const witnesses = tally.claims.flatMap(({ pass, doubts }) => [pass, ...doubts].map((witness) => witness?.run));
   const reaching = tally.controls.map(({ declared, reached }) => reached ?? declared);
-  const runs = [...new Set([tally.failed, ...tally.sample, ...failures, ...witnesses, ...reaching])].filter(
+  const passing = tally.claims.map((standing) => explanationOf(standing)?.passing.run);
+  const runs = [...new Set([tally.failed, ...tally.sample, ...failures, ...witnesses, ...reaching, ...passing])].filter(
     (run) => !!run,
   );
 
   const claims = tally.claims.map((standing): ClaimResult => {
     const witness = decide(standing, tally);
     const { neutral: _neutral, ...judgement } = witness?.judgement ?? doubt("no-evidence", "no run was made");
-    return { name: standing.name, ...judgement, run: witness && runs.indexOf(witness.run), evidence: standing.passes };
+    const result = {
+      name: standing.name,
+      ...judgement,
+      run: witness && runs.indexOf(witness.run),
+      evidence: standing.passes,
+    };
+    const explanation = explanationOf(standing);
+    if (!explanation) return result;
+    const { race, fault, passing } = explanation;
+    return { ...result, cause: { race, fault, passing: { run: runs.indexOf(passing.run), race: passing.race } } };
   });
   return { verdict: worst(claims.map(({ verdict }) => verdict)), claims, runs };
 }
 
-/** Judges runs that are all at hand. It keeps them all. */
-export function judgeRuns(claims: Claims, runs: readonly Run[]): Conclusion {
+/** Judges runs that are all at hand. It keeps them all, and the causes that they had `earlier`. */
+export function judgeRuns(claims: Claims, runs: readonly Run[], earlier: readonly Explained[] = []): Conclusion {
   const tally = newTally(Object.keys(claims), true);
   for (const run of runs) addRun(tally, run, judgeRun(claims, run));
+  keepCauses(tally, earlier, (at) => runs[at] && { run: runs[at], judgements: judgeRun(claims, runs[at]) });
   return conclude(tally);
 }
+
+const explanationOf = ({ failure, explanation }: Standing): Explanation | undefined =>
+  explanation?.failing === failure?.run ? explanation : undefined;
 
 function decide({ name, failure, pass, doubts }: Standing, { controls }: Tally): Witness | undefined {
   const firm = failure ?? doubts.find(({ judgement }) => !judgement.neutral);

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { BadInput, type ClaimResult, NO_COUNTS, type Run, writeReceipt } from "#evidence";
-import { checkClaims, type Conclusion, doubt, judgeRuns } from "#oracle";
+import { checkClaims, type Conclusion, doubt, type Explained, judgeRuns } from "#oracle";
 import { headerOf } from "./header.js";
 import type { Project } from "./project.js";
 import { type ClaimsSource, judgeJob } from "./scenario-jobs.js";
@@ -29,12 +29,17 @@ export async function applyShippedClaims(specifier: string, runs: Run[]): Promis
 }
 
 /** Applies a user's claims to runs, in a worker. If it is lost on the way, nothing passes. */
-export async function applyClaims(project: Project, source: ClaimsSource, runs: Run[]): Promise<Applied> {
+export async function applyClaims(
+  project: Project,
+  source: ClaimsSource,
+  runs: Run[],
+  causes: Explained[] = [],
+): Promise<Applied> {
   const isLong = runs.reduce((sum, run) => sum + run.events.length, 0) > MESSAGE_EVENTS;
   const folder = isLong ? mkdtempSync(join(tmpdir(), "inquest-")) : undefined;
   try {
     const sent = folder === undefined ? runs : { receipt: spill(folder, runs) };
-    const { order, ...judged } = await project.worker().do(judgeJob, { source, runs: sent });
+    const { order, ...judged } = await project.worker().do(judgeJob, { source, runs: sent, causes });
     return { ...judged, runs: order.map((position) => runs[position]!) };
   } catch (error) {
     if (!(error instanceof WorkerLost)) throw error;

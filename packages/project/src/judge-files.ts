@@ -2,6 +2,7 @@
 import { statSync } from "node:fs";
 import { BadInput, looksLikeReceipt, readReceipt, type Result } from "#evidence";
 import { looksLikeHistory } from "#formats";
+import { withoutRepeats } from "#report";
 import { type Draft, keep } from "./draft.js";
 import { findFiles, RECEIPT_FILES, type Wanted } from "./find-files.js";
 import { type ImportOptions, judgeHistory } from "./histories.js";
@@ -49,7 +50,10 @@ export async function judgeFiles(paths: readonly string[], options: JudgeFilesOp
         );
       }
     }
-    return drafts.map((draft) => keep(project, options.out ?? "receipts/runs", draft));
+    const results = drafts.map((draft) => keep(project, options.out ?? "receipts/runs", draft));
+    if (options.merge) return results;
+    const judged = results.map((result, at) => ({ result, receipt: files[at]!.receipt ?? result.receipt }));
+    return withoutRepeats(judged, ({ result }) => result.receipt).map(({ result }) => result);
   } finally {
     await project.close();
   }

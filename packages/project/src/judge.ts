@@ -1,5 +1,6 @@
 /** `judge`: today's claims, applied to a receipt's stored events. No system is set up. */
 import { NO_COUNTS, type Receipt } from "#evidence";
+import { causesOf } from "#oracle";
 import { applyClaims } from "./claims.js";
 import { type Draft, withGoneClaims } from "./draft.js";
 import { headerOf } from "./header.js";
@@ -30,7 +31,12 @@ export async function judgeReceipt(
   if (typeof earlierFile === "string" && options.scenario === undefined) file ??= trustedPath(root, earlierFile, path);
   const scenario = file === undefined ? await scenarioOf(project, path, receipt, options.scenario) : undefined;
   const source = scenario ? { scenario } : { file: file!, withCompletes: true };
-  const { milliseconds, modules, claims, runs } = await applyClaims(project, source, receipt.runs);
+  const { milliseconds, modules, claims, runs } = await applyClaims(
+    project,
+    source,
+    receipt.runs,
+    causesOf(receipt.claims),
+  );
 
   const { name, seed, mutation, repeats } = receipt;
   const settings = file === undefined ? undefined : { claims: file };

@@ -1,7 +1,7 @@
 /** `replay`: a receipt's inputs and schedules, run against today's code. */
 import { resolve } from "node:path";
 import type { Parent, Receipt, Run } from "#evidence";
-import { conclude } from "#oracle";
+import { causesOf, conclude } from "#oracle";
 import { addLoss, countsOf, type Replayed } from "#runner";
 import { type Draft, withGoneClaims } from "./draft.js";
 import { headerOf, withLoaded } from "./header.js";
@@ -47,7 +47,11 @@ export async function replayReceipt(
   const opening = headerOf(root, scenario, seed, parents);
   const isLive = scenario.time === "real" && options.out !== undefined;
   const journal = isLive ? { folder: resolve(options.out!), header: opening } : undefined;
-  const recorded = { runs: scenario.time === "real" ? runs.map(outline) : runs, failed: receipt.verdict === "FAIL" };
+  const recorded = {
+    runs: scenario.time === "real" ? runs.map(outline) : runs,
+    failed: receipt.verdict === "FAIL",
+    causes: causesOf(receipt.claims),
+  };
 
   const { findings, divergence, modules } = await project
     .worker()

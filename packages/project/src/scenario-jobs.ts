@@ -1,6 +1,6 @@
 /** The jobs that load a user's scenarios. They run in a worker. */
 import { BadInput, type Mutation, readReceipt, type ReceiptHeader, type Run } from "#evidence";
-import { type Claims, checkClaims, COMPLETES, completes, type Conclusion, judgeRuns } from "#oracle";
+import { type Claims, checkClaims, COMPLETES, completes, type Conclusion, type Explained, judgeRuns } from "#oracle";
 import * as runner from "#runner";
 import type { Overlay } from "./modules/overlay.js";
 import { keepHeapTight } from "./heap.js";
@@ -165,7 +165,7 @@ const CLAIMS_FILE_MS = 60_000;
 export const judgeJob = job(
   import.meta.url,
   "judgeJob",
-  async (workplace, given: { source: ClaimsSource; runs: Run[] | { receipt: string } }) => {
+  async (workplace, given: { source: ClaimsSource; runs: Run[] | { receipt: string }; causes?: Explained[] }) => {
     const { source } = given;
     if (!Array.isArray(given.runs)) keepHeapTight();
     const runs = Array.isArray(given.runs) ? given.runs : readReceipt(given.runs.receipt).runs;
@@ -174,7 +174,7 @@ export const judgeJob = job(
       const limit = "file" in source ? source.timeout : undefined;
       workplace.allow(limit ?? runner.judgingTime({ claims, timeout }, events), "a claim");
       const started = performance.now();
-      const { runs: kept, ...verdicts } = judgeRuns(claims, runs);
+      const { runs: kept, ...verdicts } = judgeRuns(claims, runs, given.causes);
       const positions = new Map(runs.map((run, at) => [run, at]));
       const order = kept.map((run) => positions.get(run)!);
       return {

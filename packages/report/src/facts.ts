@@ -67,7 +67,7 @@ export function notesOf({ receipt, sourceChanged, used, tolerated = [] }: Report
   const hides = {
     PASS: "so its failure leaves the exit code at 0",
     FAIL: "but another claim fails too",
-    INCONCLUSIVE: "but the run was interrupted",
+    INCONCLUSIVE: "but another claim is in doubt",
   }[gate(receipt)];
   return [
     mutation &&
@@ -116,8 +116,9 @@ export function totalsOf(receipts: readonly Receipt[]): string {
 }
 
 /** `Kept run 1 of 3: 7 events`. */
-export function titleOfRun(runs: readonly Run[], at: number): string {
+export function titleOfRun({ runs, claims }: Pick<Receipt, "runs"> & Partial<Receipt>, at: number): string {
   const { events, complete } = runs[at]!;
   const size = `${counted(events.length, "event")}${complete ? "" : ", incomplete"}`;
-  return `Kept run ${figure(at + 1)} of ${figure(runs.length)}: ${size}`;
+  const role = claims?.some(({ cause }) => cause?.passing.run === at) ? ", the passing order" : "";
+  return `Kept run ${figure(at + 1)} of ${figure(runs.length)}: ${size}${role}`;
 }

@@ -1,5 +1,6 @@
 import type { Verdict } from "#evidence";
 import { commandFor, isExpected, type Reported, runOfClaim, unmetExpectation } from "./facts.js";
+import { causeLines, causeOf } from "./story/cause.js";
 import { explainClaim } from "./terminal/claim.js";
 
 /** A claim's verdict as a CI system takes it. */
@@ -12,7 +13,7 @@ export interface Finding {
   message: string;
   /** The whole story; empty for a PASS. */
   explanation: string;
-  /** Where the last cited step with a known source is, or else the scenario. */
+  /** Where the cause begins, or else the last cited step with a known source, or else the scenario. */
   file?: string;
   line?: number;
 }
@@ -21,11 +22,14 @@ export interface Finding {
 export function findingsOf(result: Reported): Finding[] {
   const { receipt } = result;
   const findings = receipt.claims.map((claim): Finding => {
-    const { name, verdict, reason, message, cites } = claim;
+    const { name, verdict, reason, cites } = claim;
+    const cause = causeOf(receipt, claim);
+    const message = cause ? `${causeLines(cause).join(" ")} (${claim.message})` : claim.message;
     const events = runOfClaim(receipt, claim)?.events ?? [];
-    const source = events[cites.findLast((id) => events[id]?.source) ?? -1]?.source ?? "";
+    const source = [...(cause?.named ?? []), ...cites.toReversed()].map((id) => events[id]?.source).find(Boolean) ?? "";
     const [, file = receipt.file, line] = /^(.+?):(\d+)(?::\d+)?$/.exec(source) ?? [];
-    const explanation = verdict === "PASS" ? "" : `${explainClaim(receipt, name)}\n\n  ${commandFor(result)}`;
+    const command = result.path === "" ? "" : `\n\n  ${commandFor(result)}`;
+    const explanation = verdict === "PASS" ? "" : explainClaim(receipt, name) + command;
     const expected = isExpected(claim, receipt) || (verdict === "INCONCLUSIVE" && !!result.tolerated?.includes(name));
     return { name, verdict, expected, reason, message, explanation, file, line: line ? Number(line) : undefined };
   });

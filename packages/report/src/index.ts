@@ -5,6 +5,7 @@ export { renderJson } from "./json.js";
 export { renderJunit } from "./junit.js";
 export { present, type Presentation, type ReportFiles, writeReport, writeReports } from "./present.js";
 export { oneLine, printable, shellWord } from "./printable.js";
+export { withoutRepeats } from "./repeats.js";
 export { explainClaim } from "./terminal/claim.js";
 export { progress } from "./terminal/progress.js";
 export { renderText } from "./terminal/results.js";

@@ -1,5 +1,6 @@
-import { type ClaimResult, leadDigest, type Result, worst } from "#evidence";
+import { type ClaimResult, leadDigest, type Receipt, type Result, worst } from "#evidence";
 import { notesOf, type Reported } from "./facts.js";
+import { causeLines, causeOf } from "./story/cause.js";
 import { jsonText, jsonValue } from "./value/json.js";
 
 /** Results as `--json` prints them. */
@@ -23,6 +24,7 @@ export function resultJson(result: Reported): object {
     searchMs,
     diverged: divergence !== undefined,
     sourceChanged,
+    cause: causeJson(receipt),
     claims: receipt.claims.map(claimJson),
     file: receipt.file,
     notes: notesOf(result),
@@ -37,7 +39,26 @@ export function resultJson(result: Reported): object {
   };
 }
 
-function claimJson({ name, verdict, reason, message, cites, run, evidence, detail }: ClaimResult): object {
+/** The race between two tasks that made the first run fail. */
+function causeJson(receipt: Receipt): object | undefined {
+  const claim = receipt.claims.find(({ run, cause }) => run === 0 && cause?.race);
+  const story = claim && causeOf(receipt, claim);
+  const [first, second] = story?.race.map((id) => receipt.runs[0]!.events[id]!) ?? [];
+  if (!story || !first || !second || first.actor === second.actor) return undefined;
+  const { pattern, passing } = story;
+  const message = causeLines(story).join(" ");
+  return {
+    first: first.id,
+    second: second.id,
+    fault: claim.cause!.fault,
+    claim: claim.name,
+    pattern,
+    message,
+    passingRun: passing.run,
+  };
+}
+
+function claimJson({ name, verdict, reason, message, cites, run, evidence, detail, cause }: ClaimResult): object {
   return {
     name,
     verdict,
@@ -46,6 +67,7 @@ function claimJson({ name, verdict, reason, message, cites, run, evidence, detai
     cites,
     run,
     evidence,
+    cause,
     detail: detail === undefined ? undefined : jsonValue(detail),
   };
 }

@@ -8,6 +8,7 @@ import { htmlPieces } from "./html/document.js";
 import { renderJson } from "./json.js";
 import { renderJunit } from "./junit.js";
 import { batched } from "./pieces.js";
+import { withoutRepeats } from "./repeats.js";
 import { renderText } from "./terminal/results.js";
 import { paintFor } from "./terminal/style.js";
 
@@ -40,7 +41,7 @@ export function present(results: readonly Result[], options: Presentation = {}):
 
 /** Writes the HTML and JUnit files that are asked for. */
 export function writeReports(results: readonly Reported[], { html, junit }: ReportFiles): void {
-  if (junit !== undefined) writeReport(junit, [renderJunit(results)]);
+  if (junit !== undefined) writeReport(junit, [renderJunit(withoutRepeats(results))]);
   if (html !== undefined) writeReport(html, htmlPieces(results));
 }
 

@@ -14,8 +14,9 @@ import { commandFor, titleOfRun } from "./facts.js";
 import { counted } from "./html/page/numbers.js";
 import { resultJson } from "./json.js";
 import { oneLine, printable } from "./printable.js";
+import { causeOf } from "./story/cause.js";
 import { excerptOf } from "./story/excerpt.js";
-import { indented, inputLines, orderLines } from "./terminal/claim.js";
+import { indented, inputLines, legendOf, orderLines } from "./terminal/claim.js";
 import { lineageLines } from "./terminal/lineage.js";
 import { headline, verdictLines } from "./terminal/results.js";
 import type { Paint } from "./terminal/style.js";
@@ -70,11 +71,11 @@ export function* showText(opened: Opened, selection: Selection, paint: Paint): G
     const run = runs[at]!;
     const claims = receipt?.claims.filter((claim) => claim.run === at && claim.verdict !== "PASS") ?? [];
     const cites = claims.flatMap((claim) => claim.cites);
-    const legend = cites.length > 0 ? paint("faint", " (▶ cited)") : "";
-    yield `\n  ${paint("strong", titleOfRun(runs, at))}${legend}\n`;
+    const race = receipt && raceIn(receipt, at);
+    yield `\n  ${paint("strong", titleOfRun(receipt ?? { runs }, at))}${legendOf(cites, race, paint)}\n`;
     const lines = [
       ...inputLines(run, paint),
-      ...timelineLines(run, excerptOf(run, claims, limit), cites, paint),
+      ...timelineLines(run, excerptOf(run, claims, limit), cites, paint, race),
       ...claims.flatMap((claim) => orderLines(claim, run)),
     ];
     for (const line of lines) yield `  ${line}\n`;
@@ -82,6 +83,15 @@ export function* showText(opened: Opened, selection: Selection, paint: Paint): G
   const others = runs.length - chosen.length;
   if (others > 0) yield `\n  ${counted(others, "more run is", "more runs are")} kept: add --run N, or --all.\n`;
   else if (chosen.some((at) => runs[at]!.events.length > limit)) yield "\n  Add --all to see every event.\n";
+}
+
+/** The two events of a cause, if this is its failing run or its passing one. */
+function raceIn(receipt: Receipt, at: number): number[] | undefined {
+  const races = receipt.claims.map((claim) => {
+    const cause = causeOf(receipt, claim);
+    return claim.run === at ? cause?.race : cause?.passing.run === at ? cause.passing.race : undefined;
+  });
+  return races.find(Boolean);
 }
 
 /** The fields of a result, then the lineage and the kept runs, with one event on a line. */

@@ -1,6 +1,6 @@
-import { readReceipt, type Result } from "#evidence";
+import { readReceipt, type Receipt, type Result } from "#evidence";
 import { findFiles, keep, RECEIPT_FILES, type ReplayOptions, replayReceipt, withProject } from "#project";
-import { progress } from "#report";
+import { progress, withoutRepeats } from "#report";
 import { wholeNumber } from "../arguments.js";
 import { type OutputOptions, present, withOutputOptions } from "../output.js";
 import type { DefineCommand } from "../program.js";
@@ -17,15 +17,21 @@ const define: DefineCommand = (command) =>
     async (paths: string[], options: ReplayOptions & OutputOptions & { inspect?: true; inspectPort: number }) => {
       const { update, clear } = progress();
       const receipts = findFiles(paths, RECEIPT_FILES).map((path) => ({ path, receipt: readReceipt(path) }));
-      const results: Result[] = [];
+      const replays: { receipt: Receipt; result: Result }[] = [];
       await withProject(async (project) => {
         if (options.inspect) project.debugPort = options.inspectPort;
         for (const { path, receipt } of receipts) {
           update(`${receipt.name}: replaying`);
-          results.push(keep(project, options.out, await replayReceipt(project, path, receipt, options)));
+          replays.push({
+            receipt,
+            result: keep(project, options.out, await replayReceipt(project, path, receipt, options)),
+          });
         }
       }).finally(clear);
-      present(results, options);
+      present(
+        withoutRepeats(replays, ({ result }) => result.receipt).map(({ result }) => result),
+        options,
+      );
     },
   );
 

@@ -85,9 +85,10 @@ const runEnd = record({
   ambient: list(pair(text, { ...text, minLength: 1 })),
 });
 
+const race = pair(count, count);
 const claim = record(
   { name: text, verdict, reason: text, message: text, cites: list(count), evidence: count },
-  { run: count },
+  { run: count, cause: record({ passing: record({ run: count }, { race }) }, { race, fault: count }) },
 );
 
 const summary = record(

@@ -4,6 +4,7 @@ import { readReceipt } from "#evidence";
 import { findKin } from "../ancestry.js";
 import { type Reported, totalsOf } from "../facts.js";
 import { escapeMarkup } from "../markup.js";
+import { withoutRepeats } from "../repeats.js";
 import { packReceipts } from "./pack.js";
 import { FRAME_STYLE } from "./style/frame.js";
 import { STAGE_STYLE } from "./style/stage.js";
@@ -14,11 +15,15 @@ const PAGE_CODE = new URL("./page/", import.meta.url);
 export const renderHtml = (results: readonly Reported[]): string => htmlPieces(results).join("");
 
 /** Recorded text enters the file only compressed, and the policy lets the page load nothing. */
-export function htmlPieces(results: readonly Reported[]): string[] {
+export function htmlPieces(given: readonly Reported[]): string[] {
+  const results = withoutRepeats(given);
   const asked = new Set(results.map(({ receipt }) => receipt.digest));
-  const ancestors = [...findKin(results.map(({ path, receipt }) => ({ ...receipt, path }))).values()]
+  const ancestors = [...findKin(given.map(({ path, receipt }) => ({ ...receipt, path }))).values()]
     .filter(({ digest }) => !asked.has(digest))
-    .map(({ path }) => ({ path, receipt: readReceipt(path) }));
+    .map(
+      ({ path, digest }) =>
+        given.find(({ receipt }) => receipt.digest === digest) ?? { path, receipt: readReceipt(path) },
+    );
   const packed = [...packReceipts(results, ancestors)].map(
     ([name, data]) => `<script type="application/gzip" id="packed-${name}">${data}</script>\n`,
   );

@@ -4,6 +4,7 @@ import { brotliDecompressSync, unzipSync } from "node:zlib";
 import { bytesOf, type Event, LIMITS, messageOf, type RawHeaders } from "#evidence";
 import { printable } from "../printable.js";
 import { isOperation, requestOf, responseOf } from "../story/label.js";
+import { statementOf } from "../story/sql.js";
 import { textOfBytes, wholeText } from "../value/text.js";
 import type { Field } from "./page/model.js";
 
@@ -23,10 +24,13 @@ export function fieldsOf(event: Event): Field[] {
   const [request, response] = [requestOf(event), responseOf(event)];
   const { method, url, ...sent } = request ?? {};
   const { status, ...received } = response ?? {};
+  const statement = statementOf(event);
+  const isAllSaid = typeof (event.input as unknown[])?.[0] === "string" && (event.input as unknown[]).length <= 2;
+  const given = optional(event.kind === "call" ? "Arguments" : "Input", event.input);
   return [
-    ...(request
-      ? messageFields("Request", `${method} ${url}`, sent)
-      : optional(event.kind === "call" ? "Arguments" : "Input", event.input)),
+    ...(statement ? [{ title: "Statement", text: shown(statement.text) }] : []),
+    ...(statement && isAllSaid ? optional("Parameters", statement.parameters) : []),
+    ...(request ? messageFields("Request", `${method} ${url}`, sent) : statement && isAllSaid ? [] : given),
     ...(response ? messageFields("Response", String(status), received) : optional("Output", event.output)),
     ...optional("Error", event.error),
     ...ambient,

@@ -1,6 +1,6 @@
 /** Turns receipts into the values that the page reads. */
 import { gzipSync } from "node:zlib";
-import { type ClaimResult, type Event, type Receipt, type Run } from "#evidence";
+import { type ClaimResult, type Event, gate, type Receipt, type Run } from "#evidence";
 import { absenceOf } from "../ancestry.js";
 import {
   commandFor,
@@ -16,15 +16,21 @@ import {
   totalsOf,
 } from "../facts.js";
 import { oneLine, printable } from "../printable.js";
-import { tellingEvents } from "../story/excerpt.js";
-import { isOperation, labelOf, outcomeOf } from "../story/label.js";
+import { causeOf, type CauseStory } from "../story/cause.js";
+import { distinctLabels } from "../story/distinct.js";
+import { causeEvents, tellingEvents } from "../story/excerpt.js";
+import { isOperation, outcomeOf } from "../story/label.js";
 import { orderOf } from "../story/order.js";
-import { stepsOf } from "../story/steps.js";
+import { overlapText, type Step, stepsOf } from "../story/steps.js";
 import { briefText } from "../value/text.js";
+import { differenceOf } from "./difference.js";
 import { fieldOf, fieldsOf } from "./fields.js";
-import type { Field, Mark, Packed, Page, PageClaim, PageReceipt, PageRun, PageStep } from "./page/model.js";
+import { captionOf } from "./page/layout.js";
+import type { Field, Mark, Packed, Page, PageCause, PageClaim, PageReceipt, PageRun, PageStep } from "./page/model.js";
 
 const LABEL_ROOM = 60;
+/** A list wraps its rows, so it has more. */
+const LIST_ROOM = 120;
 const EXCERPT_EVENTS = 40;
 const PART_EVENTS = 10_000;
 const PART_LENGTH = 2 ** 20;
@@ -48,20 +54,24 @@ export function packReceipts(asked: readonly Reported[], ancestors: readonly Rep
       absence: absenceOf(parent),
     }));
     const replayed = parents.find(({ relation }) => relation === "replay-of")?.receipt;
+    const diverged = replayed === undefined ? undefined : pairOf(receipt, all[replayed]!.receipt, replayed);
+    // The page says where it diverged in its own numbers.
+    const notes = notesOf(diverged ? { ...result, receipt: { ...receipt, divergence: undefined } } : result);
     return {
       name: oneLine(receipt.name),
       verdict: receipt.verdict,
+      standing: receipt.verdict === "FAIL" && gate(receipt) === "PASS" ? "known" : gate(receipt),
       ancestor: at >= asked.length,
       origin: oneLine(originOf(receipt)),
       path: oneLine(path),
       digest: receipt.digest,
       extent: extentOf(receipt),
-      notes: notesOf(result).map(printable),
+      notes: notes.map(printable),
       command: commandFor(result),
       claims: receipt.claims.map((claim) => packClaim(claim, receipt)),
-      runs: receipt.runs.map((run, index) => packRun(run, titleOfRun(receipt.runs, index), pack)),
+      runs: receipt.runs.map((run, index) => packRun(run, titleOfRun(receipt, index), pack)),
       parents,
-      diverged: replayed === undefined ? undefined : pairOf(receipt, all[replayed]!.receipt, replayed),
+      diverged,
     };
   });
   const page: Page = { totals: totalsOf(asked.map(({ receipt }) => receipt)), receipts };
@@ -72,11 +82,16 @@ export function packReceipts(asked: readonly Reported[], ancestors: readonly Rep
 function pairOf({ divergence, runs }: Receipt, parent: Receipt, position: number): PageReceipt["diverged"] {
   const { seed, index } = parent.runs[divergence?.run ?? -1]?.origin ?? {};
   const own = runs.findIndex(({ origin }) => origin.seed === seed && origin.index === index);
-  return own < 0 ? undefined : { receipt: position, run: divergence!.run, own };
+  if (own < 0) return undefined;
+  const { run, message } = divergence!;
+  const difference = differenceOf(parent.runs[run]!, runs[own]!);
+  return { receipt: position, run, own, message: printable(message), difference };
 }
 
 function packClaim(claim: ClaimResult, receipt: Receipt): PageClaim {
   const run = runOfClaim(receipt, claim);
+  const cause = causeOf(receipt, claim);
+  const telling = run && claim.cites.length > 0 ? tellingEvents(run, [claim], EXCERPT_EVENTS) : [];
   return {
     name: oneLine(claim.name),
     verdict: claim.verdict,
@@ -86,16 +101,26 @@ function packClaim(claim: ClaimResult, receipt: Receipt): PageClaim {
     expected: isExpected(claim, receipt),
     run: run && claim.run,
     cites: claim.cites,
-    telling: run && claim.cites.length > 0 ? tellingEvents(run, [claim], EXCERPT_EVENTS) : [],
+    telling: cause ? causeEvents(run!, cause.named, claim.cites, EXCERPT_EVENTS) : telling,
+    cause: cause && { ...cause, passing: packPassing(cause, claim, receipt) },
     order: run && orderOf(claim, run),
   };
+}
+
+/** The passing run is told by the race, and by its own events of the names that the failure cites. */
+function packPassing({ passing }: CauseStory, { run, cites }: ClaimResult, { runs }: Receipt): PageCause["passing"] {
+  const titleOf = ({ kind, actor, name }: Event): string => `${kind}\0${actor}\0${name}`;
+  const cited = new Set(cites.flatMap((id) => runs[run!]!.events[id] ?? []).map(titleOf));
+  const { events } = runs[passing.run]!;
+  const alike = events.filter((event) => event.kind !== "call" && cited.has(titleOf(event))).map(({ id }) => id);
+  return { ...passing, telling: causeEvents(runs[passing.run]!, passing.race, alike, EXCERPT_EVENTS) };
 }
 
 function packRun(run: Run, title: string, pack: Pack): PageRun {
   const { events, clock, input } = run;
   const marks: PageRun["marks"] = [];
   for (let from = 0; from < events.length; from += PART_EVENTS) {
-    marks.push(pack(events.slice(from, from + PART_EVENTS).map(markOf)));
+    marks.push(pack(marksOf(events.slice(from, from + PART_EVENTS))));
   }
   return {
     title,
@@ -105,10 +130,13 @@ function packRun(run: Run, title: string, pack: Pack): PageRun {
         ? undefined
         : { title: inputTitle(run), brief: briefText(input, LABEL_ROOM), fields: pack([fieldOf("Value", input)]) },
     marks,
-    steps: pack(stepsOf(run, events).map(({ event, part, nested }): PageStep => [event.id, part, nested])),
+    steps: pack(stepsOf(run, events).map(packStep)),
     details: packDetails(events, pack),
   };
 }
+
+const packStep = ({ event, part, nested, overlap }: Step): PageStep =>
+  overlap === undefined ? [event.id, part, nested] : [event.id, part, nested, `released ${overlapText(overlap)}`];
 
 function packDetails(events: readonly Event[], pack: Pack): PageRun["details"] {
   const details: PageRun["details"] = [];
@@ -125,10 +153,28 @@ function packDetails(events: readonly Event[], pack: Pack): PageRun["details"] {
   return details;
 }
 
-function markOf(event: Event): Mark {
+function marksOf(events: readonly Event[]): Mark[] {
+  const labels = distinctLabels(events, LABEL_ROOM);
+  const marks = events.map((event) => markOf(event, labels.get(event)!));
+  const cut = [...marks.keys()].filter((at) => captionOf(marks[at]!).includes("…"));
+  const longer = distinctLabels(
+    cut.map((at) => events[at]!),
+    LIST_ROOM,
+  );
+  for (const at of cut) {
+    const event = events[at]!;
+    marks[at]!.long = {
+      label: longer.get(event)!,
+      result: isOperation(event) ? outcomeOf(event, LIST_ROOM) : undefined,
+    };
+  }
+  return marks;
+}
+
+function markOf(event: Event, label: string): Mark {
   const { id, kind, start, time } = event;
   const source = event.source && oneLine(event.source);
-  const mark = { id, kind, actor: oneLine(event.actor), label: labelOf(event, LABEL_ROOM), start, time, source };
+  const mark = { id, kind, actor: oneLine(event.actor), label, start, time, source };
   if (!isOperation(event)) return mark;
   const { outcome, effect, end, endTime } = event;
   return Object.assign(mark, { outcome, result: outcomeOf(event, LABEL_ROOM), effect, end, endTime });

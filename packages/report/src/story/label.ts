@@ -3,6 +3,11 @@ import { type Action, type Call, type Event, type HttpRequest, type HttpResponse
 import { duration } from "../html/page/numbers.js";
 import { clip, oneLine } from "../printable.js";
 import { briefText } from "../value/text.js";
+import { onlyReads } from "./access.js";
+import { resultLabel, statementLabel, statementOf } from "./sql.js";
+
+/** A statement is both the name and the argument, so it gets this many times a value's room. */
+const STATEMENT_ROOM = 1.5;
 
 export type Operation = Action | Call;
 
@@ -42,6 +47,8 @@ export function labelOf(event: Event, room: number): string {
   }
   const request = requestOf(event);
   if (request) return oneLine(`${request.method} ${clip(request.url.replace(/^\w+:\/\/[^/]*(?=\/)/, ""), room)}`);
+  const statement = statementOf(event);
+  if (statement) return statementLabel(name, statement, STATEMENT_ROOM * room);
   if (event.input === undefined) return `${name}()`;
   if (event.kind === "action" && isModelInput(event.input)) {
     const { f, key, value } = event.input;
@@ -57,7 +64,8 @@ export function outcomeOf(event: Operation, room: number): string {
   if (event.outcome === "ok") {
     const response = responseOf(event);
     if (response) return `→ ${response.status}`;
-    return `→ ${event.output === undefined ? "ok" : briefText(event.output, room)}`;
+    const rows = statementOf(event) && resultLabel(event.output, room);
+    return `→ ${rows ?? (event.output === undefined && !onlyReads(event) ? "ok" : briefText(event.output, room))}`;
   }
   const word = event.outcome === "unknown" && event.end === undefined ? "unknown, no reply" : event.outcome;
   return `→ ${word}${event.error === undefined ? "" : ` (${briefText(event.error, 2 * room)})`}`;

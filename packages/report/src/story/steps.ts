@@ -4,6 +4,7 @@
  * something came between.
  */
 import type { Event, Run } from "#evidence";
+import { counted } from "../html/page/numbers.js";
 import { isOperation, type Operation } from "./label.js";
 
 export interface Step {
@@ -17,6 +18,8 @@ export interface Step {
   part: "whole" | "begins" | "ends" | "lands" | "replies";
   /** Whether its actor was inside an action. */
   nested: boolean;
+  /** It was released this many microtasks after the step before it, which had not come to rest. */
+  overlap?: number;
 }
 
 /** The place at which an event enters the story. */
@@ -43,8 +46,25 @@ export function stepsOf(run: Run, events: readonly Event[]): Step[] {
   halves.forEach((step, at) => {
     if (step.place !== step.event.start) step.time = Math.max(step.time, halves[at - 1]?.time ?? 0);
   });
+  for (const { event, isReply, microtasks } of overlapsOf(run)) {
+    const step = halves.find((half) => half.event.id === event && isSecondHalf(half) === isReply);
+    if (step) step.overlap = microtasks;
+  }
   return nest(joinHalves(halves));
 }
+
+/** The steps that did not wait for the one before. An actor's start is told with its first event. */
+export function overlapsOf({ schedule, events }: Run): { event?: number; isReply: boolean; microtasks: number }[] {
+  return schedule.flatMap((choice) => {
+    const { actor, point, overlap, event } = choice as typeof choice & { overlap?: number; event?: number };
+    if (overlap === undefined) return [];
+    const id = point === "start" ? events.find((each) => each.actor === actor)?.id : event;
+    return { event: id, isReply: point === "reply", microtasks: overlap };
+  });
+}
+
+export const overlapText = (microtasks: number): string =>
+  `${microtasks === 0 ? "together with" : `${counted(microtasks, "microtask")} after`} the step before`;
 
 function joinHalves(halves: Step[]): Step[] {
   const steps: Step[] = [];
@@ -52,7 +72,8 @@ function joinHalves(halves: Step[]): Step[] {
     const [last, next] = [steps.at(-1), halves[at + 1]];
     // The actor's own next step, straight after, already says that the reply came.
     const implied = step.part === "replies" && next?.event.actor === step.event.actor && next.place === step.place + 1;
-    if (isSecondHalf(step) && last?.event === step.event) last.part = "whole";
+    if (step.overlap !== undefined || (step.part === "replies" && next?.overlap !== undefined)) steps.push(step);
+    else if (isSecondHalf(step) && last?.event === step.event) last.part = "whole";
     else if (!implied) steps.push(step);
   });
   return steps;

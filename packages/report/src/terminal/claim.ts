@@ -2,7 +2,8 @@ import type { ClaimResult, Receipt, Run } from "#evidence";
 import { inputTitle, runOfClaim } from "../facts.js";
 import { counted } from "../html/page/numbers.js";
 import { clip, oneLine, printable } from "../printable.js";
-import { excerptOf } from "../story/excerpt.js";
+import { causeLines, causeOf, type CauseStory } from "../story/cause.js";
+import { causeEvents, eventsOf, excerptOf } from "../story/excerpt.js";
 import { ORDER_TAIL, orderOf } from "../story/order.js";
 import { briefText, wholeText } from "../value/text.js";
 import { type Paint, plain } from "./style.js";
@@ -15,16 +16,27 @@ const MESSAGE_LENGTH = 4000;
 
 export const indented = (lines: string[]): string[] => lines.map((line) => line && `  ${line}`);
 
-/** A claim's verdict, message, input and steps, as plain text. */
+/** A claim's verdict, cause, message, input and steps, as plain text. */
 export function explainClaim(receipt: Pick<Receipt, "runs" | "claims">, claimName: string): string {
   const claim = receipt.claims.find(({ name }) => name === claimName);
   if (!claim) return `INCONCLUSIVE ${oneLine(claimName)}\n  no claim of this name was judged`;
   const run = runOfClaim(receipt, claim);
-  const story = run ? ["", ...inputLines(run, plain), ...storyLines(claim, run, STORY_EVENTS, plain)] : [];
-  return [`${claim.verdict} ${oneLine(claim.name)}`, ...indented([...messageLines(claim), ...story])].join("\n");
+  const cause = causeOf(receipt, claim);
+  const story = run ? ["", ...inputLines(run, plain), ...storyLines(claim, run, cause, STORY_EVENTS, plain)] : [];
+  const lines = [...reasonLines(claim, cause, plain), ...story];
+  return [`${claim.verdict} ${oneLine(claim.name)}`, ...indented(lines)].join("\n");
 }
 
-export function messageLines({ verdict, reason, message }: ClaimResult): string[] {
+/** Why a claim did not pass: its cause, and then what the claim itself says. */
+export function reasonLines(claim: ClaimResult, cause: CauseStory | undefined, paint: Paint): string[] {
+  return [
+    ...(cause ? causeLines(cause).map((line) => paint("strong", line)) : []),
+    ...(cause?.repair ? [`Usual repair: ${cause.repair}`] : []),
+    ...messageLines(claim),
+  ];
+}
+
+function messageLines({ verdict, reason, message }: ClaimResult): string[] {
   const text = printable(clip(message, MESSAGE_LENGTH));
   return (verdict === "INCONCLUSIVE" && !message.startsWith(`${reason}:`) ? `${oneLine(reason)}: ${text}` : text).split(
     "\n",
@@ -40,11 +52,24 @@ export function inputLines(run: Run, paint: Paint): string[] {
 }
 
 /** The steps that a claim's verdict rests on. */
-export function storyLines(claim: ClaimResult, run: Run, limit: number, paint: Paint): string[] {
+export function storyLines(
+  claim: ClaimResult,
+  run: Run,
+  cause: CauseStory | undefined,
+  limit: number,
+  paint: Paint,
+): string[] {
   if (run.events.length === 0) return ["No event was recorded."];
-  const legend = claim.cites.length > 0 ? paint("faint", " (▶ cited)") : "";
-  const steps = timelineLines(run, excerptOf(run, [claim], limit), claim.cites, paint);
-  return [paint("strong", "Steps") + legend, ...steps, ...orderLines(claim, run)];
+  const events = cause
+    ? eventsOf(run, causeEvents(run, cause.named, claim.cites, limit))
+    : excerptOf(run, [claim], limit);
+  const steps = timelineLines(run, events, claim.cites, paint, cause?.race);
+  return [paint("strong", "Steps") + legendOf(claim.cites, cause?.race, paint), ...steps, ...orderLines(claim, run)];
+}
+
+export function legendOf(cites: readonly number[], race: readonly number[] | undefined, paint: Paint): string {
+  const parts = [race?.length && "A and B raced", cites.length && "▶ cited"].filter(Boolean);
+  return parts.length > 0 ? paint("faint", ` (${parts.join(", ")})`) : "";
 }
 
 export function orderLines(claim: ClaimResult, run: Run): string[] {

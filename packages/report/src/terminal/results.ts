@@ -12,7 +12,8 @@ import {
 } from "../facts.js";
 import { counted } from "../html/page/numbers.js";
 import { oneLine } from "../printable.js";
-import { indented, inputLines, messageLines, STORY_EVENTS, storyLines } from "./claim.js";
+import { causeOf } from "../story/cause.js";
+import { indented, inputLines, reasonLines, STORY_EVENTS, storyLines } from "./claim.js";
 import { type Paint, plain } from "./style.js";
 
 const MARKS: Record<Verdict, string> = { PASS: "✓", FAIL: "✗", INCONCLUSIVE: "?" };
@@ -27,8 +28,8 @@ export function renderText(results: readonly Reported[], paint: Paint = plain): 
     const body = [
       ...verdictLines(result, paint),
       ...stories(receipt, paint),
-      `${paint("faint", "Receipt:")} ${oneLine(path)}`,
-      ...(receipt.verdict === "PASS" ? [] : [`${paint("faint", again)} ${commandFor(result)}`]),
+      ...(path === "" ? [] : [`${paint("faint", "Receipt:")} ${oneLine(path)}`]),
+      ...(receipt.verdict === "PASS" || path === "" ? [] : [`${paint("faint", again)} ${commandFor(result)}`]),
     ];
     return [headline(receipt, receipt.verdict, paint), ...indented(body), ""].join("\n");
   });
@@ -48,7 +49,12 @@ export function verdictLines(result: Reported, paint: Paint): string[] {
   const claimLines = (claim: ClaimResult): string[] => {
     const title = `${paint(claim.verdict, `${MARKS[claim.verdict]} ${claim.verdict}`)} ${oneLine(claim.name)}`;
     if (claim.verdict === "PASS") return [`${title}  ${paint("faint", evidenceOf(claim, receipt))}`.trimEnd()];
-    return [isExpected(claim, receipt) ? `${title}  (expected)` : title, ...indented(indented(messageLines(claim)))];
+    const sharer = receipt.claims.find(({ cause }) => cause && cause.passing.run === claim.cause?.passing.run);
+    const reasons =
+      sharer && sharer !== claim
+        ? [`Cause: the same as for "${oneLine(sharer.name)}".`, ...reasonLines(claim, undefined, paint)]
+        : reasonLines(claim, causeOf(receipt, claim), paint);
+    return [isExpected(claim, receipt) ? `${title}  (expected)` : title, ...indented(indented(reasons))];
   };
   return [
     extentOf(receipt),
@@ -80,7 +86,7 @@ function stories(receipt: Receipt, paint: Paint): string[] {
       "",
       ...(groups.size > 1 ? claims.map(({ verdict, name }) => `${paint(verdict, verdict)} ${oneLine(name)}`) : []),
       ...(again ? [] : inputLines(run, paint)),
-      ...storyLines(claim, run, limit, paint),
+      ...storyLines(claim, run, causeOf(receipt, claim), limit, paint),
     ];
   });
   return lines.length > 0 ? [...lines, ""] : [];

@@ -41,11 +41,7 @@ test("a call that blocked on a lock has its outcome where it returned", () => {
   tape.end(tape.effect(tape.begin("call", "b", "query", ["COMMIT"])));
   tape.end(update, 1);
   const schedule = [{ actor: "a", point: "blocked", name: "query", nth: 1 }];
-  expect(told(virtual(tape, { schedule }))).toEqual([
-    '#0 a query("UPDATE") …',
-    '#1 b query("COMMIT") → ok',
-    '#0 a … query("UPDATE") → 1',
-  ]);
+  expect(told(virtual(tape, { schedule }))).toEqual(["#0 a UPDATE …", "#1 b COMMIT → ok", "#0 a … UPDATE → 1"]);
 });
 
 test("faults, unknown outcomes and the clock are shown", () => {

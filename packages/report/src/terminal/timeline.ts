@@ -1,9 +1,11 @@
 import type { Event, Run } from "#evidence";
+import { RACE_LETTERS } from "../html/page/model.js";
 import { counted, duration } from "../html/page/numbers.js";
 import { clip, oneLine } from "../printable.js";
+import { distinctLabels } from "../story/distinct.js";
 import { omissionsOf } from "../story/excerpt.js";
 import { isOperation, labelOf, outcomeOf } from "../story/label.js";
-import { isSecondHalf, type Step, stepsOf } from "../story/steps.js";
+import { isSecondHalf, overlapText, type Step, stepsOf } from "../story/steps.js";
 import type { Paint, Tone } from "./style.js";
 
 const ROOM = 60;
@@ -12,9 +14,17 @@ const ACTOR_WIDTH = 32;
 /** Sources line up after steps no longer than this. */
 const TEXT_WIDTH = 64;
 
-/** These events of a run, one step a line, with the cited ones marked. It says what it left out. */
-export function timelineLines(run: Run, events: readonly Event[], cites: readonly number[], paint: Paint): string[] {
+/** These events of a run, one step a line, with the cited ones and a race marked. It says what it left out. */
+export function timelineLines(
+  run: Run,
+  events: readonly Event[],
+  cites: readonly number[],
+  paint: Paint,
+  race: readonly number[] = [],
+): string[] {
   const cited = new Set(cites);
+  const labels = distinctLabels(events, ROOM);
+  for (const event of events) if (cited.has(event.id)) labels.set(event, labelOf(event, CITED_ROOM));
   const steps = stepsOf(run, events);
   const omitted = omissionsOf(run, steps);
   const timed = run.clock !== "none" && steps.some(({ time }) => time !== 0);
@@ -23,7 +33,10 @@ export function timelineLines(run: Run, events: readonly Event[], cites: readonl
     id: `#${step.event.id}`,
     time: timed && step.time !== steps[at - 1]?.time ? duration(step.time) : "",
     actor: oneLine(clip(step.event.actor, ACTOR_WIDTH)),
-    text: (step.nested ? "  " : "") + textOf(step, cited.has(step.event.id) ? CITED_ROOM : ROOM) + waitOf(step, run),
+    text:
+      (step.nested ? "  " : "") +
+      textOf(step, labels.get(step.event)!, cited.has(step.event.id) ? CITED_ROOM : ROOM) +
+      waitOf(step, run),
   }));
   const widthOf = (column: "id" | "time" | "actor" | "text"): number =>
     rows.reduce((most, row) => (row[column].length > TEXT_WIDTH ? most : Math.max(most, row[column].length)), 0);
@@ -33,17 +46,20 @@ export function timelineLines(run: Run, events: readonly Event[], cites: readonl
 
   const lines = rows.flatMap(({ step, id, time, actor, text }, at) => {
     const isCited = cited.has(step.event.id);
-    const tone = isCited ? "strong" : toneOf(step);
+    const letter = step.part === "replies" ? undefined : RACE_LETTERS[race.indexOf(step.event.id)];
+    const signs = (race.length > 0 ? paint("fault", letter ?? " ") : "") + (isCited ? paint("FAIL", "▶") : " ");
+    const tone = isCited || letter ? "strong" : toneOf(step);
     const source = isSecondHalf(step) ? undefined : step.event.source;
     const padded = source === undefined ? text : text.padEnd(width.text);
     const cells = [
-      `${isCited ? paint("FAIL", "▶") : " "} ${paint("faint", id.padStart(width.id))}`,
+      `${signs} ${paint("faint", id.padStart(width.id))}`,
       paint("faint", time.padStart(width.time)),
       paint(`actor${lanes.get(actor)!}`, actor.padEnd(width.actor)),
       tone ? paint(tone, padded) : padded,
       paint("faint", oneLine(source ?? "")),
     ];
-    return [...gap(omitted[at]), cells.filter(Boolean).join("  ")];
+    const overlap = step.overlap === undefined ? [] : [paint("fault", `  ⇉ released ${overlapText(step.overlap)}:`)];
+    return [...gap(omitted[at]), ...overlap, cells.filter(Boolean).join("  ")];
   });
   const told = new Set(steps.map(({ event }) => event.id));
   const unseen = [...cited].filter((id) => !told.has(id)).length;
@@ -51,8 +67,7 @@ export function timelineLines(run: Run, events: readonly Event[], cites: readonl
   return [...lines, ...gap(omitted.at(-1)), ...warning];
 }
 
-function textOf({ event, part }: Step, room: number): string {
-  const label = labelOf(event, room);
+function textOf({ event, part }: Step, label: string, room: number): string {
   if (!isOperation(event)) return label;
   if (part === "begins") return `${label} …`;
   if (part === "replies") return `… ${oneLine(clip(event.name, room))} replies`;

@@ -1,6 +1,6 @@
 /** A whole search: its runs, a check that they repeat, and the refinement of its failure. Where each runs is the caller's. */
 import type { ReceiptSummary, Run, SearchRange } from "#evidence";
-import { conclude, failureOf, replaceFailure } from "#oracle";
+import { conclude, explainFailure, failureOf, replaceFailure } from "#oracle";
 import type { Scenario } from "../scenario.js";
 import type { Session } from "../session.js";
 import { countsOf, type Findings, mergeFindings } from "./findings.js";
@@ -63,7 +63,7 @@ export async function searchWhole(
   if (failure) plan.onFailure?.(found, failure.claim);
   if (!failure || time === "real") return { account: found, milliseconds };
 
-  const { repeats, differs, confirmed, shrunk, notes } = await stages.refine(failure, shrink);
+  const { repeats, differs, confirmed, shrunk, explanation, notes } = await stages.refine(failure, shrink);
   // A failure that an earlier run's leftovers cause may repeat exactly here, and yet not in a new process.
   const earlier = tally.sample.filter((run) => run !== failure.run);
   if (repeats && !differs && earlier.length > 0 && stages.repeat)
@@ -71,10 +71,10 @@ export async function searchWhole(
 
   const accountNow = (): Account => ({ ...summary, repeats, notes: [...summary.notes, ...notes], ...conclude(tally) });
   if (confirmed) replaceFailure(tally, failure.run, confirmed.run, confirmed.judgements);
-  const unshrunk = accountNow();
-  if (!shrunk) return { account: unshrunk, milliseconds };
-  replaceFailure(tally, confirmed!.run, shrunk.run, shrunk.judgements);
-  return { account: accountNow(), shrunkFrom: unshrunk, milliseconds };
+  const shrunkFrom = shrunk && accountNow();
+  if (shrunk) replaceFailure(tally, confirmed!.run, shrunk.run, shrunk.judgements);
+  if (explanation) explainFailure(tally, explanation);
+  return { account: accountNow(), shrunkFrom, milliseconds };
 }
 
 function noteShortfall({ from, to, planned, shard }: SearchPlan, { tally, exhausted, final, notes }: Findings): void {

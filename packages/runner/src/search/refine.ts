@@ -1,7 +1,9 @@
-/** What happens between finding a failure and reporting it: it is run again, and shrunk. */
+/** What happens between finding a failure and reporting it: it is run again, shrunk and explained. */
 import type { Run } from "#evidence";
+import type { Explanation } from "#oracle";
 import type { Scenario } from "../scenario.js";
 import type { Session, Trial } from "../session.js";
+import { findCause } from "./cause.js";
 import { noteOfDifference } from "./difference.js";
 import { isFinal } from "./findings.js";
 import { inputsOf } from "./inputs.js";
@@ -17,6 +19,8 @@ export interface Refinement {
   confirmed?: Trial;
   /** The simplest failure found, which may be that one again. */
   shrunk?: Trial;
+  /** Why that one failed. */
+  explanation?: Explanation | undefined;
   notes: string[];
 }
 
@@ -51,5 +55,7 @@ export async function refine(
   const shrunk = await rerun(session, scenario, best.input, best.trial.run);
   if (fails(shrunk) && !shrunk.divergence) refinement.shrunk = shrunk;
   else refinement.notes.push("The shrunk failure did not repeat, so this is the failure as it was found.");
+  const explained = refinement.shrunk ? { input: best.input, trial: shrunk } : { input, trial: again };
+  refinement.explanation = await findCause(session, scenario, claim, explained, shrinker.cost);
   return refinement;
 }

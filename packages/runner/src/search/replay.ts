@@ -1,5 +1,6 @@
 /** Runs a receipt's runs against today's code. Where one no longer fits, it searches the schedules near it. */
 import type { Divergence, Run } from "#evidence";
+import { type Explained, explainFailure, type Explanation, keepCauses } from "#oracle";
 import { Rng } from "../rng.js";
 import type { Scenario } from "../scenario.js";
 import type { Session } from "../session.js";
@@ -8,10 +9,12 @@ import { Sampler } from "../strategies/sampler.js";
 import { Scripted } from "../strategies/scripted.js";
 import type { Strategy } from "../strategies/strategy.js";
 import { real } from "../time/real.js";
+import { findCause } from "./cause.js";
 import { addLoss, addTrial, type Findings, isFinal, lossIn, newFindings } from "./findings.js";
 import { type Input, type Inputs, inputsOf } from "./inputs.js";
 import { refine } from "./refine.js";
 import { isSameRun, rerun } from "./rerun.js";
+import type { Failure } from "./shrink.js";
 
 export interface Replayed {
   findings: Findings;
@@ -22,6 +25,7 @@ export interface Recorded {
   runs: Run[];
   /** Whether the first run failed a claim. */
   failed: boolean;
+  causes?: Explained[];
 }
 
 /** A known failure is looked for this often, however few runs its scenario asks for. */
@@ -29,11 +33,16 @@ const LEAST_NEAR_RUNS = 100;
 /** With real time: the most runs, and the time after which no further one starts. */
 const LIVE_TRIES = { runs: 10, milliseconds: 20_000 };
 
-export async function replay(session: Session, scenario: Scenario, { runs, failed }: Recorded): Promise<Replayed> {
+export async function replay(
+  session: Session,
+  scenario: Scenario,
+  { runs, failed, causes = [] }: Recorded,
+): Promise<Replayed> {
   const inputs = await inputsOf(scenario);
   const findings = newFindings(Object.keys(scenario.claims), "real");
   const replayed: Replayed = { findings };
   const strayed: { input: Input; recorded: Run }[] = [];
+  const made: (Failure | undefined)[] = [];
   const started = real.now();
   session.whenAbandoned = (trial) => ({ ...replayed, findings: addTrial(findings, trial) });
 
@@ -48,6 +57,7 @@ export async function replay(session: Session, scenario: Scenario, { runs, faile
     const input = inputs.of(recorded);
     const trial = await rerun(session, scenario, input, recorded);
     addTrial(findings, trial);
+    if (causes.length > 0) made[at] = { input, trial };
     if (trial.divergence) replayed.divergence ??= { run: at, ...trial.divergence };
     // The same steps may now do other things, so a failure that is gone may only have moved.
     const hasChanged = (): boolean => !isSameRun(session, trial.run, recorded);
@@ -55,6 +65,11 @@ export async function replay(session: Session, scenario: Scenario, { runs, faile
       strayed.push({ input, recorded });
     if (isFinal(trial.run) && !isFinal(recorded)) break;
   }
+
+  keepCauses(findings.tally, causes, (at) =>
+    made[at] && isSameRun(session, made[at].trial.run, runs[at]!) ? made[at].trial : undefined,
+  );
+  if (made[0]) await explainAnew(session, scenario, made[0], findings);
 
   if (scenario.time === "real") {
     findings.notes.push("A live run repeats its operations and faults, not its timing.");
@@ -71,6 +86,15 @@ export async function replay(session: Session, scenario: Scenario, { runs, faile
   }
   findings.milliseconds = real.now() - started;
   return replayed;
+}
+
+/** For a failure that had a cause, if that no longer fits the code. */
+async function explainAnew(session: Session, scenario: Scenario, failure: Failure, { tally }: Findings): Promise<void> {
+  const { run, judgements } = failure.trial;
+  const claim = judgements.findIndex(({ verdict }) => verdict === "FAIL");
+  if (claim < 0 || isFinal(run) || tally.claims.some(({ explanation }) => explanation)) return;
+  const explanation = await findCause(session, scenario, claim, failure);
+  if (explanation) explainFailure(tally, explanation);
 }
 
 /** A live failure depends on timing, so one run without it shows little. */
@@ -124,14 +148,17 @@ async function searchNear(
     const given = input.isStandIn && made % 2 === 1 ? inputs.draw(seed, made >> 1) : input;
     let trial = await session.trial(scenario, { ...given.forRun(), strategy, sources: false });
     const claim = Object.keys(scenario.claims)[trial.judgements.findIndex(({ verdict }) => verdict === "FAIL")];
+    let explanation: Explanation | undefined;
     if (claim !== undefined) {
       const found = trial;
       const { whenAbandoned } = session;
       session.whenAbandoned = () => whenAbandoned?.(found);
-      const { shrunk, confirmed } = await refine(session, scenario, { claim, run: trial.run }, true);
-      trial = shrunk ?? confirmed ?? trial;
+      const refined = await refine(session, scenario, { claim, run: trial.run }, true);
+      trial = refined.shrunk ?? refined.confirmed ?? trial;
+      explanation = refined.explanation;
     }
     addTrial(findings, trial);
+    if (explanation) explainFailure(findings.tally, explanation);
   }
   const tried = `${made} nearby ${made === 1 ? "schedule was" : "schedules were"} tried`;
   findings.notes.push(

@@ -1,5 +1,5 @@
 /** Makes a failure as small as it can: its input, then its faults, then its switches from one actor to another. */
-import { type Choice, isBadInput } from "#evidence";
+import { type Choice, isBadInput, type Run } from "#evidence";
 import { Rng } from "../rng.js";
 import { keyOf } from "../run/step.js";
 import type { Scenario } from "../scenario.js";
@@ -32,7 +32,11 @@ const MAX_ENUMERATED_ACTORS = 5;
 /** Halvings of a fault's size: enough to find the least delay to the millisecond, up to four hours. */
 const HALVINGS = 24;
 
+export const costOf = (run: Run | undefined): number => RUN_STEPS + (run?.schedule.length ?? 0);
+
 export class Shrinker {
+  /** The cost of all its runs. */
+  cost = 0;
   /** Whether it stopped before it had tried every input and every edit. */
   isSpent = false;
   #steps = 0;
@@ -163,7 +167,8 @@ export class Shrinker {
     const trial = await this.session.trial(this.scenario, plan).catch((error: unknown) => {
       if (!isBadInput(error)) throw error;
     });
-    this.#steps -= RUN_STEPS + (trial?.run.schedule.length ?? 0);
+    this.#steps -= costOf(trial?.run);
+    this.cost += costOf(trial?.run);
     if (!trial) return undefined;
     if (!isFinal(trial.run)) return trial.judgements[this.claim]!.verdict === "FAIL" ? trial : undefined;
     // A simpler input that `setup` refuses is merely no failure. Any other such run is slow, or spoils the next.

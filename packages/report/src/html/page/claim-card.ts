@@ -1,10 +1,11 @@
 import { type Child, type Element, h } from "./dom.js";
+import { lettersOf } from "./highlight.js";
 import { captionOf } from "./layout.js";
-import type { PageClaim } from "./model.js";
+import type { PageCause, PageClaim, Phrase } from "./model.js";
 import { counted } from "./numbers.js";
 import type { Stage } from "./stage.js";
 import type { LoadedRun } from "./unpack.js";
-import { icon } from "./verdicts.js";
+import { icon, letterOf } from "./verdicts.js";
 
 const CHIPS = 3;
 
@@ -27,7 +28,7 @@ export function claimCard(claim: PageClaim | undefined, loaded?: LoadedRun, stag
   const row = facts.some(Boolean) && h(".chips", {}, ...facts);
   if (!claim) return h("section.claim", {}, h("p.hint", {}, "Choose a claim to see the events that it cites."), row);
 
-  const { verdict, name, reason, message, evidence, expected, order } = claim;
+  const { verdict, name, reason, message, evidence, expected, order, cause } = claim;
   const standing = [verdict, expected && "expected", verdict === "PASS" ? evidence : reason]
     .filter(Boolean)
     .join(" · ");
@@ -35,7 +36,8 @@ export function claimCard(claim: PageClaim | undefined, loaded?: LoadedRun, stag
     `section.claim.${verdict}`,
     {},
     h(".title", {}, icon(verdict), h("h2", { title: name }, name), h("span.standing", {}, standing)),
-    h("p.message", {}, message),
+    cause && causeText(cause, stage),
+    h(cause ? "p.message.hint" : "p.message", {}, message),
     order?.stuck !== undefined &&
       h(
         "p.order",
@@ -44,5 +46,21 @@ export function claimCard(claim: PageClaim | undefined, loaded?: LoadedRun, stag
         `${counted(order.order.length, "operation")}. #${order.stuck} cannot come next.`,
       ),
     row,
+  );
+}
+
+function causeText({ pattern, sentences, repair, race }: PageCause, stage?: Stage): Element {
+  const letters = lettersOf(race);
+  const draw = (phrase: Phrase): Child => {
+    if (typeof phrase === "string") return phrase;
+    const { id, text } = phrase;
+    return h("button.mention", { click: () => stage?.choose(id) }, letterOf(id, { letters }), text);
+  };
+  const words = sentences.flatMap((phrases) => [" ", ...phrases.map(draw)]);
+  return h(
+    ".cause",
+    {},
+    h("p", {}, h("strong", {}, pattern ? `Cause: ${pattern}.` : "Cause:"), ...words),
+    repair && h("p.hint", {}, `Usual repair: ${repair}`),
   );
 }

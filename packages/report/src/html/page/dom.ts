@@ -26,7 +26,9 @@ export interface Element extends Listening {
   readonly clientWidth: number;
   readonly clientHeight: number;
   readonly style: { setProperty(name: string, value: string): void };
-  textContent: string;
+  readonly offsetTop: number;
+  readonly offsetHeight: number;
+  readonly textContent: string;
   scrollTop: number;
   value: string;
   append(...children: (Element | string)[]): void;
@@ -37,7 +39,8 @@ export interface Element extends Listening {
   closest(selector: string): Element | null;
   getBoundingClientRect(): { left: number; width: number };
   scrollIntoView(options: { block: "nearest" }): void;
-  focus(): void;
+  contains(other: Element | null): boolean;
+  focus(options?: { preventScroll: boolean }): void;
 }
 
 interface Browser extends Listening {
@@ -72,18 +75,46 @@ export interface Properties {
 export function h(name: string, { attributes, box, title, click }: Properties = {}, ...children: Child[]): Element {
   const [tag, ...classes] = name.split(".");
   const element = document.createElement(tag || "div");
-  for (const [key, value] of Object.entries({ class: classes.join(" ").trim() || undefined, title, ...attributes })) {
+  const own = { class: classes.join(" ").trim() || undefined, title: title?.replace(RIGHT_TO_LEFT, "\u2068$&\u2069") };
+  for (const [key, value] of Object.entries({ ...own, ...attributes })) {
     if (value !== undefined) element.setAttribute(key, String(value));
   }
   for (const [side, pixels] of Object.entries(box ?? {})) element.style.setProperty(side, `${pixels}px`);
   if (click) element.addEventListener("click", click);
-  fill(element, children);
+  append(element, children);
   return element;
 }
 
+const LETTER = String.raw`[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]`;
+/** Words of the scripts that run from right to left. */
+const RIGHT_TO_LEFT = new RegExp(`(${LETTER}+(?: +${LETTER}+)*)`, "gu");
+
+/** Left to itself, a browser draws the `", 5` of `set("שם", 5)` as a part of the Hebrew, on the wrong side of it. */
+function isolated(text: string): Element | string {
+  const parts = text.split(RIGHT_TO_LEFT);
+  if (parts.length === 1) return text;
+  const whole = document.createElement("span");
+  parts.forEach((part, at) => {
+    const holder = document.createElement(at % 2 === 1 ? "bdi" : "span");
+    holder.append(part);
+    whole.append(holder);
+  });
+  return whole;
+}
+
+export function append(element: Element, children: readonly Child[]): void {
+  for (const child of children) if (child) element.append(typeof child === "string" ? isolated(child) : child);
+}
+
+/** Replaces an element's children. The keyboard's focus goes to the successor of what had it, or else stays near. */
 export function fill(element: Element, children: readonly Child[]): void {
+  const focused = document.activeElement;
+  const hadFocus = element !== focused && element.contains(focused);
   element.replaceChildren();
-  for (const child of children) if (child) element.append(child);
+  append(element, children);
+  if (!hadFocus) return;
+  const successor = element.contains(focused) ? focused : document.getElementById(focused!.getAttribute("id") ?? "");
+  (successor ?? element.closest("[tabindex]"))?.focus({ preventScroll: true });
 }
 
 /** Draws once the element has a size, and again when that changes. */

@@ -1,4 +1,4 @@
-import { type Child, type Element, fill, h } from "./dom.js";
+import { append, type Child, type Element, fill, h } from "./dom.js";
 import { captionOf } from "./layout.js";
 import type { Field, Mark, PageRun } from "./model.js";
 import { counted, duration } from "./numbers.js";
@@ -17,7 +17,11 @@ const BYTES_IN_LINE = 8;
 /** The panel that shows all of one event. */
 export function inspector(): Inspector {
   const heading = h("h2", {}, "Event");
-  const body = h(".body", { attributes: { tabindex: 0 } }, h("p.hint", {}, "Choose an event to see all of it."));
+  const body = h(
+    ".body",
+    { attributes: { tabindex: 0, id: "inspector" } },
+    h("p.hint", {}, "Choose an event to see all of it."),
+  );
   const element = h(
     "section.panel.inspector",
     { attributes: { "aria-label": "The chosen event" } },
@@ -30,7 +34,7 @@ export function inspector(): Inspector {
     latest = loading;
     const fields = await loading;
     if (latest !== loading) return;
-    heading.textContent = title;
+    fill(heading, [title]);
     fill(body, [facts, ...fields.flatMap(drawField)]);
     body.scrollTop = 0;
   }
@@ -72,7 +76,7 @@ function paged(length: number, page: number, unit: string, part: (from: number, 
   const text = h("pre");
   const element = h(".value");
   function showUpTo(from: number, to: number): void {
-    text.append(part(from, Math.min(to, length)));
+    append(text, [part(from, Math.min(to, length))]);
     const more = h("button", { click: () => showUpTo(to, 2 * to) }, `Show more (${counted(length - to, unit)} left)`);
     fill(element, [text, to < length && more]);
   }

@@ -4,6 +4,7 @@ import { type Child, type Element, h } from "./dom.js";
 import { classesOf, type Highlight } from "./highlight.js";
 import { type Box, captionOf, type Lane, type Layout } from "./layout.js";
 import { counted, duration, figure } from "./numbers.js";
+import { letterOf } from "./verdicts.js";
 
 /** The stretch of a layout that is in view, and its size on the screen. */
 export interface View {
@@ -30,7 +31,8 @@ export function drawLanes(layout: Layout, view: View, highlight: Highlight, sele
       firstWhere(row.length, (at) => row[at]!.left > to),
     );
   const steady = layout.lanes.reduce((sum, { rows }) => sum + rows.length, 0) <= STEADY_ROWS;
-  const matters = ({ mark }: Box): boolean => mark.id === selected || highlight.cited.has(mark.id);
+  const matters = ({ mark }: Box): boolean =>
+    mark.id === selected || highlight.cited.has(mark.id) || highlight.letters.has(mark.id);
 
   let room = MOST_ROWS;
   let hidden = 0;
@@ -101,6 +103,7 @@ function drawBox(
   return h(
     `.event.${classesOf(mark, highlight, selected)}${labelled ? "" : ".tiny"}`,
     { box: { left, top, width }, title: `#${mark.id} ${captionOf(mark)}`, attributes: { "data-id": mark.id } },
+    labelled && letterOf(mark.id, highlight),
     position !== undefined && h("span.position", { title: "Its position in the valid order" }, figure(position)),
     labelled && h("span.label", {}, mark.label),
     labelled && mark.result !== undefined && h("span.result", {}, mark.result),

@@ -97,9 +97,9 @@ export function layOut(shown: readonly Mark[], all: readonly Mark[], highlight: 
   };
 }
 
-function widthOf(mark: Mark, { cited, positions }: Highlight): number {
-  const isCited = cited.has(mark.id);
-  const signs = (isCited ? 2 : 0) + (positions.has(mark.id) ? String(positions.get(mark.id)).length + 2 : 0);
+function widthOf(mark: Mark, { cited, letters, positions }: Highlight): number {
+  const isCited = cited.has(mark.id) || letters.has(mark.id);
+  const signs = (isCited ? 3 : 0) + (positions.has(mark.id) ? String(positions.get(mark.id)).length + 2 : 0);
   return PADDING + CHARACTER * (signs + Math.min(captionOf(mark).length, isCited ? CITED_LABEL : PLAIN_LABEL));
 }
 

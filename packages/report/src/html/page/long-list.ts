@@ -11,8 +11,39 @@ const ROW = 24;
 /** Browsers cap an element's height. Past this, a pixel of scrolling moves more than a pixel of rows. */
 const MOST_HEIGHT = 8_000_000;
 
-/** A list that draws only the rows in view. */
-export function longList(count: number, drawRow: (row: number) => Element): LongList {
+/** Up to this many rows are all drawn, each as tall as its text needs. */
+const WRAPPED_ROWS = 500;
+
+/** A list of any length. */
+export const longList = (count: number, drawRow: (row: number) => Element): LongList =>
+  (count <= WRAPPED_ROWS ? wrappedList : windowedList)(count, drawRow);
+
+function wrappedList(count: number, drawRow: (row: number) => Element): LongList {
+  const rows = h(".rows");
+  const element = h(".long-list.wrapped", {}, rows);
+  let revealed: number | undefined;
+  let wanted: number | undefined;
+
+  const redraw = perFrame(() => {
+    const { clientHeight, scrollTop } = element;
+    const drawn = Array.from({ length: count }, (_, at) => drawRow(at));
+    fill(rows, drawn);
+    element.scrollTop = scrollTop;
+    const row = drawn[wanted ?? -1];
+    wanted = undefined;
+    if (!row || (row.offsetTop >= scrollTop && row.offsetTop + row.offsetHeight <= scrollTop + clientHeight)) return;
+    element.scrollTop = row.offsetTop - Math.max(clientHeight - row.offsetHeight, 0) / 2;
+  });
+  function reveal(row: number | undefined): void {
+    wanted = revealed = row;
+    redraw();
+  }
+  onResize(element, () => reveal(revealed));
+  return { element, redraw, reveal };
+}
+
+/** Draws only the rows in view, one line each. */
+function windowedList(count: number, drawRow: (row: number) => Element): LongList {
   const rows = h(".rows");
   const height = Math.min(count * ROW, MOST_HEIGHT);
   const element = h(".long-list", {}, h(".extent", { box: { height } }, rows));

@@ -11,8 +11,8 @@ import { worstFirst } from "./verdicts.js";
 const KEY_HINTS = { "j k": "step", "n p": "cited", "[ ]": "claim", "+ − 0": "zoom", a: "all events", o: "overview" };
 
 const page = await unpack<Page>("page");
-const nav = h("nav", { attributes: { "aria-label": "Receipts and claims" } });
-const main = h("main");
+const nav = h("nav", { attributes: { "aria-label": "Receipts and claims", tabindex: -1 } });
+const main = h("main", { attributes: { tabindex: -1 } });
 let route: Route = {};
 let viewKeys: Record<string, () => void> | undefined;
 
@@ -20,18 +20,22 @@ let viewKeys: Record<string, () => void> | undefined;
 function opening(): number | undefined {
   const parents = new Set(page.receipts.flatMap((each) => each.parents.map(({ receipt }) => receipt)));
   const latest = [...page.receipts.entries()].filter(([at]) => !parents.has(at));
-  const troubled = latest.length === 1 ? latest : latest.filter(([, { verdict }]) => verdict !== "PASS");
+  const troubled =
+    latest.length === 1
+      ? latest
+      : latest.filter(([, { verdict, standing }]) => verdict !== "PASS" || standing !== "PASS");
   return troubled.length === 1 ? troubled[0]![0] : undefined;
 }
 
-/** A receipt opens at its worst claim. */
+/** A receipt opens at its worst claim. A replay with no failure opens at the run that diverged. */
 function resolve(hash: string): Route {
   const asked = routeOf(hash);
   const receipt = hash === "" ? opening() : asked.receipt;
-  const claims = page.receipts[receipt ?? -1]?.claims;
-  if (!claims) return {};
-  const candidates = worstFirst(claims).filter(([, { run }]) => asked.run === undefined || run === asked.run);
-  return { ...asked, receipt, claim: asked.claim ?? candidates[0]?.[0] };
+  const opened = page.receipts[receipt ?? -1];
+  if (!opened) return {};
+  const run = asked.run ?? (opened.verdict === "FAIL" ? undefined : opened.diverged?.own);
+  const candidates = worstFirst(opened.claims).filter(([, claim]) => run === undefined || claim.run === run);
+  return { receipt, run, claim: asked.claim ?? candidates[0]?.[0] };
 }
 
 async function navigate(): Promise<void> {
@@ -40,13 +44,12 @@ async function navigate(): Promise<void> {
   main.setAttribute("aria-busy", "true");
   const view = receipt === undefined ? { children: overview(page) } : await receiptView(page, { ...wanted, receipt });
   if (wanted !== route) return;
-  const focused = document.activeElement?.getAttribute("id");
   viewKeys = view.keys;
   fill(nav, sidebar(page, route));
   fill(main, view.children);
+  main.scrollTop = 0;
   main.setAttribute("aria-busy", "false");
   nav.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
-  if (focused) document.getElementById(focused)?.focus();
 }
 
 function toClaim(by: number): void {

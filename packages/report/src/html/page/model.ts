@@ -13,6 +13,8 @@ export interface Page {
 export interface PageReceipt {
   name: string;
   verdict: Verdict;
+  /** What it means for the exit code. `known` is a failure that `expectFail` names. */
+  standing: Verdict | "known";
   /** It is here only as an ancestor of a receipt that was asked for. */
   ancestor: boolean;
   /** Its file and seed. */
@@ -26,7 +28,35 @@ export interface PageReceipt {
   runs: PageRun[];
   parents: { relation: string; digest: string; receipt?: number; absence: string }[];
   /** For a replay that diverged: the parent's run that it could not follow, and its own run of that input. */
-  diverged?: { receipt: number; run: number; own: number };
+  diverged?: { receipt: number; run: number; own: number; message: string; difference?: Difference };
+}
+
+/** The first step at which a replay and its parent differ. Each list has the parent's side first. */
+export interface Difference {
+  /** None for a run that had ended. */
+  steps: ({ id: number; part: PageStep[1] } | undefined)[];
+  changes: Change[];
+}
+
+export interface Change {
+  title: string;
+  sides: Excerpt[];
+}
+
+export type Excerpt = [before: string, changed: string, after: string];
+
+/** A part of a sentence: plain words, or words that stand for an event. */
+export type Phrase = string | { id: number; text: string };
+
+/** What the two events of a race are called, in the failing run and in the passing one. */
+export const RACE_LETTERS = ["A", "B"];
+
+export interface PageCause {
+  pattern?: string;
+  sentences: Phrase[][];
+  repair?: string;
+  race: number[];
+  passing: { run: number; race: number[]; telling: number[] };
 }
 
 export interface PageClaim {
@@ -40,6 +70,7 @@ export interface PageClaim {
   cites: number[];
   /** The events that tell this claim's story, most telling first. */
   telling: number[];
+  cause?: PageCause;
   order?: { order: number[]; stuck?: number; key?: string };
 }
 
@@ -62,6 +93,8 @@ export interface Mark {
   /** Only an action or a call has these two. */
   outcome?: "ok" | "error" | "refused" | "unknown";
   result?: string;
+  /** The same two with more room, if that shows more. */
+  long?: { label: string; result?: string };
   start: number;
   effect?: number;
   end?: number;
@@ -70,7 +103,12 @@ export interface Mark {
   source?: string;
 }
 
-export type PageStep = [id: number, part: "whole" | "begins" | "ends" | "lands" | "replies", nested: boolean];
+export type PageStep = [
+  id: number,
+  part: "whole" | "begins" | "ends" | "lands" | "replies",
+  nested: boolean,
+  overlap?: string,
+];
 
 /** A whole value. Bytes are in base64, and have `text` too if they spell any. */
 export interface Field {

@@ -1,11 +1,12 @@
 import { claimCard } from "./claim-card.js";
-import { type Child, type Element, h, window } from "./dom.js";
-import { highlightOf } from "./highlight.js";
-import { captionOf } from "./layout.js";
-import type { Page, PageClaim, PageReceipt, PageStep } from "./model.js";
+import { differenceCard } from "./difference-card.js";
+import { type Child, type Element, fill, h, window } from "./dom.js";
+import { highlightOf, lettersOf } from "./highlight.js";
+import type { Page, PageClaim, PageReceipt } from "./model.js";
 import { linkTo, type Route } from "./route.js";
-import { type Side, type Stage, stage } from "./stage.js";
-import { type LoadedRun, loadRun } from "./unpack.js";
+import { type Stage, stage } from "./stage.js";
+import type { Side } from "./step-list.js";
+import { loadRun } from "./unpack.js";
 import { badge, icon } from "./verdicts.js";
 
 /** One receipt: its facts, the chosen claim, and that claim's run or the chosen one. */
@@ -19,39 +20,49 @@ export async function receiptView(
   const head = heading(page, route.receipt);
   if (!receipt.runs[at]) return { children: [head, claimCard(claim), h("p.hint", {}, "This receipt keeps no run.")] };
 
+  const { diverged } = receipt;
   const sides = await sidesOf(page, receipt, at, claim);
   const shown = stage(sides, runPicker(receipt, route.receipt, at));
-  return { children: [head, claimCard(claim, sides.at(-1)!.loaded, shown), shown.element], keys: shown.keys };
+  const elsewhere = at === diverged?.own ? undefined : linkTo({ receipt: route.receipt, run: diverged?.own });
+  const card = claimCard(claim, sides.find(({ isOwn }) => isOwn)!.loaded, shown);
+  return { children: [head, diverged && differenceCard(diverged, elsewhere), card, shown.element], keys: shown.keys };
 }
 
+/** The run, beside its parent if it diverged, or else beside the order in which its claim holds. */
 async function sidesOf(page: Page, { runs, diverged }: PageReceipt, at: number, claim?: PageClaim): Promise<Side[]> {
-  const loaded = await loadRun(runs[at]!);
-  if (at !== diverged?.own) return [{ loaded, highlight: highlightOf(claim), telling: claim?.telling ?? [] }];
-  const parent = page.receipts[diverged.receipt]!;
-  const before = await loadRun(parent.runs[diverged.run]!);
-  const claimBefore = parent.claims.find(({ name, run }) => name === claim?.name && run === diverged.run);
-  const [left, right] = firstDifference(before, loaded);
+  const own = {
+    isOwn: true,
+    loaded: await loadRun(runs[at]!),
+    highlight: highlightOf(claim),
+    telling: claim?.telling ?? [],
+  };
+  if (at === diverged?.own) {
+    const parent = page.receipts[diverged.receipt]!;
+    const before = await loadRun(parent.runs[diverged.run]!);
+    const claimBefore = parent.claims.find(({ name, run }) => name === claim?.name && run === diverged.run);
+    const [was, is] = diverged.difference?.steps ?? [];
+    return [
+      { name: "Parent", loaded: before, highlight: highlightOf(claimBefore, was), telling: [] },
+      { ...own, name: "This replay", highlight: highlightOf(claim, is), telling: [] },
+    ];
+  }
+  if (!claim?.cause) return [own];
+  const { run, race, telling } = claim.cause.passing;
+  const highlight = { ...highlightOf(undefined), tone: "PASS", letters: lettersOf(race) };
   return [
-    { name: "Parent", loaded: before, highlight: highlightOf(claimBefore, left), telling: [] },
-    { name: "This replay", loaded, highlight: highlightOf(claim, right), telling: [] },
+    { ...own, name: race.length > 0 ? "Failing order" : "With the fault", isFolded: true },
+    {
+      name: race.length > 0 ? "Passing order" : "Without it",
+      loaded: await loadRun(runs[run]!),
+      highlight,
+      telling,
+      isFolded: telling.length > 0,
+    },
   ];
 }
 
-/** The first steps of two runs that read differently. Ids and places are no guide: one new event shifts them all. */
-function firstDifference(...runs: [LoadedRun, LoadedRun]): (PageStep | undefined)[] {
-  const stories = runs.map(({ steps }) => steps.filter(([, part]) => part !== "replies"));
-  const textOf = (side: number, at: number): string => {
-    const [id = -1, part] = stories[side]![at] ?? [];
-    const mark = runs[side]!.marks[id];
-    return mark ? `${mark.actor} ${part === "begins" ? mark.label : captionOf(mark)}` : "";
-  };
-  let at = 0;
-  while (at < stories[0]!.length && textOf(0, at) === textOf(1, at)) at++;
-  return stories.map((steps) => steps[at]);
-}
-
 function heading({ receipts }: Page, at: number): Element {
-  const { name, verdict, origin, extent, notes, command, parents, path, digest, diverged } = receipts[at]!;
+  const { name, verdict, origin, extent, notes, command, parents, path, digest } = receipts[at]!;
   const link = (to: number, text: string): Element =>
     h(
       "a.kin",
@@ -69,18 +80,11 @@ function heading({ receipts }: Page, at: number): Element {
     ...receipts.flatMap((child, to) =>
       child.parents.some(({ receipt }) => receipt === at) ? link(to, `parent of ${child.digest.slice(0, 12)}`) : [],
     ),
-    diverged &&
-      diverged.own > 0 &&
-      h(
-        "a.kin",
-        { attributes: { href: linkTo({ receipt: at, run: diverged.own }) } },
-        h("span", {}, "where it diverged"),
-      ),
   ];
   const copy: Element = h(
     "button",
     {
-      click: () => void window.navigator.clipboard?.writeText(command).then(() => (copy.textContent = "Copied")),
+      click: () => void window.navigator.clipboard?.writeText(command).then(() => fill(copy, ["Copied"])),
       attributes: { "aria-label": "Copy the command" },
     },
     "Copy",

@@ -1,7 +1,7 @@
 import { type Child, type Element, h } from "./dom.js";
 import type { Page, PageReceipt } from "./model.js";
 import { linkTo, type Route } from "./route.js";
-import { icon, worstFirst } from "./verdicts.js";
+import { icon, receiptsOf, STANDINGS, worstFirst } from "./verdicts.js";
 
 /** Links to the overview and each receipt, and to the claims of the open one. */
 export function sidebar({ receipts }: Page, route: Route): Child[] {
@@ -28,13 +28,12 @@ export function sidebar({ receipts }: Page, route: Route): Child[] {
     );
     return [own, ...below];
   }
-  const sorted = worstFirst(receipts);
-  const ancestors = sorted.filter(([, { ancestor }]) => ancestor);
+  const group = (title: string, members: [number, PageReceipt][]): Element[] =>
+    members.length > 0 ? [h("h2", {}, title), ...members.flatMap(entry)] : [];
+  const ancestors = worstFirst(receipts).filter(([, { ancestor }]) => ancestor);
   return [
     link("entry", {}, route.receipt === undefined, "Overview"),
-    h("h2", {}, "Receipts and claims"),
-    ...sorted.filter(([, { ancestor }]) => !ancestor).flatMap(entry),
-    ancestors.length > 0 && h("h2", {}, "Ancestors"),
-    ...ancestors.flatMap(entry),
+    ...STANDINGS.flatMap(([standing, title]) => group(title, receiptsOf(receipts, standing))),
+    ...group("Ancestors", ancestors),
   ];
 }

@@ -22,7 +22,12 @@ export function timeline(layout: Layout, highlight: Highlight, fit: boolean, cho
   const lanes = h(".lanes");
   const thumb = h(".thumb");
   const map = h(".map", { title: "The whole timeline: choose a place" }, thumb);
-  const attributes = { tabindex: 0, role: "group", "aria-label": "Timeline. Left and right arrows move it." };
+  const attributes = {
+    tabindex: 0,
+    id: "timeline",
+    role: "group",
+    "aria-label": "Timeline. Left and right arrows move it.",
+  };
   const element = h(`.timeline.${highlight.tone}`, { attributes }, axis, lanes, map);
   const view: View = { from: 0, scale: 0, pixels: 0 };
   let selected: number | undefined;

@@ -1,12 +1,14 @@
 /** The timeline, the step list and the inspector. */
 export const STAGE_STYLE = /* css */ `
-main > .stage { flex: 1 1 0; display: flex; flex-direction: column; gap: 10px; min-height: 420px; }
+main > .stage { flex: 1 1 0; display: flex; flex-direction: column; gap: 10px; min-height: 380px; }
 .chart { flex: 0 1 auto; min-height: 70px; }
 .lists { flex: 1 0 200px; display: grid; grid-template: minmax(0, 1fr) / 3fr 2fr; gap: 10px; min-height: 0; }
-main > .stage.compared { flex: none; }
-.compared .timeline { max-height: 260px; }
-.compared .lists { flex: none; height: 330px; grid-template-columns: 3fr 3fr 2fr; }
-.compared .source { display: none; }
+.compared .lists { flex-basis: 220px; grid-template-columns: 1fr 1fr; }
+.compared .lists[data-inspecting] { grid-template-columns: 3fr 3fr 2fr; }
+.compared .lists:not([data-inspecting]) .inspector, .compared [data-inspecting] .source { display: none; }
+.compared .steps > header { border-top: 3px solid var(--tone); }
+.compared .steps.PASS .tab[aria-pressed="true"], .compared .steps.FAIL .tab[aria-pressed="true"] { color: var(--tone); }
+.views { display: contents; }
 .panel > .body { flex: 1 1 0; min-height: 0; }
 .group { display: flex; flex: none; }
 .group button { border-radius: 0; margin-left: -1px; }
@@ -15,7 +17,6 @@ main > .stage.compared { flex: none; }
 .group [aria-pressed="true"] { background: var(--accent-wash); color: var(--accent); font-weight: 600; }
 
 .timelines { display: flex; flex-direction: column; min-height: 0; }
-.timelines h3 { font-size: 12px; padding: 2px 12px; background: var(--raised); }
 .timeline { --names: 104px; position: relative; display: flex; flex-direction: column; min-height: 0; user-select: none; overflow: hidden; }
 .axis { flex: none; position: relative; height: 20px; margin: 0 10px 0 var(--names); }
 .axis:not(:has(.tick)) { height: 0; }
@@ -63,21 +64,22 @@ main > .stage.compared { flex: none; }
 .event.cited.point:not(.tiny)::before { padding-left: 5px; }
 .event.stuck { background: var(--tone); color: var(--panel); }
 .event.stuck:not(.tiny)::before { content: "✕"; font-size: 11px; color: inherit; }
+.event.raced { border: 2px solid var(--text); z-index: 1; }
 .event.differs { box-shadow: -4px 0 var(--amber); }
 .event:hover { filter: brightness(0.96); }
 .event.selected { outline: 2px solid var(--accent); outline-offset: 1px; z-index: 2; }
 
-.steps > header { gap: 2px; padding: 0 6px; }
-button.tab { height: 100%; border: 0; border-radius: 0; font-size: 13px; color: var(--soft); }
+.panel.steps > header { gap: 0 2px; padding: 0 6px; }
+button.tab { height: 35px; border: 0; border-radius: 0; font-size: 13px; color: var(--soft); }
 .tab[aria-pressed="true"] { color: var(--text); font-weight: 700; box-shadow: inset 0 -2px var(--accent); }
 .long-list { height: 100%; overflow: hidden auto; }
 .extent { position: relative; overflow: clip; }
-.rows { position: absolute; width: 100%; display: grid; grid-template-columns: 20px auto fit-content(110px) minmax(0, 1fr) fit-content(30%); }
+.rows { position: absolute; width: 100%; display: grid; grid-template-columns: 26px auto fit-content(110px) minmax(0, 1fr) fit-content(30%); }
 .step { grid-column: 1 / -1; display: grid; grid-template-columns: subgrid; align-items: center; height: 24px; font-size: 12px; white-space: nowrap; cursor: pointer; }
 .step > span { overflow: hidden; text-overflow: ellipsis; padding-right: 10px; }
 .step:hover { background: var(--raised); }
-.step.gap { display: block; padding-left: 22px; line-height: 24px; color: var(--soft); font-style: italic; cursor: default; }
-.step .cite { padding: 0 0 0 8px; font-size: 9px; color: var(--tone); }
+.step.gap { display: block; padding-left: 22px; line-height: 24px; color: var(--soft); font-style: italic; }
+.step .cite { padding: 0 0 0 7px; font-size: 9px; color: var(--tone); }
 .id, .source, .step.replies { color: var(--soft); }
 .id { text-align: right; font-variant-numeric: tabular-nums; }
 .who { font-weight: 600; }
@@ -88,9 +90,15 @@ button.tab { height: 100%; border: 0; border-radius: 0; font-size: 13px; color: 
 .source, .remark { text-align: right; font-size: 11.5px; }
 .remark { color: var(--tone); font-weight: 700; }
 .step.differs .remark, .step.fault .what, .step.incident .what { color: var(--amber); }
+.overlap { color: var(--amber); font-weight: 600; }
+.wrapped .rows { position: relative; }
+.wrapped .step:not(.gap) { height: auto; align-items: baseline; padding: 3px 0; line-height: 18px; }
+.wrapped .what { display: block; white-space: normal; overflow-wrap: anywhere; }
+.wrapped .overlap { display: block; }
+.step.raced, .step.differs { background: var(--amber-wash); }
 .step.cited { background: var(--wash); }
 .step.selected { box-shadow: inset 3px 0 var(--accent); }
-.step.selected:not(.cited) { background: var(--accent-wash); }
+.step.selected:not(.cited, .raced, .differs) { background: var(--accent-wash); }
 
 .inspector .body { padding: 10px 12px; overflow: auto; }
 .inspector dl { display: grid; grid-template-columns: auto minmax(0, 1fr); gap: 1px 14px; font-size: 12px; }
@@ -105,5 +113,12 @@ button.tab { height: 100%; border: 0; border-radius: 0; font-size: 13px; color: 
   .chart { max-height: 60vh; }
   .stage > .lists { flex: none; display: flex; flex-direction: column; }
   .lists > .panel { height: 320px; }
+  .timeline { --names: 72px; }
+  .chart > header > .hint { display: none; }
+  .group { flex-wrap: wrap; max-width: 100%; }
+}
+@media (max-width: 520px) {
+  .rows { grid-template-columns: 26px auto fit-content(60px) minmax(0, 1fr) fit-content(20%); }
+  .source { display: none; }
 }
 `;

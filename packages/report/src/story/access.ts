@@ -1,0 +1,12 @@
+/** What a call touched, where that was recorded. */
+import type { Event } from "#evidence";
+
+type Access = { resource: string; writes: boolean };
+const accessOf = (event: Event): readonly Access[] => (event as { access?: Access[] }).access ?? [];
+export const touched = (event: Event): string[] => accessOf(event).map(({ resource }) => resource);
+export const written = (event: Event): string[] =>
+  accessOf(event).flatMap(({ resource, writes }) => (writes ? resource : []));
+export const meet = (a: string[], b: string[]): boolean => a.some((resource) => b.includes(resource));
+export const onlyReads = (event: Event): boolean => touched(event).length > 0 && written(event).length === 0;
+
+export const touchTheSame = (a: Event, b: Event): boolean => meet(touched(a), touched(b));

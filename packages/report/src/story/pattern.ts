@@ -1,0 +1,83 @@
+/** Names a race by what its tasks read and wrote. Accesses may be guesses, so a name is advice and never evidence. */
+import type { Event, Run } from "#evidence";
+import { briefText } from "../value/text.js";
+import { meet, onlyReads, touched, touchTheSame, written } from "./access.js";
+import { isOperation } from "./label.js";
+import { rowsOf, statementOf } from "./sql.js";
+import { placeOf } from "./steps.js";
+
+export const REPAIRS = {
+  "lost update":
+    "make the read and the write one step (an atomic update, or a write that checks the version read), or hold a lock from the read to the write.",
+  "check then act":
+    "let the write itself make the check (a unique constraint, or a conditional write), or hold a lock from the check to the write.",
+  "stale read":
+    "check that the value is still current where it is used or stored (by a version), or keep the writer out until then.",
+  "write skew": "lock all that the check reads (SELECT … FOR UPDATE), or use a serializable transaction and retry it.",
+};
+
+export interface Pattern {
+  name: keyof typeof REPAIRS;
+  /** The write that the reader went on to make. */
+  act?: Event;
+}
+
+const COMPARED_LENGTH = 2000;
+
+/** The pattern of a race in which `read` came before `write`, if the one reads what the other writes. */
+export function patternOf({ events }: Run, read: Event, write: Event): Pattern | undefined {
+  if (!onlyReads(read) || !meet(touched(read), written(write))) return undefined;
+  const inOrder = events.filter((event) => event !== write).sort((a, b) => placeOf(a) - placeOf(b));
+  const acts = inOrder.filter(
+    (event) => event.actor === read.actor && placeOf(event) > placeOf(read) && written(event).length > 0,
+  );
+  const checks = inOrder.filter(
+    (event) => event.actor === write.actor && event !== read && placeOf(event) < placeOf(write) && onlyReads(event),
+  );
+
+  const rewrite = acts.find((act) => meet(written(act), touched(read)));
+  if (rewrite) {
+    if (foundNothing(read) || addsOrRemoves(rewrite)) return { name: "check then act", act: rewrite };
+    const bothRead = checks.some((check) => touchTheSame(check, read)) && !addsOrRemoves(write);
+    if (bothRead && changeDifferentRows(rewrite, write)) return { name: "write skew", act: rewrite };
+    return { name: bothRead ? "lost update" : "check then act", act: rewrite };
+  }
+  const crossing = acts.find((act) => checks.some((check) => meet(written(act), touched(check))));
+  if (crossing && !stores(crossing, read)) return { name: "write skew", act: crossing };
+  const copy = acts.find((act) => stores(act, read));
+  if (copy || acts.length === 0) return { name: "stale read", act: copy };
+  return { name: "check then act", act: acts.find((act) => placeOf(act) > placeOf(write)) ?? acts[0] };
+}
+
+/** The plain values in what a read returned. */
+function valuesOf(read: Event): unknown[] {
+  const output = isOperation(read) ? read.output : undefined;
+  const rows = rowsOf(output)?.rows ?? [output].flat();
+  return rows.flatMap((row) => (typeof row === "object" && row !== null ? Object.values(row) : row));
+}
+
+const foundNothing = (read: Event): boolean =>
+  valuesOf(read).every((value) => value === undefined || value === null || value === false);
+
+const addsOrRemoves = (write: Event): boolean =>
+  /^\s*(?:insert|delete)\b/i.test(statementOf(write)?.text ?? "") ||
+  /\.(?:insert|create|add|delete|del|remove|unlink|rm|mkdir)(?![a-z])/.test(write.name);
+
+/** Whether a write passes on a value that the read returned, as when a cache is filled. */
+function stores(write: Event, read: Event): boolean {
+  const given = isOperation(write) ? briefText(write.input, COMPARED_LENGTH) : "";
+  const words = new Set(given.match(/[\p{L}\d.-]+/gu));
+  const values = valuesOf(read).filter((value) => typeof value === "string" || typeof value === "number");
+  return values.some((value) => words.has(String(value)));
+}
+
+/** A statement's resource is its table, so only its condition tells one row from another. */
+function changeDifferentRows(...writes: [Event, Event]): boolean {
+  const [a, b] = writes.map((write) => {
+    const { text = "", parameters } = statementOf(write) ?? {};
+    const values = Array.isArray(parameters) ? parameters : [];
+    const condition = /\bwhere\b.*/is.exec(text)?.[0];
+    return condition?.replace(/\$(\d+)/g, (_, nth: string) => briefText(values[Number(nth) - 1], COMPARED_LENGTH));
+  });
+  return a !== undefined && b !== undefined && a !== b;
+}
