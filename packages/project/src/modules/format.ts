@@ -1,37 +1,42 @@
-/**
- * Users' code is loaded as ES modules whatever their `package.json` says. Else tsx would make CommonJS of it, which
- * goes past our hooks and takes a second copy of Inquest.
- */
-import { readFileSync } from "node:fs";
+/** Whether a user's file is an ES module or CommonJS. */
+import { existsSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { compileFunction } from "node:vm";
+import { tsconfigOf } from "./tsconfig.js";
 
-export const isTypeScript = (url: URL): boolean => /\.m?tsx?$/.test(url.pathname);
+export const isTypeScript = (file: string): boolean => /\.(?:[cm]?ts|tsx)$/.test(file);
 
-/** Whether a file is TypeScript, or JavaScript that cannot be CommonJS. */
-export function mustBeModule(url: URL): boolean {
-  if (!url.pathname.endsWith(".js")) return isTypeScript(url);
-  const text = readFileSync(url, "utf8");
+export const needsCompiling = (file: string): boolean => isTypeScript(file) || file.endsWith(".jsx");
+
+/** Whether JavaScript can be the body of a CommonJS module. With `import`, or `await` at the top, it cannot. */
+export function fitsCommonJs(code: string): boolean {
   try {
-    compileFunction(text);
-    return false;
+    compileFunction(code);
+    return true;
   } catch {
-    return /^\s*(?:import|export)\b/m.test(text);
+    return false;
   }
 }
 
-const COMMON_JS = {
-  __dirname: "import.meta.dirname",
-  __filename: "import.meta.filename",
-  require: 'process.getBuiltinModule("module").createRequire(import.meta.url)',
-};
+/** Whether a file is JavaScript that cannot be CommonJS, whatever its `package.json` says. */
+export function isModuleJavaScript(file: string): boolean {
+  if (!file.endsWith(".js")) return file.endsWith(".mjs");
+  const text = readFileSync(file, "utf8");
+  return /^\s*(?:import|export)\b/m.test(text) && !fitsCommonJs(text);
+}
 
-/** Gives TypeScript that was written for CommonJS the names that it expects. No line moves. */
-export function withCommonJsNames(source: string): string {
-  const needed = Object.entries(COMMON_JS).filter(
-    ([name]) =>
-      new RegExp(`(?<![.\\w])${name === "require" ? "require[(.]" : name}`).test(source) &&
-      !new RegExp(`\\b(?:const|let|var|function|import)\\s+(?:\\{[^}]*)?\\b${name}\\b`).test(source),
+/** Whether TypeScript was written to be compiled to CommonJS. */
+export function isForCommonJs(file: string, source: string): boolean {
+  if (/\.[cm]ts$/.test(file)) return file.endsWith(".cts");
+  if (isInModulePackage(dirname(file))) return false;
+  return (
+    /^(?:commonjs|node)/i.test(tsconfigOf(file).options.module ?? "") ||
+    /^(?:export\s*=|module\.exports\b)/m.test(source)
   );
-  const names = needed.map(([name, value]) => `var ${name} = ${value};`).join("");
-  return names ? names + source.replace(/^\uFEFF?#!/, "//") : source;
+}
+
+function isInModulePackage(folder: string): boolean {
+  const manifest = join(folder, "package.json");
+  if (!existsSync(manifest)) return dirname(folder) !== folder && isInModulePackage(dirname(folder));
+  return (JSON.parse(new TextDecoder().decode(readFileSync(manifest))) as { type?: string }).type === "module";
 }

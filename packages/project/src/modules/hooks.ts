@@ -1,61 +1,82 @@
-/** Node's module hooks, which run in a thread of their own, beneath tsx's. */
-import type { InitializeHook, LoadHook, ResolveHook } from "node:module";
-import { type MessagePort, receiveMessageOnPort } from "node:worker_threads";
-import { isTypeScript, mustBeModule, withCommonJsNames } from "./format.js";
-import { changesLibrary, COPY_PARAMETER, IMPORTER, isCopied, isProjectUrl, withoutQuery } from "./project-files.js";
-import { load as loadSources, type Sources, useSources } from "./sources.js";
+/** Node's hooks for `import`. They serve in the thread that imports, or in one of their own. */
+import type { LoadFnOutput, LoadHookContext, ResolveFnOutput, ResolveHookContext } from "node:module";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { isModuleJavaScript, needsCompiling } from "./format.js";
+import { type Eventual, type Hook, then } from "./hook-kinds.js";
+import { moduleForJson, moduleForTypeScript } from "./module-source.js";
+import { COPY_PARAMETER, IMPORTER, isCopied, isProjectUrl, resolvesOurWay, withoutQuery } from "./project-files.js";
+import { findModule, PROVIDED } from "./resolve.js";
+import { load as loadSources } from "./sources.js";
 
-/** From the hooks: one module imported another. */
+/** One module imported another. */
 export type Edge = [parent: string, child: string];
 
-/** What a scenario can import though its project has not installed it. */
-const PROVIDED = /^(?:inquest(?:\/|$)|fast-check$)/;
+type Resolve = Hook<ResolveHookContext, ResolveFnOutput>;
 
-let port: MessagePort;
-let withLibraries = false;
-const edges = new Set<string>();
-
-export const initialize: InitializeHook<{ port: MessagePort }> = (data) => {
-  ({ port } = data);
-};
-
-/** Takes the text to load in place of some files' from now on, if the loader has sent any. */
-export function receive(): { withLibraries: boolean } {
-  for (let received = receiveMessageOnPort(port); received; received = receiveMessageOnPort(port)) {
-    useSources(received.message as Sources);
-    withLibraries = changesLibrary(Object.keys(received.message as Sources));
-  }
-  return { withLibraries };
+export interface HookListener {
+  /** Whether the present overlay changes a library. */
+  changesLibrary(): boolean;
+  onEdge(edge: Edge): void;
 }
 
-export const resolve: ResolveHook = async (specifier, context, next) => {
-  if (specifier.includes(IMPORTER)) return { url: specifier, format: "module", shortCircuit: true };
-  const { parentURL } = context;
-  let resolved;
-  try {
-    resolved = await next(specifier, context);
-  } catch (error) {
-    if (!PROVIDED.test(specifier)) throw error;
-    resolved = await next(specifier, { ...context, parentURL: import.meta.url });
-  }
-  if (!isCopied(resolved.url, withLibraries) || parentURL === undefined) return resolved;
+export function resolveHook(listener: HookListener): Resolve {
+  /** Each copy of a project asks the same again. */
+  const known = new Map<string, ResolveFnOutput>();
 
-  const edge: Edge = [withoutQuery(parentURL).replace(IMPORTER, ""), withoutQuery(resolved.url)];
-  if (isProjectUrl(resolved.url) && edges.size < edges.add(edge.join(" ")).size) port.postMessage(edge);
-  const url = new URL(resolved.url);
-  const copy = new URL(parentURL).searchParams.get(COPY_PARAMETER);
-  if (copy) url.searchParams.set(COPY_PARAMETER, copy);
-  return {
-    ...resolved,
-    url: url.href,
-    format: resolved.format !== "module" && mustBeModule(url) ? "module" : resolved.format,
+  return (specifier, context, next) => {
+    const withLibraries = listener.changesLibrary();
+    const { parentURL, conditions } = context;
+    if (specifier.includes(IMPORTER)) return { url: specifier, format: "module", shortCircuit: true };
+    if (parentURL === undefined || [...conditions].includes("require")) return next(specifier, context);
+    const parent = withoutQuery(parentURL).replace(IMPORTER, "");
+    const copy = new URL(parentURL).searchParams.get(COPY_PARAMETER);
+
+    const inCopy = (resolved: ResolveFnOutput): ResolveFnOutput => {
+      const url = new URL(resolved.url);
+      if (copy && isCopied(url.href, withLibraries)) url.searchParams.set(COPY_PARAMETER, copy);
+      return { url: url.href, format: resolved.format, shortCircuit: true };
+    };
+    const key = `${parent} ${specifier}`;
+    if (known.has(key)) return inCopy(known.get(key)!);
+    return then(locate(specifier, { ...context, parentURL: parent }, next), (resolved) => {
+      if (isProjectUrl(resolved.url)) {
+        listener.onEdge([parent, withoutQuery(resolved.url)]);
+        if (resolved.format !== "module" && isModuleJavaScript(fileURLToPath(resolved.url)))
+          resolved = { ...resolved, format: "module" };
+      }
+      // Only a copy asks again.
+      if (copy) known.set(key, resolved);
+      return inCopy(resolved);
+    });
   };
+}
+
+/** Node finds libraries. Its answer fails for one such as `lodash/fp`, which needs an extension. */
+const locate: Resolve = (specifier, context, next): Eventual<ResolveFnOutput> => {
+  const parent = context.parentURL!;
+  if (!resolvesOurWay(parent)) return next(specifier, context);
+  const found = findModule(specifier, fileURLToPath(parent), [...context.conditions]);
+  const url = found && pathToFileURL(found.file).href;
+  if (url && (found.isAlias || isProjectUrl(url))) return next(url, context);
+  const otherwise = (error: unknown): Eventual<ResolveFnOutput> => {
+    if (url) return next(url, context);
+    if (PROVIDED.test(specifier)) return next(specifier, { ...context, parentURL: import.meta.url });
+    throw error;
+  };
+  try {
+    const resolved = next(specifier, context);
+    return resolved instanceof Promise ? resolved.catch(otherwise) : resolved;
+  } catch (error) {
+    return otherwise(error);
+  }
 };
 
-export const load: LoadHook = async (url, context, next) => {
-  if (url.includes(IMPORTER))
-    return { format: "module", source: "export default (s) => import(s);", shortCircuit: true };
-  const loaded = await loadSources(url, context, next);
-  if (!loaded.source || !isProjectUrl(url) || !isTypeScript(new URL(url))) return loaded;
-  return { ...loaded, source: withCommonJsNames(Buffer.from(loaded.source as string).toString()) };
+export const load: Hook<LoadHookContext, LoadFnOutput> = (url, context, next) => {
+  const module = (source: string): LoadFnOutput => ({ format: "module", source, shortCircuit: true });
+  if (url.includes(IMPORTER)) return module("export default (s) => import(s);");
+  if (!url.startsWith("file:") || [...(context.conditions ?? [])].includes("require")) return next(url, context);
+  const file = fileURLToPath(url);
+  if (needsCompiling(file)) return module(moduleForTypeScript(file));
+  if (file.endsWith(".json") && !context.importAttributes?.type) return module(moduleForJson(file));
+  return loadSources(url, context, next);
 };

@@ -3,15 +3,17 @@ import { createRequire, register } from "node:module";
 import { join, relative, sep } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { MessageChannel, type MessagePort, receiveMessageOnPort } from "node:worker_threads";
-import { register as registerTsx } from "tsx/esm/api";
 import { BadInput, isBadInput, messageOf, type Mutation } from "#evidence";
 import { userFrame } from "#runner";
 import { preloadInChildren } from "./children.js";
-import type { Edge } from "./hooks.js";
+import { hasSynchronousHooks, registerHooks } from "./hook-kinds.js";
+import { type Edge, load, resolveHook } from "./hooks.js";
+import { unwrapped } from "./module-source.js";
 import { applyMutation, readSource } from "./mutation.js";
 import type { Overlay } from "./overlay.js";
 import { Probes } from "./probes.js";
 import { changesLibrary, COPY_PARAMETER, IMPORTER, isCopied, isProjectUrl } from "./project-files.js";
+import { hookRequire } from "./require-hooks.js";
 import { type Reports, Sharing } from "./sharing.js";
 import { useSources } from "./sources.js";
 
@@ -22,16 +24,20 @@ export class Loader {
   copies = 0;
   /** The copy that `import` last used. 0 is the project as the disk holds it. */
   copy = 0;
+  #isHooked = false;
+  /** To the hooks, if they run in a thread of their own. */
   #port: MessagePort | undefined;
   readonly #imports = new Map<string, Set<string>>();
   /** The copies of runs and of overlays. */
   readonly #copyOf = new WeakMap<object, number>();
-  /** What `import` has given, by URL. To ask Node again costs a trip to the hooks' thread. */
+  /** What `import` has given, by URL. To ask Node again may cost a trip to the hooks' thread. */
   readonly #loaded = new Map<string, Record<string, unknown>>();
   #mutated: { key: string; overlay: Overlay } | undefined;
   #sharing: Sharing | undefined;
   #probes: Probes | undefined;
   #withLibraries = false;
+  /** The CommonJS modules of `copy`, while runs have copies of their own. */
+  #setAside: typeof commonJs | undefined;
 
   constructor(private readonly root: string) {}
 
@@ -50,11 +56,12 @@ export class Loader {
    * started meanwhile. Whatever goes wrong is `BadInput`.
    */
   async import(path: string, change?: Mutation | Overlay): Promise<Record<string, unknown>> {
-    this.#port ??= registerHooks();
+    if (!this.#isHooked) this.#hook();
+    this.#restoreCommonJs();
     this.#use(change && "find" in change ? this.#overlayOf(change) : change);
     const url = urlOf(join(this.root, path), this.copy);
     try {
-      if (!this.#loaded.has(url)) this.#loaded.set(url, await import(url));
+      if (!this.#loaded.has(url)) this.#loaded.set(url, unwrapped(await import(url)));
       return this.#loaded.get(url)!;
     } catch (error) {
       throw new BadInput(`${path}: ${this.#explain(error)}`);
@@ -63,11 +70,14 @@ export class Loader {
 
   /** `Host.importFresh`. The present change holds in the fresh copy too. */
   async importFresh(specifier: string, from: string, run: object): Promise<unknown> {
-    if (!this.#copyOf.has(run)) this.#forgetCommonJs();
+    if (!this.#copyOf.has(run)) {
+      const forgotten = this.#forgetCommonJs();
+      this.#setAside ??= forgotten;
+    }
     const importer = (await import(urlOf(from + IMPORTER, this.#copyFor(run)))) as {
-      default(specifier: string): Promise<unknown>;
+      default(specifier: string): Promise<Record<string, unknown>>;
     };
-    return importer.default(specifier);
+    return unwrapped(await importer.default(specifier));
   }
 
   /** A project file and the project files that it has loaded so far, directly or not. */
@@ -87,6 +97,21 @@ export class Loader {
   /** Removes what was left on disk for children. */
   close(): void {
     this.#sharing?.close();
+  }
+
+  /** It waits for the first of a user's files, since our own modules load faster without hooks. */
+  #hook(): void {
+    this.#isHooked = true;
+    process.setSourceMapsEnabled(true);
+    hookRequire();
+    if (hasSynchronousHooks) {
+      const onEdge = (edge: Edge): void => this.#addEdge(...edge);
+      return registerHooks({ load, resolve: resolveHook({ onEdge, changesLibrary: () => this.#withLibraries }) });
+    }
+    const { port1, port2 } = new MessageChannel();
+    register("./hooks-thread.js", import.meta.url, { data: { port: port2 }, transferList: [port2] });
+    port1.unref();
+    this.#port = port1;
   }
 
   #overlayOf(mutation: Mutation): Overlay {
@@ -109,7 +134,7 @@ export class Loader {
     this.#forgetCommonJs();
     this.#withLibraries = changesLibrary(Object.keys(sources));
     useSources(sources, (file) => sitesByFile?.[file]?.forEach((site) => this.probes.at(site)));
-    this.#port!.postMessage(sources);
+    this.#port?.postMessage(sources);
     preloadInChildren(() => this.#sharing?.preload);
   }
 
@@ -119,17 +144,28 @@ export class Loader {
   }
 
   /** CommonJS keeps one instance of each file, whatever the URL, so a new copy needs the old ones gone. */
-  #forgetCommonJs(): void {
+  #forgetCommonJs(): typeof commonJs {
+    const forgotten: typeof commonJs = {};
     for (const file of Object.keys(commonJs)) {
       const isLibrary = changesLibrary([file]);
       if ((isLibrary && !this.#withLibraries) || !isCopied(urlOf(file, 0), isLibrary)) continue;
       this.#noteRequired(file);
+      forgotten[file] = commonJs[file];
       delete commonJs[file];
     }
+    return forgotten;
+  }
+
+  /** Else a module's lazy `require` would get another scenario's run's instance, and not the one that it loaded with. */
+  #restoreCommonJs(): void {
+    if (!this.#setAside) return;
+    this.#forgetCommonJs();
+    Object.assign(commonJs, this.#setAside);
+    this.#setAside = undefined;
   }
 
   #noteRequired(file: string): void {
-    const children = commonJs[file]?.children.map(({ filename }) => urlOf(filename, 0)) ?? [];
+    const children = commonJs[file]?.children?.map(({ filename }) => urlOf(filename, 0)) ?? [];
     for (const child of children.filter(isProjectUrl)) this.#addEdge(urlOf(file, 0), child);
   }
 
@@ -143,7 +179,6 @@ export class Loader {
 
   #explain(error: unknown): string {
     const message = messageOf(error)
-      .replace(/^Transform failed with \d+ errors?:\n/, "syntax error at ")
       .replaceAll(`${pathToFileURL(this.root).href}/`, "")
       .replaceAll(this.root + sep, "")
       .replaceAll(`?${COPY_PARAMETER}=${this.copy}`, "");
@@ -151,16 +186,6 @@ export class Loader {
     const place = frame ? ` (at ${this.#pathOf(frame.file)}:${frame.line})` : "";
     return `${isBadInput(error) ? "" : "could not be loaded: "}${message}${place}`;
   }
-}
-
-/** It waits for the first of a user's files, since our own modules load several times faster without hooks. */
-function registerHooks(): MessagePort {
-  const { port1, port2 } = new MessageChannel();
-  register("./hooks.js", import.meta.url, { data: { port: port2 }, transferList: [port2] });
-  registerTsx();
-  register("./memo-hooks.js", import.meta.url);
-  port1.unref();
-  return port1;
 }
 
 const urlOf = (file: string, copy: number): string =>

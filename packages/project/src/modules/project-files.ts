@@ -1,4 +1,6 @@
 /** Which modules are the user's own. Only those are digested, and loaded afresh for each copy. */
+import { isTypeScript } from "./format.js";
+
 const OUR_BUILD = new URL("../../../../", import.meta.url).href;
 
 /** Marks a module's URL as belonging to one copy of the project. */
@@ -8,6 +10,10 @@ const isOurs = (url: string): boolean => url.startsWith(`${OUR_BUILD}packages/`)
 
 export const isProjectUrl = (url: string): boolean =>
   url.startsWith("file:") && !url.includes("/node_modules/") && !isOurs(url);
+
+/** Whether a module's specifiers may need more than Node's own rules. */
+export const resolvesOurWay = (url: string): boolean =>
+  isProjectUrl(url) || (url.startsWith("file:") && isTypeScript(url));
 
 /** Whether an overlay of these files changes a library. */
 export const changesLibrary = (files: string[]): boolean => files.some((file) => /[\\/]node_modules[\\/]/.test(file));

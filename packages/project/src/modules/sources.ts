@@ -1,8 +1,9 @@
 /** Makes this thread read other text for some files than the disk holds. */
 import fs from "node:fs";
-import Module, { type LoadHook, syncBuiltinESMExports } from "node:module";
+import Module, { type LoadFnOutput, type LoadHookContext, syncBuiltinESMExports } from "node:module";
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { type Hook, then } from "./hook-kinds.js";
 
 /** Texts, by the absolute paths of the files that they stand in for. */
 export type Sources = Record<string, string>;
@@ -56,9 +57,9 @@ function standIn(path: unknown, options?: BufferEncoding | { encoding?: BufferEn
 }
 
 /** The same for the loader of ES modules, which in some versions of Node reads files by a way of its own. */
-export const load: LoadHook = async (url, context, next) => {
-  const loaded = await next(url, context);
-  const file = url.startsWith("file:") ? fileURLToPath(url) : "";
-  if (!loaded.source || !sources?.has(file)) return loaded;
-  return { ...loaded, source: sourceFor(file, Buffer.from(loaded.source as string).toString()) ?? loaded.source };
-};
+export const load: Hook<LoadHookContext, LoadFnOutput> = (url, context, next) =>
+  then(next(url, context), (loaded) => {
+    const file = url.startsWith("file:") ? fileURLToPath(url) : "";
+    if (!loaded.source || !sources?.has(file)) return loaded;
+    return { ...loaded, source: sourceFor(file, Buffer.from(loaded.source as string).toString()) ?? loaded.source };
+  });
