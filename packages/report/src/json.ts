@@ -4,9 +4,9 @@ import { causeLines, causeOf } from "./story/cause.js";
 import { jsonText, jsonValue } from "./value/json.js";
 
 /** Results as `--json` prints them. */
-export function renderJson(results: readonly Result[]): string {
+export function renderJson(results: readonly Result[], more?: object): string {
   const verdict = worst(results.map(({ receipt }) => receipt.verdict));
-  return jsonText({ verdict, results: results.map(resultJson) });
+  return jsonText({ verdict, results: results.map(resultJson), ...more });
 }
 
 export function resultJson(result: Reported): object {

@@ -24,11 +24,24 @@ export interface Presentation extends ReportFiles {
   json?: boolean;
 }
 
+/** What a command has to say beside its results. */
+export interface Addendum {
+  /** Printed after them. */
+  lines?: string[];
+  /** More fields for the JSON. */
+  json?: object;
+  /** The text only counts the results that passed. */
+  hidesPasses?: boolean;
+}
+
 /** Gives results as `inquest run` does: prints them, writes the files asked for, and sets `process.exitCode`. */
-export function present(results: readonly Result[], options: Presentation = {}): void {
+export function present(results: readonly Result[], options: Presentation = {}, more: Addendum = {}): void {
   const { GITHUB_ACTIONS, GITHUB_WORKSPACE, GITHUB_STEP_SUMMARY: summary } = process.env;
   const onGitHub = GITHUB_ACTIONS === "true";
-  const text = options.json ? renderJson(results) : renderText(results, paintFor(process.stdout));
+  const text = options.json
+    ? renderJson(results, more.json)
+    : renderText(results, paintFor(process.stdout), more.hidesPasses) +
+      (more.lines ?? []).map((line) => `${line}\n`).join("");
   process.stdout.write(onGitHub && !options.json ? inert(text) : text);
   process.exitCode = exitCodeOf(results);
   if (onGitHub) {

@@ -1,4 +1,5 @@
 import { readReceipt, type Receipt, type Result } from "#evidence";
+import { isTestReceipt, replayTest } from "#explore";
 import { findFiles, keep, RECEIPT_FILES, type ReplayOptions, replayReceipt, withProject } from "#project";
 import { progress, withoutRepeats } from "#report";
 import { wholeNumber } from "../arguments.js";
@@ -24,7 +25,11 @@ const define: DefineCommand = (command) =>
           update(`${receipt.name}: replaying`);
           replays.push({
             receipt,
-            result: keep(project, options.out, await replayReceipt(project, path, receipt, options)),
+            result: keep(
+              project,
+              options.out,
+              await (isTestReceipt(receipt) ? replayTest : replayReceipt)(project, path, receipt, options),
+            ),
           });
         }
       }).finally(clear);

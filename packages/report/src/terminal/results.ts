@@ -21,8 +21,9 @@ const MARKS: Record<Verdict, string> = { PASS: "✓", FAIL: "✗", INCONCLUSIVE:
 const LATER_STORY_EVENTS = 6;
 
 /** Results as a person reads them: each failure as a bug report, then the totals. */
-export function renderText(results: readonly Reported[], paint: Paint = plain): string {
-  const blocks = results.map((result) => {
+export function renderText(results: readonly Reported[], paint: Paint = plain, hidesPasses = false): string {
+  const shown = hidesPasses ? results.filter(({ receipt }) => receipt.verdict !== "PASS") : results;
+  const blocks = shown.map((result) => {
     const { receipt, path } = result;
     const again = receipt.kind === "history" ? "Judge:  " : "Replay: ";
     const body = [
@@ -34,7 +35,10 @@ export function renderText(results: readonly Reported[], paint: Paint = plain): 
     return [headline(receipt, receipt.verdict, paint), ...indented(body), ""].join("\n");
   });
   const totals = `${counted(results.length, "result")}: ${totalsOf(results.map(({ receipt }) => receipt))}\n`;
-  return [...blocks, ...(results.length === 1 ? [] : [paint("strong", totals.trimEnd()) + "\n"])].join("\n");
+  return [
+    ...blocks,
+    ...(results.length === 1 && shown.length === 1 ? [] : [paint("strong", totals.trimEnd()) + "\n"]),
+  ].join("\n");
 }
 
 /** A damaged file has no verdict. */
