@@ -4,7 +4,7 @@ import { line, type Parser, type Reading } from "./framer.js";
 import {
   CHATTER,
   type Conversation,
-  ok,
+  bareReply,
   type Protocol,
   type Request,
   type ServerMessage,
@@ -128,7 +128,7 @@ class Http implements Conversation {
       const method = isInterim ? undefined : this.#owed.shift();
       if (status === 101 || (method === "CONNECT" && status < 300)) {
         this.#isWebSocket = /^websocket$/i.test(headers.get("upgrade") ?? "");
-        yield ok({ status });
+        yield bareReply();
         return this.#isWebSocket ? yield* serverFrames() : undefined;
       }
       const isEmpty = isInterim || method === "HEAD" || status === 204 || status === 304;

@@ -1,3 +1,3 @@
 export { Decoder } from "./decoder.js";
 export type { Framed } from "./framer.js";
-export type { Access, Blockers, ProtocolName, Request, Result, ServerMessage, WireCall } from "./protocol.js";
+export type { Access, Blockers, ProtocolName, Question, Request, Result, ServerMessage, WireCall } from "./protocol.js";

@@ -16,7 +16,8 @@ import {
   type Blockers,
   CHATTER,
   type Conversation,
-  ok,
+  bareReply,
+  type Question,
   type Protocol,
   type Request,
   type ServerMessage,
@@ -35,7 +36,7 @@ const ONE_PACKET_REPLIES = [2, 9, 14, 26, 27, 31];
 const CAN = { omitEof: 1 << 24, queryAttributes: 1 << 27 };
 /** Two kinds of compression, and optional metadata. */
 const CHANGES_FRAMES = (1 << 5) | (1 << 26) | (1 << 25);
-const MORE_RESULTS = 8;
+const [IN_TRANSACTION, MORE_RESULTS] = [1, 8];
 const COUNT_FOLLOWS = 8;
 const LOOKS_BACK = ["ROW_COUNT", "FOUND_ROWS", "WARNINGS", "ERRORS", "WARNING_COUNT", "DIAGNOSTICS"];
 const WAITS = `
@@ -83,15 +84,19 @@ class Mysql implements Conversation {
   #can = 0;
   #sendsFile = false;
   #mayAsk = false;
+  #isInTransaction = false;
 
   listens = (): boolean => false;
   session = (): number | undefined => this.#id;
 
-  ask(): Buffer | undefined {
-    if (!this.#mayAsk) return undefined;
+  isInTransaction = (): boolean => this.#isInTransaction;
+
+  ask({ kind }: Question): Buffer | undefined {
+    if (kind === "time out" || (kind === "blockers" && !this.#mayAsk)) return undefined;
+    const text = kind === "blockers" ? WAITS : "ROLLBACK";
     this.#owed.unshift({ kind: "question" });
     const noAttributes = this.#can & CAN.queryAttributes ? [0, 1] : [];
-    const bytes = Buffer.concat([Buffer.from([0, 0, 0, 0, COMMAND.query, ...noAttributes]), Buffer.from(WAITS)]);
+    const bytes = Buffer.concat([Buffer.from([0, 0, 0, 0, COMMAND.query, ...noAttributes]), Buffer.from(text)]);
     bytes.writeUIntLE(bytes.length - 4, 0, 3);
     return bytes;
   }
@@ -104,7 +109,7 @@ class Mysql implements Conversation {
   *#requests(): Parser<Request> {
     let { body } = yield* packet();
     if (body.length === SSL_REQUEST_LENGTH) {
-      yield { awaits: "nothing" };
+      yield { awaits: "nothing", startsTls: true };
       ({ body } = yield* packet());
     }
     this.#can = body.readInt32LE() & this.#offered;
@@ -202,7 +207,8 @@ class Mysql implements Conversation {
       const [result] = yield* this.#results(first);
       return { kind: "answer", blockers: result && "rows" in result ? blockersIn(result) : null };
     }
-    if (owed.kind !== "results") return ok(undefined);
+    if (owed.kind !== "results")
+      return bareReply(owed.kind === "authentication" && first[0] !== OK && first[0] !== ERROR);
     this.#sendsFile = first[0] === LOCAL_FILE;
     this.#mayAsk = !this.#sendsFile && !owed.concernsNext;
     const results = this.#sendsFile ? [] : yield* this.#results(first);
@@ -225,6 +231,7 @@ class Mysql implements Conversation {
       if (body[0] === ERROR) return [...results, failureOf(body)];
       const { status, ...done } = body[0] === EOF && !(this.#can & CAN.omitEof) ? { status: body[3]! } : doneOf(body);
       if (body[0] === OK) results.push(done as Done);
+      this.#isInTransaction = (status & IN_TRANSACTION) !== 0;
       if (!(status & MORE_RESULTS)) return results;
     }
   }

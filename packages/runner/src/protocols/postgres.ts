@@ -5,7 +5,8 @@ import {
   type Blockers,
   CHATTER,
   type Conversation,
-  ok,
+  bareReply,
+  type Question,
   type Protocol,
   type Request,
   type ServerMessage,
@@ -85,12 +86,20 @@ class Postgres implements Conversation {
   listens = (): boolean => this.#listens;
   session = (): number | undefined => this.#pid;
 
-  ask(sessions: readonly number[]): Buffer | undefined {
+  isInTransaction = (): boolean => this.#status === "T" || this.#status === "E";
+
+  ask(question: Question): Buffer | undefined {
+    if (question.kind === "time out") return undefined;
+    if (question.kind === "roll back") return this.#ask(["ROLLBACK"]);
+    const { sessions } = question;
     const isIdle = this.#status === "I";
     if (!isIdle && !(this.#status === "T" && this.#hasSnapshot)) return undefined;
     const select = `SELECT p, unnest(pg_catalog.pg_blocking_pids(p)) FROM unnest('{${sessions.join()}}'::int[]) p`;
     // A server that lacks the function must not fail the client's transaction.
-    const texts = isIdle ? [select] : [`SAVEPOINT inquest; ${select}`, "ROLLBACK TO inquest; RELEASE inquest"];
+    return this.#ask(isIdle ? [select] : [`SAVEPOINT inquest; ${select}`, "ROLLBACK TO inquest; RELEASE inquest"]);
+  }
+
+  #ask(texts: string[]): Buffer {
     this.#owed.unshift({ kind: "question", queries: texts.length, blockers: new Map() });
     return Buffer.concat(texts.map(query));
   }
@@ -185,7 +194,7 @@ class Postgres implements Conversation {
       if (this.#owed[0]?.kind === "encryption") {
         yield 1;
         this.#owed.shift();
-        yield ok(undefined);
+        yield bareReply(true);
         continue;
       }
       const first = yield* frame();
@@ -211,11 +220,12 @@ class Postgres implements Conversation {
     if (type === "Z") this.#status = body.toString();
     if (type === "R" ? NEEDS_NO_ANSWER.includes(body.readInt32BE()) : !"ZE".includes(type)) return CHATTER;
     this.#owed.shift();
-    return ok(undefined);
+    return bareReply(type === "R");
   }
 
   #answer(question: Owed & { kind: "question" }, { type, body }: Frame): ServerMessage {
     if (type === "E") question.blockers = null;
+    if (type === "Z") this.#status = body.toString();
     if (type === "D") {
       const [waiter, holder] = rowOf(body).map(Number) as [number, number];
       question.blockers?.set(waiter, [...(question.blockers.get(waiter) ?? []), holder]);
@@ -240,7 +250,7 @@ class Postgres implements Conversation {
     }
   }
 
-  #replyOf({ described, executed }: Batch, frames: Frame[]): ServerMessage {
+  #replyOf({ described, executed, isSynced }: Batch, frames: Frame[]): ServerMessage {
     const descriptions = frames.filter(({ type }) => "Tn".includes(type));
     for (const [at, prepared] of described.entries()) {
       if (prepared && descriptions[at]?.type === "T") prepared.columns = columnsOf(descriptions[at].body);
@@ -252,11 +262,12 @@ class Postgres implements Conversation {
       this.#hasSnapshot ||= verb === "LOCK" ? !this.#isIsolated : !BEFORE_SNAPSHOT.has(verb);
     }
     if (this.#status === "I") this.#hasSnapshot = this.#isIsolated = false;
+    const prompts = executed.length === 0 && described.length > 0 && frames.at(-1)!.type !== "E" && !isSynced;
     const columns = executed.map(({ prepared }) => prepared.columns);
     const mayCommitPart = statements.some(
       ({ verb, words }) => MAY_COMMIT_PART.includes(verb) || words.has("CONCURRENTLY"),
     );
-    return { kind: "reply", result: () => resultOf(frames, columns, mayCommitPart) };
+    return { kind: "reply", prompts, result: () => resultOf(frames, columns, mayCommitPart) };
   }
 }
 

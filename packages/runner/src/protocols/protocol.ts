@@ -32,6 +32,10 @@ export interface Request {
    * - `nothing`: no answer is owed.
    */
   awaits: "reply" | "event" | "nothing";
+  /** The milliseconds after which the server stops waiting for the event. */
+  timeout?: number | undefined;
+  /** The client goes on by itself, once TLS has begun. */
+  startsTls?: boolean;
   /** It reads what the statement before it did, as `ROW_COUNT()` does, so no question of ours may come between them. */
   looksBack?: boolean;
 }
@@ -39,9 +43,17 @@ export interface Request {
 /** For each session that waits for a lock, the sessions that it waits for. */
 export type Blockers = Map<number, number[]>;
 
+export type Question =
+  /** Which of these sessions wait for a lock? */
+  | { kind: "blockers"; sessions: readonly number[] }
+  /** Ends this connection's transaction, as the death of its client would. */
+  | { kind: "roll back" }
+  /** Ends another session's blocking read, as its timeout would. */
+  | { kind: "time out"; session: number };
+
 export type ServerMessage =
-  /** The whole answer to the oldest request that awaits one. */
-  | { kind: "reply"; result(): Result }
+  /** The whole answer to the oldest request that awaits one. If it `prompts`, the client goes on by itself. */
+  | { kind: "reply"; result(): Result; prompts?: boolean }
   /** Something that nobody asked for, such as a published message. */
   | { kind: "push"; call: WireCall }
   | { kind: "chatter" }
@@ -56,11 +68,12 @@ export interface Conversation {
   listens(): boolean;
   /** The server's number for this connection. */
   session?(): number | undefined;
+  isInTransaction?(): boolean;
   /**
-   * Makes a question of our own, to be sent at once, while the server owes this connection nothing: which of these
-   * sessions wait for a lock? Any push that is due comes before its answer. There is none if the client could tell.
+   * Makes a request of our own, to be sent at once, while the server owes this connection nothing. Any push that is due
+   * comes before its answer. There is none if the protocol has no such request, or if the client could tell.
    */
-  ask?(sessions: readonly number[]): Buffer | undefined;
+  ask?(question: Question): Buffer | undefined;
 }
 
 export interface Protocol {
@@ -74,7 +87,12 @@ export interface Protocol {
 
 export const CHATTER: ServerMessage = { kind: "chatter" };
 
-export const ok = (output: unknown): ServerMessage => ({ kind: "reply", result: () => ({ outcome: "ok", output }) });
+/** A reply to chatter. */
+export const bareReply = (prompts = false): ServerMessage => ({
+  kind: "reply",
+  prompts,
+  result: () => ({ outcome: "ok", output: undefined }),
+});
 
 /** A value that its protocol sends as bytes: text if it is UTF-8, and otherwise a copy of the bytes. */
 export function textOrBytes(bytes: Buffer): string | Buffer {

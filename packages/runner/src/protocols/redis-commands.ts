@@ -11,7 +11,7 @@ const NOT_CHATTER: Record<string, RegExp> = {
   script: /^(?:flush|kill)$/i,
   cluster: /^(?!slots$|shards$|nodes$|info$)/i,
 };
-const BLOCKING = setOf("blpop brpop brpoplpush blmove blmpop bzpopmin bzpopmax bzmpop wait waitaof");
+const BLOCKING = setOf("blpop brpop brpoplpush blmove blmpop bzpopmin bzpopmax bzmpop");
 const READS = setOf(`
   get mget getrange strlen getbit bitcount bitpos exists type ttl pttl expiretime pexpiretime dump keys scan dbsize watch
   hget hmget hgetall hkeys hvals hlen hexists hstrlen hscan hrandfield lrange llen lindex lpos pfcount
@@ -41,8 +41,12 @@ export const isChatter = (name: string, [subcommand]: readonly Buffer[]): boolea
 const indexOf = (args: readonly Buffer[], word: string): number =>
   args.findIndex((arg) => arg.length === word.length && arg.toString().toLowerCase() === word);
 
-export const mayBlock = (name: string, args: readonly Buffer[]): boolean =>
-  BLOCKING.has(name) || (name.startsWith("xread") && indexOf(args, "block") >= 0);
+/** How many milliseconds a command may block for, if it may. */
+export function timeoutOf(name: string, args: readonly Buffer[]): number | undefined {
+  const option = name.startsWith("xread") ? indexOf(args, "block") : -1;
+  if (option >= 0) return Number(args[option + 1]) || Infinity;
+  return BLOCKING.has(name) ? 1000 * Number(args.at(name.endsWith("mpop") ? 0 : -1)) || Infinity : undefined;
+}
 
 function keysOf(name: string, args: readonly Buffer[]): readonly (Buffer | string)[] {
   if (WHOLE_STORE.has(name)) return ["*"];

@@ -5,13 +5,14 @@ import {
   CHATTER,
   type Conversation,
   type Protocol,
+  type Question,
   type Request,
   type Result,
   type ServerMessage,
   textOrBytes,
   type WireCall,
 } from "./protocol.js";
-import { accessOf, isChatter, mayBlock, SCRIPTS } from "./redis-commands.js";
+import { accessOf, isChatter, SCRIPTS, timeoutOf } from "./redis-commands.js";
 
 type Value = Buffer | string | number | bigint | boolean | null | Failure | Value[] | Map<Value, Value>;
 
@@ -25,7 +26,6 @@ const MESSAGE = /^[ps]?message$/;
 /** A script that is turned down with one of these never began. */
 const NEVER_RAN =
   /^(?:NOSCRIPT|NOAUTH|LOADING|BUSY|MOVED|ASK|CROSSSLOT|ERR Error compiling|ERR wrong number of arguments for ')/;
-const PING = Buffer.from("*1\r\n$4\r\nPING\r\n");
 
 function lengthOf(text: string): number {
   if (!/^(?:\d+|-1)$/.test(text)) throw new Error(`${text} is no length`);
@@ -88,16 +88,23 @@ class Redis implements Conversation {
   /** The commands since `MULTI`. They have no effect until `EXEC`, so they are one call with it. */
   #queued: WireCall[] | undefined;
   #serverIsQueueing = false;
+  #id: number | undefined;
   #isResp3 = false;
   #monitors = false;
   #tracks = false;
 
   listens = (): boolean => this.#monitors || this.#tracks || this.#isSubscribed();
 
-  ask(): Buffer | undefined {
-    if (this.#serverIsQueueing || this.#monitors) return undefined;
-    this.#owed.unshift({ args: [] });
-    return PING;
+  session = (): number | undefined => this.#id;
+
+  /** Redis has no locks. Any command shows that it has done all that was sent before. */
+  ask(question: Question): Buffer | undefined {
+    const isLimited = !this.#isResp3 && this.#isSubscribed();
+    if (this.#serverIsQueueing || this.#monitors || (question.kind !== "blockers" && isLimited)) return undefined;
+    const usual = isLimited || this.#id !== undefined ? ["PING"] : ["CLIENT", "ID"];
+    const words = question.kind === "time out" ? ["CLIENT", "UNBLOCK", String(question.session)] : usual;
+    this.#owed.unshift({ args: words.map((word) => Buffer.from(word)) });
+    return Buffer.from(`*${words.length}\r\n${words.map((word) => `$${word.length}\r\n${word}\r\n`).join("")}`);
   }
 
   #isSubscribed(): boolean {
@@ -113,7 +120,8 @@ class Redis implements Conversation {
       else {
         this.#owed.push({ name, args });
         const call = this.#callOf(name, args);
-        yield { awaits: call && mayBlock(name, args) ? "event" : "reply", ...(call && { call }) };
+        const timeout = call && timeoutOf(name, args);
+        yield timeout ? { awaits: "event", call, timeout } : { awaits: "reply", ...(call && { call }) };
       }
     }
   }
@@ -169,8 +177,11 @@ class Redis implements Conversation {
       }
       this.#owed.shift();
       if (!owed) yield CHATTER;
-      else if (owed.name === undefined) yield { kind: "answer", blockers: new Map() };
-      else {
+      else if (owed.name === undefined) {
+        // No session has the number 0, so a server that will not tell is asked only once.
+        if (String(owed.args[1]) === "ID") this.#id = typeof reply === "number" ? reply : 0;
+        yield { kind: "answer", blockers: new Map() };
+      } else {
         if (!(reply instanceof Failure) || owed.name === "exec") this.#follow(owed.name, owed.args, reply);
         yield { kind: "reply", result: () => resultOf(owed.name!, reply) };
       }
