@@ -22,6 +22,7 @@ import { causeEvents, tellingEvents } from "../story/excerpt.js";
 import { isOperation, outcomeOf } from "../story/label.js";
 import { orderOf } from "../story/order.js";
 import { overlapText, type Step, stepsOf } from "../story/steps.js";
+import { tableOf } from "../story/table.js";
 import { briefText } from "../value/text.js";
 import { differenceOf } from "./difference.js";
 import { fieldOf, fieldsOf } from "./fields.js";
@@ -32,6 +33,7 @@ const LABEL_ROOM = 60;
 /** A list wraps its rows, so it has more. */
 const LIST_ROOM = 120;
 const EXCERPT_EVENTS = 40;
+const TABLE_ROWS = 200;
 const PART_EVENTS = 10_000;
 const PART_LENGTH = 2 ** 20;
 
@@ -103,6 +105,7 @@ function packClaim(claim: ClaimResult, receipt: Receipt): PageClaim {
     cites: claim.cites,
     telling: cause ? causeEvents(run!, cause.named, claim.cites, EXCERPT_EVENTS) : telling,
     cause: cause && { ...cause, passing: packPassing(cause, claim, receipt) },
+    table: tableOf(claim, TABLE_ROWS),
     order: run && orderOf(claim, run),
   };
 }

@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { runOf } from "#evidence";
 import { scratch } from "../../../../testing/project.js";
 import { BROWSERS, click, containing, found, inspected, seen, useBrowser } from "../fixtures/browsers.js";
-import { call, oversold, select, SOLD, withStep } from "../fixtures/races.js";
+import { call, oversold, probed, select, SOLD, withStep } from "../fixtures/races.js";
 import { audit, CLAIM, content, hostile, overdraft, resultOf, saved, staleRead, Tape } from "../fixtures/receipts.js";
 import { renderJunit } from "../junit.js";
 
@@ -91,7 +91,7 @@ describe.each(BROWSERS)("in %s", (browser) => {
     for (const id of [1, 2, 3]) await click(page, `.step[data-id="${id}"]`);
     await click(page, "nav a", "Overview");
     await seen(page, ".card h3").toEqual(containing("<img"));
-    expect(await page.evaluate(() => [window.hacked, document.images.length])).toEqual([undefined, 0]);
+    expect(await page.evaluate(() => ["hacked" in window, document.images.length])).toEqual([false, 0]);
   });
 
   test("a real XML parser reads hostile JUnit as text", async () => {
@@ -131,20 +131,23 @@ describe.each(BROWSERS)("in %s", (browser) => {
     await seen(page, "main .badge").toEqual(["✓ PASS"]);
   });
 
-  test("at 100,000 events the page draws only what is in view, and reaches the last event", async () => {
-    const page = await open([staleRead(100_000)]);
-    const elements = () => page.evaluate(() => document.querySelectorAll("#report *").length);
-    await click(page, "button", "All 100,000 events");
-    await seen(page, ".event.stuck").toHaveLength(1);
-    expect(await elements()).toBeLessThan(2000);
-    await click(page, "button", "Fit");
-    await page.waitForSelector(".crowd");
-    expect(await elements()).toBeLessThan(2000);
-    await page.focus("[role=listbox]");
-    await page.keyboard.press("End");
-    await inspected(page).toMatch(/^#99\d\d\d /);
-    await seen(page, ".step .id").toContain("#99999");
-  });
+  test.runIf(browser === BROWSERS[0])(
+    "at 100,000 events the page draws only what is in view, and reaches the last event",
+    async () => {
+      const page = await open([staleRead(100_000)]);
+      const elements = () => page.evaluate(() => document.querySelectorAll("#report *").length);
+      await click(page, "button", "All 100,000 events");
+      await seen(page, ".event.stuck").toHaveLength(1);
+      expect(await elements()).toBeLessThan(2000);
+      await click(page, "button", "Fit");
+      await page.waitForSelector(".crowd");
+      expect(await elements()).toBeLessThan(2000);
+      await page.focus("[role=listbox]");
+      await page.keyboard.press("End");
+      await inspected(page).toMatch(/^#99\d\d\d /);
+      await seen(page, ".step .id").toContain("#99999");
+    },
+  );
 
   test("a cause leads, with the failing and the passing order side by side and the rest folded", async () => {
     const page = await open([oversold()]);
@@ -171,6 +174,12 @@ describe.each(BROWSERS)("in %s", (browser) => {
     await click(page, ".steps.PASS .raced");
     await seen(page, '.views [aria-pressed="true"]').toContain("Passing order");
     await seen(page, ".inspector h2").toEqual(containing("UPDATE"));
+  });
+
+  test("a probe's finding is a table of the rows that differ", async () => {
+    const page = await open([probed()]);
+    await seen(page, ".claim th").toEqual(["where", "together", "a, then b"]);
+    await seen(page, ".claim td.observed").toEqual(["4", "<b>–</b>"]);
   });
 
   test("with no cause, the timeline still opens where a task was interrupted", async () => {

@@ -7,13 +7,11 @@ import { rowsOf, statementOf } from "./sql.js";
 import { placeOf } from "./steps.js";
 
 export const REPAIRS = {
-  "lost update":
-    "make the read and the write one step (an atomic update, or a write that checks the version read), or hold a lock from the read to the write.",
+  "lost update": "one atomic update, a write that checks the version it read, or a lock from the read to the write.",
   "check then act":
-    "let the write itself make the check (a unique constraint, or a conditional write), or hold a lock from the check to the write.",
-  "stale read":
-    "check that the value is still current where it is used or stored (by a version), or keep the writer out until then.",
-  "write skew": "lock all that the check reads (SELECT … FOR UPDATE), or use a serializable transaction and retry it.",
+    "let the write make the check (a unique constraint, a conditional write), or lock from check to write.",
+  "stale read": "check the value's version where it is used or stored, or keep the writer out until then.",
+  "write skew": "lock all that the check reads (SELECT … FOR UPDATE), or retry a serializable transaction.",
 };
 
 export interface Pattern {

@@ -7,6 +7,7 @@ import { causeEvents, eventsOf, excerptOf } from "../story/excerpt.js";
 import { ORDER_TAIL, orderOf } from "../story/order.js";
 import { briefText, wholeText } from "../value/text.js";
 import { type Paint, plain } from "./style.js";
+import { tableLines } from "./table.js";
 import { timelineLines } from "./timeline.js";
 
 /** The events in a story that is read at a glance. */
@@ -33,6 +34,7 @@ export function reasonLines(claim: ClaimResult, cause: CauseStory | undefined, p
     ...(cause ? causeLines(cause).map((line) => paint("strong", line)) : []),
     ...(cause?.repair ? [`Usual repair: ${cause.repair}`] : []),
     ...messageLines(claim),
+    ...tableLines(claim, paint),
   ];
 }
 

@@ -1,7 +1,7 @@
 import { type Child, type Element, h } from "./dom.js";
 import { lettersOf } from "./highlight.js";
 import { captionOf } from "./layout.js";
-import type { PageCause, PageClaim, Phrase } from "./model.js";
+import type { PageCause, PageClaim, Phrase, Table } from "./model.js";
 import { counted } from "./numbers.js";
 import type { Stage } from "./stage.js";
 import type { LoadedRun } from "./unpack.js";
@@ -28,7 +28,7 @@ export function claimCard(claim: PageClaim | undefined, loaded?: LoadedRun, stag
   const row = facts.some(Boolean) && h(".chips", {}, ...facts);
   if (!claim) return h("section.claim", {}, h("p.hint", {}, "Choose a claim to see the events that it cites."), row);
 
-  const { verdict, name, reason, message, evidence, expected, order, cause } = claim;
+  const { verdict, name, reason, message, evidence, expected, order, cause, table } = claim;
   const standing = [verdict, expected && "expected", verdict === "PASS" ? evidence : reason]
     .filter(Boolean)
     .join(" · ");
@@ -37,7 +37,8 @@ export function claimCard(claim: PageClaim | undefined, loaded?: LoadedRun, stag
     {},
     h(".title", {}, icon(verdict), h("h2", { title: name }, name), h("span.standing", {}, standing)),
     cause && causeText(cause, stage),
-    h(cause ? "p.message.hint" : "p.message", {}, message),
+    h("p.message", {}, message),
+    table && tableView(table),
     order?.stuck !== undefined &&
       h(
         "p.order",
@@ -56,11 +57,27 @@ function causeText({ pattern, sentences, repair, race }: PageCause, stage?: Stag
     const { id, text } = phrase;
     return h("button.mention", { click: () => stage?.choose(id) }, letterOf(id, { letters }), text);
   };
-  const words = sentences.flatMap((phrases) => [" ", ...phrases.map(draw)]);
+  // The last is short, and stays on the line before it.
+  const words = sentences.flatMap((phrases, at) => [
+    at > 0 && at < sentences.length - 1 && h("br"),
+    " ",
+    ...phrases.map(draw),
+  ]);
   return h(
     ".cause",
     {},
     h("p", {}, h("strong", {}, pattern ? `Cause: ${pattern}.` : "Cause:"), ...words),
     repair && h("p.hint", {}, `Usual repair: ${repair}`),
+  );
+}
+
+function tableView({ columns, rows, observed, leftOut }: Table): Element {
+  const line = (tag: string, cells: string[]): Element =>
+    h("tr", {}, ...cells.map((cell, at) => h(at === observed ? `${tag}.observed` : tag, {}, cell || "–")));
+  return h(
+    ".scrolls",
+    { attributes: { tabindex: 0 } },
+    h("table", {}, line("th", columns), ...rows.map((row) => line("td", row))),
+    leftOut > 0 && h("p.hint", {}, `⋮ ${counted(leftOut, "row")} left out`),
   );
 }

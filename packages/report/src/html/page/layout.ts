@@ -34,7 +34,7 @@ export interface Layout {
 const MARGIN = 14;
 const STEP = 10;
 const BREAK = 12;
-const CHARACTER = 6;
+const CHARACTER = 6.4;
 const PADDING = 22;
 const PLAIN_LABEL = 30;
 const CITED_LABEL = 44;

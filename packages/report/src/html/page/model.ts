@@ -59,6 +59,14 @@ export interface PageCause {
   passing: { run: number; race: number[]; telling: number[] };
 }
 
+export interface Table {
+  columns: string[];
+  rows: string[][];
+  /** The column that holds what the failing run left. */
+  observed?: number;
+  leftOut: number;
+}
+
 export interface PageClaim {
   name: string;
   verdict: Verdict;
@@ -71,6 +79,7 @@ export interface PageClaim {
   /** The events that tell this claim's story, most telling first. */
   telling: number[];
   cause?: PageCause;
+  table?: Table;
   order?: { order: number[]; stuck?: number; key?: string };
 }
 

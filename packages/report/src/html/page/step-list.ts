@@ -147,10 +147,10 @@ function cellsOf(mark: Mark, [id, part, , overlap]: PageStep, highlight: Highlig
       h("span.label", {}, second ? `… ${mark.label}` : label),
       " ",
       h("span.result", {}, ending),
+      remark
+        ? h("span.remark", {}, remark)
+        : !second && h("span.source", { title: mark.source }, mark.source?.replace(/^.*[\\/]/, "")),
     ),
-    remark
-      ? h("span.remark", {}, remark)
-      : h("span.source", { title: mark.source }, second ? "" : mark.source?.replace(/^.*[\\/]/, "")),
   ];
 }
 

@@ -21,6 +21,7 @@ export const FRAME_STYLE = /* css */ `
   --teal: light-dark(#086f7d, #5fd3e0);
   --tone: var(--soft);
   --wash: var(--raised);
+  --sans: -apple-system, "Segoe UI", Inter, Roboto, "Liberation Sans", sans-serif;
   --mono: ui-monospace, "SF Mono", Menlo, Consolas, "Liberation Mono", monospace;
 }
 [data-theme="light"] { color-scheme: light; }
@@ -32,7 +33,7 @@ export const FRAME_STYLE = /* css */ `
 * { box-sizing: border-box; margin: 0; min-width: 0; scrollbar-width: thin; }
 body {
   background: var(--page); color: var(--text);
-  font: 13px/1.45 -apple-system, "Segoe UI", Inter, Roboto, "Liberation Sans", sans-serif;
+  font: 13px/1.45 var(--sans);
 }
 a { color: inherit; text-decoration: none; }
 :focus-visible { outline: 2px solid var(--accent); outline-offset: -2px; }
@@ -126,6 +127,8 @@ th, td { padding: 2px 10px 2px 0; text-align: left; vertical-align: top; }
 th { color: var(--soft); font-weight: 600; }
 tr + tr { border-top: 1px solid var(--line); }
 td { font-family: var(--mono); white-space: pre-wrap; overflow-wrap: anywhere; }
+.observed { color: var(--tone); background: var(--wash); font-weight: 600; }
+.claim th, .claim td { padding-left: 8px; }
 .difference table { table-layout: fixed; }
 .difference th:first-child { width: 15%; }
 mark { color: inherit; background: var(--amber-wash); box-shadow: 0 0 0 1px var(--amber); border-radius: 2px; }

@@ -8,6 +8,7 @@ main > .stage { flex: 1 1 0; display: flex; flex-direction: column; gap: 10px; m
 .compared .lists:not([data-inspecting]) .inspector, .compared [data-inspecting] .source { display: none; }
 .compared .steps > header { border-top: 3px solid var(--tone); }
 .compared .steps.PASS .tab[aria-pressed="true"], .compared .steps.FAIL .tab[aria-pressed="true"] { color: var(--tone); }
+.chart select { max-width: 190px; text-overflow: ellipsis; }
 .views { display: contents; }
 .panel > .body { flex: 1 1 0; min-height: 0; }
 .group { display: flex; flex: none; }
@@ -74,7 +75,7 @@ button.tab { height: 35px; border: 0; border-radius: 0; font-size: 13px; color: 
 .tab[aria-pressed="true"] { color: var(--text); font-weight: 700; box-shadow: inset 0 -2px var(--accent); }
 .long-list { height: 100%; overflow: hidden auto; }
 .extent { position: relative; overflow: clip; }
-.rows { position: absolute; width: 100%; display: grid; grid-template-columns: 26px auto fit-content(110px) minmax(0, 1fr) fit-content(30%); }
+.rows { position: absolute; width: 100%; display: grid; grid-template-columns: 26px auto fit-content(110px) minmax(0, 1fr); }
 .step { grid-column: 1 / -1; display: grid; grid-template-columns: subgrid; align-items: center; height: 24px; font-size: 12px; white-space: nowrap; cursor: pointer; }
 .step > span { overflow: hidden; text-overflow: ellipsis; padding-right: 10px; }
 .step:hover { background: var(--raised); }
@@ -86,14 +87,15 @@ button.tab { height: 35px; border: 0; border-radius: 0; font-size: 13px; color: 
 .what { display: flex; gap: 7px; font-family: var(--mono); }
 .what .result { max-width: 40%; }
 .replies .result { font-weight: 400; }
-.nested .what { padding-left: 14px; }
-.source, .remark { text-align: right; font-size: 11.5px; }
+.step.nested .what { padding-left: 14px; }
+.source, .remark { float: right; flex: none; margin-left: auto; padding-left: 10px; max-width: 50%; font-size: 11.5px; font-family: var(--sans); white-space: nowrap; overflow: hidden; text-overflow: ellipsis; }
 .remark { color: var(--tone); font-weight: 700; }
 .step.differs .remark, .step.fault .what, .step.incident .what { color: var(--amber); }
 .overlap { color: var(--amber); font-weight: 600; }
 .wrapped .rows { position: relative; }
 .wrapped .step:not(.gap) { height: auto; align-items: baseline; padding: 3px 0; line-height: 18px; }
 .wrapped .what { display: block; white-space: normal; overflow-wrap: anywhere; }
+.wrapped .result { display: inline-block; max-width: 100%; vertical-align: top; }
 .wrapped .overlap { display: block; }
 .step.raced, .step.differs { background: var(--amber-wash); }
 .step.cited { background: var(--wash); }
@@ -118,7 +120,6 @@ button.tab { height: 35px; border: 0; border-radius: 0; font-size: 13px; color: 
   .group { flex-wrap: wrap; max-width: 100%; }
 }
 @media (max-width: 520px) {
-  .rows { grid-template-columns: 26px auto fit-content(60px) minmax(0, 1fr) fit-content(20%); }
-  .source { display: none; }
+  .rows { grid-template-columns: 26px auto fit-content(60px) minmax(0, 1fr); }
 }
 `;
