@@ -1,5 +1,7 @@
 import type { Command } from "commander";
-import type { Presentation } from "#report";
+import { exitCodeOf, EXIT, type Result } from "#evidence";
+import type { FailureListener } from "#project";
+import { oneLine, type Presentation, present, progress } from "#report";
 
 export { present } from "#report";
 
@@ -19,3 +21,32 @@ export const withOutputOptions = (command: Command): Command =>
       .option("--json", "print one JSON value, and nothing else")
       .option("--out <dir>", "the folder for new receipts", "receipts/runs"),
   );
+
+/**
+ * Presents the results of a command's work. A failure is named as soon as it is stored, in case the command is killed,
+ * and is presented even if the work that follows it throws.
+ */
+export async function presentWork(
+  options: OutputOptions,
+  work: (listener: FailureListener, line: ReturnType<typeof progress>) => Promise<Result[]>,
+): Promise<void> {
+  const line = progress();
+  const failures = new Set<Result>();
+  function onFailure(result: Result, earlier?: Result): void {
+    if (earlier) failures.delete(earlier);
+    failures.add(result);
+    if (earlier || exitCodeOf([result]) !== EXIT.FAIL) return;
+    const { name, claims, expectFail } = result.receipt;
+    const failed = claims.find((claim) => claim.verdict === "FAIL" && claim.name !== expectFail);
+    line.clear();
+    console.error(oneLine(`found: FAIL in "${name}"${failed ? `: ${failed.name}` : ""}`));
+  }
+  let results: Result[];
+  try {
+    results = await work({ onFailure }, line).finally(line.clear);
+  } catch (error) {
+    if (failures.size > 0) present([...failures], options);
+    throw error;
+  }
+  present(results, options);
+}

@@ -5,7 +5,7 @@ import { type Verdict, worst } from "./verdict.js";
 /** What a command made of one scenario or history: the receipt that it wrote, and what only it knows. */
 export interface Result {
   receipt: Receipt;
-  /** Where the receipt is. */
+  /** Where the receipt is. It is empty for a FAIL that no disk had room for. */
   path: string;
   searchMs: number;
   sourceChanged: boolean;
@@ -22,15 +22,18 @@ export const leadDigest = ({ runs }: Pick<Receipt, "runs">): string | undefined 
 
 /**
  * The verdict that decides an exit code. Under `expectFail` it is PASS only while that claim fails and no other
- * does: a known bug must not hide a new one, and a bug that is gone must lose its mark. Ctrl-C is never PASS.
+ * does: a known bug must not hide a new one, and a bug that is gone must lose its mark. Doubt about another
+ * claim stands, unless it is the known bug itself that cut the run short, as a deadlock does.
  */
 export function gate({ verdict, claims, expectFail }: Pick<Receipt, "verdict" | "claims" | "expectFail">): Verdict {
   if (expectFail === undefined) return verdict;
-  const expected = claims.find(({ name }) => name === expectFail)?.verdict ?? "INCONCLUSIVE";
-  if (expected === "PASS" || claims.some((claim) => claim.verdict === "FAIL" && claim.name !== expectFail))
-    return "FAIL";
-  const wasInterrupted = claims.some(({ reason }) => reason === "interrupted");
-  return expected === "FAIL" && !wasInterrupted ? "PASS" : "INCONCLUSIVE";
+  const expected = claims.find(({ name }) => name === expectFail);
+  const others = claims.filter((claim) => claim !== expected);
+  if (expected?.verdict === "PASS" || others.some((claim) => claim.verdict === "FAIL")) return "FAIL";
+  if (expected?.verdict !== "FAIL") return "INCONCLUSIVE";
+  return others.every((claim) => claim.verdict === "PASS" || claim.reason === expected.reason)
+    ? "PASS"
+    : "INCONCLUSIVE";
 }
 
 export const EXIT = { PASS: 0, FAIL: 1, BAD_INPUT: 2, INCONCLUSIVE: 3 } as const;

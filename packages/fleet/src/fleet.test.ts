@@ -8,13 +8,13 @@ import { digestModules, sourceDigestOf } from "#project";
 import { newFindings } from "#runner";
 import { edit, ROOT, scratch } from "../../../testing/project.js";
 import { parseAddress } from "./address.js";
-import { Roster } from "./caller/roster.js";
+import { WorkerList } from "./caller/worker-list.js";
 import { Checkout } from "./checkout.js";
 import { outcomeIn } from "./jobs/mutant.js";
 import { accountOf, findingsIn } from "./jobs/range.js";
-import { unwrap, wrap } from "./parcel.js";
+import { receiptFromText, receiptToText } from "./receipt-text.js";
 import { loadPeers } from "./peers.js";
-import { Turnstile } from "./worker/turnstile.js";
+import { Semaphore } from "./worker/semaphore.js";
 
 describe("an address", () => {
   test("keeps any password, and shows none", () => {
@@ -101,7 +101,11 @@ describe("an answer", () => {
     const runs = fc.array(fc.tuple(fc.constantFrom("PASS", "FAIL", "INCONCLUSIVE"), fc.boolean()));
     const property = fc.property(runs, (given) => {
       const findings = findingsOf(given);
-      const back = findingsIn(unwrap(wrap({ ...header, ...accountOf(findings) })), scenario, range(given.length));
+      const back = findingsIn(
+        receiptFromText(receiptToText({ ...header, ...accountOf(findings) })),
+        scenario,
+        range(given.length),
+      );
       expect(back).toEqual({ ...findings, modules: [] });
       expect(back.tally.claims[0]!.failure?.run).toBe(back.tally.failed);
     });
@@ -122,24 +126,24 @@ describe("an answer", () => {
   });
 });
 
-test("a roster counts the slots of the workers that still reply", () => {
-  const roster = new Roster();
-  roster.hear({ worker: "silent", turn: 1, slots: 4 });
-  const stays = () => roster.hear({ worker: "stays", turn: 1, slots: 2 });
+test("a list of workers counts the slots of the workers that still reply", () => {
+  const workerList = new WorkerList();
+  workerList.hear({ worker: "silent", turn: 1, slots: 4 });
+  const stays = () => workerList.hear({ worker: "stays", turn: 1, slots: 2 });
   stays();
-  expect([roster.workers, roster.slots]).toEqual([2, 6]);
+  expect([workerList.workers, workerList.slots]).toEqual([2, 6]);
   for (let beat = 0; beat < 20; beat++) {
-    roster.beat();
+    workerList.beat();
     stays();
   }
-  expect([roster.workers, roster.slots]).toEqual([1, 2]);
+  expect([workerList.workers, workerList.slots]).toEqual([1, 2]);
 });
 
-test("a turnstile lets jobs through in turn, and skips one that was aborted", async () => {
-  const turnstile = new Turnstile(1);
+test("a semaphore lets jobs through in turn, and skips one that was aborted", async () => {
+  const semaphore = new Semaphore(1);
   const [log, stop] = [[] as string[], new AbortController()];
   const pass = (name, signal = new AbortController().signal) =>
-    turnstile.pass(signal, async () => log.push(`${name} in`) && log.push(await Promise.resolve(`${name} out`)));
+    semaphore.run(signal, async () => log.push(`${name} in`) && log.push(await Promise.resolve(`${name} out`)));
   const all = Promise.allSettled([pass("a"), pass("b", stop.signal), pass("c")]);
   stop.abort();
   await all;

@@ -77,8 +77,8 @@ export class Link {
   }
 
   /** The key that is there for as long as a call's caller lives. */
-  pulseOf(call: string): string {
-    return `${PREFIX}:pulse:${call}`;
+  heartbeatOf(call: string): string {
+    return `${PREFIX}:heartbeat:${call}`;
   }
 
   /** An error's message. A server that does not know a command quotes its arguments, the password among them. */
@@ -109,7 +109,7 @@ export class Link {
   /** Removes all that Redis holds of a call. */
   async clear(call: string): Promise<void> {
     const queue = new this.bullmq.Queue(call, { ...this.options, skipMetasUpdate: true }).on("error", () => undefined);
-    await Promise.allSettled([this.redis.del(this.pulseOf(call)), queue.obliterate({ force: true })]);
+    await Promise.allSettled([this.redis.del(this.heartbeatOf(call)), queue.obliterate({ force: true })]);
     await queue.close();
   }
 

@@ -7,7 +7,7 @@ import { inquest } from "../../../testing/project.js";
 import { checkout, expectCleared, hold, redis, resultOf, runsIn, search, until, worker } from "./fixtures/fleet.js";
 import { freePort } from "../../../testing/servers.js";
 import { PASSWORD } from "./fixtures/redis.js";
-import { wrap } from "./parcel.js";
+import { receiptToText } from "./receipt-text.js";
 
 vi.setConfig({ testTimeout: 180_000 });
 
@@ -79,7 +79,7 @@ test("a damaged answer, or the answer to another job, is never counted", async (
     parents: [],
   };
   const summary = { verdict: "PASS", claims: [], counts: NO_COUNTS, notes: [], runs: [], settings: { job: "other" } };
-  const receipt = wrap({ ...content, ...summary } as never);
+  const receipt = receiptToText({ ...content, ...summary } as never);
   const answers = [`${receipt.slice(0, 40)}AAAA${receipt.slice(44)}`, receipt.slice(0, -8)];
 
   // A worker of the test's own, which accepts the offer and answers wrongly.

@@ -6,6 +6,7 @@
  * shared queue, idle workers with other source would be the first to grab every job.
  */
 import { decode, encode, sha256 } from "#evidence";
+import type { Dependencies } from "./dependencies.js";
 
 /** How often a caller repeats its offer. Time is counted in beats, so a process that was suspended blames nobody. */
 export const BEAT_MS = 500;
@@ -31,7 +32,8 @@ export interface Source {
 
 export type Offer =
   /** `cancelled` are jobs that a worker may still be doing. */
-  { call: string; source: Source; cancelled: string[] } | { call: string; source?: undefined };
+  | { call: string; source: Source; dependencies: Dependencies; cancelled: string[] }
+  | { call: string; source?: undefined };
 
 /** A worker with no slots is leaving, or has a `refusal`. */
 export interface Reply {
@@ -42,16 +44,16 @@ export interface Reply {
 }
 
 /** A job's data. */
-export interface Order<Terms = unknown> {
+export interface JobData<Details = unknown> {
   source: Source;
-  terms: Terms;
+  details: Details;
 }
 
 /** A job's result. The receipt is in base64. */
 export type Answer = { worker: string } & ({ receipt: string } | { badInput: string });
 
 /** A receipt names the job that it answers by this digest, so a job that was damaged on its way out shows too. */
-export const digestOfJob = (id: string, order: Order): string => sha256(JSON.stringify([id, order]));
+export const digestOfJob = (id: string, order: JobData): string => sha256(JSON.stringify([id, order]));
 
 /** Text for a value that JSON would not keep. */
 export const pack = (value: unknown): string => encode(value).toString("base64");

@@ -1,6 +1,6 @@
 /** The baseline: each scenario against the unchanged code, with a probe where each mutant would be. */
 import type { Receipt, Result } from "#evidence";
-import { type Described, keep, type Project, searchScenario, type SearchOptions, type Worker } from "#project";
+import { type Described, type Project, runScenario, type SearchOptions, type Worker } from "#project";
 import type { Planned, Survey } from "./plan.js";
 import type { Check } from "./task.js";
 import { attemptJob } from "./worker/attempt-job.js";
@@ -38,7 +38,7 @@ export async function runBaseline(
       return found;
     },
   ];
-  const result = keep(project, out, await searchScenario(project, scenario, { seed, runs, lanes }));
+  const result = await runScenario(project, scenario, { seed, runs, lanes, out });
   return { scenario, result, reached, fixed, laps };
 }
 

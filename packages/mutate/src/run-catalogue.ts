@@ -2,7 +2,7 @@
 import { statSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { setImmediate } from "node:timers/promises";
-import { BadInput, prepareFolder, type ReceiptContent } from "#evidence";
+import { BadInput, checkFolder, type ReceiptContent } from "#evidence";
 import {
   type Described,
   describeFile,
@@ -64,7 +64,7 @@ export async function runCatalogue(project: Project, path: string, options: Muta
   const [{ listing, scenarios }] = await Promise.all([openCatalogue(project, file), Promise.allSettled(warm)]);
   const { mutants: all, survey } = planMutants(root, file, listing);
   const chosen = choose(all, file, options);
-  prepareFolder(out);
+  checkFolder(out);
   const opening = new Map(
     digestModules(root, [
       ...scenarios.flatMap(({ modules }) => modules),

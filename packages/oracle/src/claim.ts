@@ -1,8 +1,11 @@
 import type { Judgement, Run } from "#evidence";
+import type { FieldUse } from "./missing-fields.js";
 
 /** A judgement of one run. A `neutral` doubt gives way when another run passes the claim. */
 export interface RunJudgement extends Judgement {
   neutral?: boolean;
+  /** On a PASS. It stands only if each field that is missing here is found in some run. */
+  fields?: FieldUse;
 }
 
 /** A rule about runs. Its judgement is a pure function of the run's events. */
@@ -19,11 +22,12 @@ export function isClaim(value: unknown): value is Claim {
   return typeof claim?.predicate === "string" && typeof claim.judge === "function";
 }
 
-export const pass = (message: string, cites: number[]): RunJudgement => ({
+export const pass = (message: string, cites: number[], fields?: FieldUse): RunJudgement => ({
   verdict: "PASS",
   reason: "holds",
   message,
   cites,
+  fields,
 });
 
 export const fail = (reason: string, message: string, cites: number[]): RunJudgement => ({

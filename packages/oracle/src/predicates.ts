@@ -1,6 +1,7 @@
 import type { Event } from "#evidence";
 import { type Claim, doubt, fail, idsOf, noEvidence, pass } from "./claim.js";
 import { cutShort } from "./completes.js";
+import { fieldUseOf } from "./missing-fields.js";
 import { Reading, UNREADABLE } from "./reading.js";
 import { needFunction, needSelector, type Selector } from "./selectors.js";
 
@@ -20,7 +21,8 @@ function universal<E extends Event>(predicate: string, events: Selector<E>, test
       const selected = reading.select(events);
       const counterexample = selected.find((event) => reading.test(test, event) === !wanted);
       if (counterexample) return fail("counterexample", broken, [counterexample.id]);
-      return reading.doubt ?? (selected.length === 0 ? noEvidence(events.label) : pass(held, idsOf(selected)));
+      if (reading.doubt || selected.length === 0) return reading.doubt ?? noEvidence(events.label);
+      return pass(held, idsOf(selected), reading.fieldsRead(test, selected));
     },
   };
 }
@@ -37,13 +39,14 @@ export const never = <E extends Event>(events: Selector<E>, test: Test<E>): Clai
 export function eventually<E extends Event>(events: Selector<E>, test: Test<E> = ANY): Claim {
   needSelector(events, "eventually");
   needFunction(test, "eventually");
+  const held = `a match of ${events.label} passes the test`;
   return {
     predicate: "eventually",
     judge(run) {
       const reading = new Reading(run);
       const selected = reading.select(events);
       const witness = selected.find((event) => reading.test(test, event));
-      if (witness) return pass(`a match of ${events.label} passes the test`, [witness.id]);
+      if (witness) return pass(held, [witness.id], reading.fieldsRead(test, [witness], selected));
       // Not neutral: the claim is about each run, so another run's witness says nothing of this one.
       if (selected.length === 0) return reading.doubt ?? { ...noEvidence(events.label), neutral: false };
       const missing = fail("never-happened", `no match of ${events.label} passes the test`, idsOf(selected));
@@ -56,6 +59,7 @@ export function eventually<E extends Event>(events: Selector<E>, test: Test<E> =
 export function sometimes<E extends Event>(events: Selector<E>, test: Test<E> = ANY): Claim {
   needSelector(events, "sometimes");
   needFunction(test, "sometimes");
+  const held = `a match of ${events.label} passes the test`;
   const noWitness = { ...doubt("no-witness", `no match of ${events.label} passed the test in any run`), neutral: true };
   return {
     predicate: "sometimes",
@@ -63,7 +67,7 @@ export function sometimes<E extends Event>(events: Selector<E>, test: Test<E> = 
       const reading = new Reading(run);
       const selected = reading.select(events);
       const witness = selected.find((event) => reading.test(test, event));
-      if (witness) return pass(`a match of ${events.label} passes the test`, [witness.id]);
+      if (witness) return pass(held, [witness.id], reading.fieldsRead(test, [witness], selected));
       return reading.doubt ?? (selected.length === 0 ? noEvidence(events.label) : noWitness);
     },
   };
@@ -90,8 +94,9 @@ export function claim<E extends Event>(events: Selector<E>, rule: (all: E[]) => 
       const selected = reading.select(events);
       if (reading.doubt) return reading.doubt;
       if (selected.length === 0) return noEvidence(events.label);
+      const copy = (): E[] => selected.map((event) => reading.guard(event));
       const found = reading.attempt([], () => {
-        const answer = rule(selected.map((event) => reading.guard(event)));
+        const answer = rule(copy());
         return answer instanceof Promise ? answer : understand(answer, run.events.length);
       });
       if (found === UNREADABLE || found instanceof Promise) return reading.doubt!;
@@ -102,7 +107,8 @@ export function claim<E extends Event>(events: Selector<E>, rule: (all: E[]) => 
         return { ...doubt(inconclusive, message ?? "the rule cannot tell", cites), neutral };
       }
       const cited = cites.length > 0 ? cites : idsOf(selected);
-      if (holds) return pass(message ?? "the rule holds", cited);
+      if (holds)
+        return pass(message ?? "the rule holds", cited, fieldUseOf(rule, [{ id: selected[0]!.id, copy }], selected));
       const broken = fail("counterexample", message ?? "the rule does not hold", cited);
       return cites.length > 0 ? broken : (cutShort(run) ?? broken);
     },

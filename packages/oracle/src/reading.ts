@@ -2,6 +2,7 @@ import { types } from "node:util";
 import { type Event, messageOf, type Run } from "#evidence";
 import { doubt, type RunJudgement } from "./claim.js";
 import { guard, type Trap } from "./guard.js";
+import { type FieldUse, fieldUseOf } from "./missing-fields.js";
 import type { Selector } from "./selectors.js";
 
 /** What `Reading.attempt` returns when a user's function gave no usable answer. */
@@ -48,6 +49,12 @@ export class Reading {
     } catch (error) {
       return this.reject(`threw: ${messageOf(error)}`, cites);
     }
+  }
+
+  /** What a test that was given these events, one at a time, made of their fields. */
+  fieldsRead<E extends Event>(test: (event: E) => unknown, given: readonly E[], matched = given): FieldUse {
+    const subjects = given.map((event) => ({ id: event.id, copy: () => this.guard(event) }));
+    return fieldUseOf(test, subjects, matched);
   }
 
   /** Notes that a user's function gave an answer that cannot be used. */

@@ -29,6 +29,8 @@ interface Standing {
   pass?: Witness;
   /** The first run for each reason. */
   doubts: Witness[];
+  /** Each field that its test read, with the first run that had it and the first that used it and had not. */
+  fields: { path: string; found?: Run | undefined; missed?: Witness | undefined }[];
 }
 
 /** Plain data, so that it can cross processes. Earlier runs win ties, so add and merge in the search's order. */
@@ -37,7 +39,9 @@ export interface Tally {
   claims: Standing[];
   /** Each control, with the first run that declared it and the first that reached it. */
   controls: { name: string; declared: Run; reached?: Run }[];
-  /** The earliest run that failed any claim. */
+  /** The claim that is known to fail. */
+  expectFail?: string | undefined;
+  /** The earliest run that failed any other. */
   failed?: Run;
   /** The first few runs, or all of them. */
   sample: Run[];
@@ -55,8 +59,9 @@ export type Explained = Pick<ClaimResult, "run" | "cause">;
 
 const SAMPLE_RUNS = 3;
 
-export function newTally(names: readonly string[], keepAll = false): Tally {
-  return { runs: 0, claims: names.map((name) => ({ name, passes: 0, doubts: [] })), controls: [], sample: [], keepAll };
+export function newTally(names: readonly string[], keepAll = false, expectFail?: string): Tally {
+  const claims = names.map((name) => ({ name, passes: 0, doubts: [], fields: [] }));
+  return { runs: 0, claims, controls: [], expectFail, sample: [], keepAll };
 }
 
 /** Counts a run, given its judgements in the order of the tally's claims. */
@@ -69,9 +74,10 @@ export function addRun(tally: Tally, run: Run, judgements: readonly RunJudgement
     if (judgement.verdict === "PASS") {
       standing.passes++;
       standing.pass ??= { judgement, run };
+      addFields(standing, judgement, run);
     } else if (judgement.verdict === "FAIL") {
       standing.failure ??= { judgement, run };
-      tally.failed ??= run;
+      if (standing.name !== tally.expectFail) tally.failed ??= run;
     } else addDoubt(standing, { judgement, run });
   });
 }
@@ -83,17 +89,20 @@ export function mergeTally(tally: Tally, later: Tally): void {
   for (const run of later.sample) sample(tally, run);
   for (const { name, declared, reached } of later.controls) addControl(tally, name, declared, reached);
   tally.claims.forEach((standing, at) => {
-    const { passes, failure, pass, doubts } = later.claims[at]!;
+    const { passes, failure, pass, doubts, fields } = later.claims[at]!;
     standing.passes += passes;
     standing.failure ??= failure;
     standing.pass ??= pass;
     for (const witness of doubts) addDoubt(standing, witness);
+    for (const { path, found, missed } of fields) addField(standing, path, found, missed);
   });
 }
 
-/** The earliest run that failed a claim, with the first claim that it failed. */
+/** The earliest run that failed a claim, with the first claim that it failed. A known failure comes last. */
 export function failureOf(tally: Tally): { claim: string; run: Run } | undefined {
-  const standing = tally.claims.find(({ failure }) => failure && failure.run === tally.failed);
+  const failed = tally.claims.filter(({ failure }) => failure);
+  const standing =
+    failed.find(({ name, failure }) => name !== tally.expectFail && failure!.run === tally.failed) ?? failed[0];
   return standing && { claim: standing.name, run: standing.failure!.run };
 }
 
@@ -109,6 +118,7 @@ export function replaceFailure(tally: Tally, old: Run, run: Run, judgements: rea
     else {
       if (!standing.pass || standing.pass.run === old) standing.pass = witness;
       standing.passes ||= 1;
+      addFields(standing, witness.judgement, run);
     }
   });
 }
@@ -150,13 +160,15 @@ export function conclude(tally: Tally): Conclusion {
   const witnesses = tally.claims.flatMap(({ pass, doubts }) => [pass, ...doubts].map((witness) => witness?.run));
   const reaching = tally.controls.map(({ declared, reached }) => reached ?? declared);
   const passing = tally.claims.map((standing) => explanationOf(standing)?.passing.run);
-  const runs = [...new Set([tally.failed, ...tally.sample, ...failures, ...witnesses, ...reaching, ...passing])].filter(
+  const reading = tally.claims.flatMap(({ fields }) => fields.map(({ found, missed }) => found ?? missed!.run));
+  const lead = failureOf(tally)?.run;
+  const runs = [...new Set([lead, ...tally.sample, ...failures, ...witnesses, ...reaching, ...reading, ...passing])].filter(
     (run) => !!run,
   );
 
   const claims = tally.claims.map((standing): ClaimResult => {
     const witness = decide(standing, tally);
-    const { neutral: _neutral, ...judgement } = witness?.judgement ?? doubt("no-evidence", "no run was made");
+    const { neutral: _neutral, fields: _fields, ...judgement } = witness?.judgement ?? doubt("no-evidence", "no run was made");
     const result = {
       name: standing.name,
       ...judgement,
@@ -182,8 +194,9 @@ export function judgeRuns(claims: Claims, runs: readonly Run[], earlier: readonl
 const explanationOf = ({ failure, explanation }: Standing): Explanation | undefined =>
   explanation?.failing === failure?.run ? explanation : undefined;
 
-function decide({ name, failure, pass, doubts }: Standing, { controls }: Tally): Witness | undefined {
-  const firm = failure ?? doubts.find(({ judgement }) => !judgement.neutral);
+function decide({ name, failure, pass, doubts, fields }: Standing, { controls }: Tally): Witness | undefined {
+  const firm =
+    failure ?? doubts.find(({ judgement }) => !judgement.neutral) ?? fields.find(({ found }) => !found)?.missed;
   if (firm) return firm;
   const missed = name === COMPLETES ? controls.find(({ reached }) => !reached) : undefined;
   if (!missed) return pass ?? doubts.find(({ judgement }) => judgement.reason !== "no-evidence") ?? doubts[0];
@@ -199,6 +212,21 @@ function addDoubt({ doubts }: Standing, witness: Witness): void {
   const { reason, neutral } = witness.judgement;
   if (!doubts.some(({ judgement }) => judgement.reason === reason && !judgement.neutral === !neutral))
     doubts.push(witness);
+}
+
+function addFields(standing: Standing, { fields }: RunJudgement, run: Run): void {
+  if (!fields) return;
+  for (const path of fields.found) addField(standing, path, run, undefined);
+  for (const { path, spelt, id } of fields.missing) {
+    const message = `the test uses ${spelt} as a number or a text, and no match has that field`;
+    addField(standing, path, undefined, { judgement: doubt("missing-field", message, [id]), run });
+  }
+}
+
+function addField({ fields }: Standing, path: string, found: Run | undefined, missed: Witness | undefined): void {
+  const known = fields.find((field) => field.path === path);
+  if (known) known.found ??= found;
+  else fields.push({ path, found, missed });
 }
 
 function addControl({ controls }: Tally, name: string, declared: Run, reached: Run | undefined): void {

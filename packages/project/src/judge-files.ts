@@ -1,16 +1,17 @@
 /** `judge` over whatever its paths name: receipts, histories, and folders of both. */
 import { statSync } from "node:fs";
-import { BadInput, looksLikeReceipt, readReceipt, type Result } from "#evidence";
+import { BadInput, checkFolder, looksLikeReceipt, readReceipt, type Result } from "#evidence";
 import { looksLikeHistory } from "#formats";
 import { withoutRepeats } from "#report";
-import { type Draft, keep } from "./draft.js";
+import type { Draft } from "./draft.js";
 import { findFiles, RECEIPT_FILES, type Wanted } from "./find-files.js";
 import { type ImportOptions, judgeHistory } from "./histories.js";
 import { type JudgeOptions, judgeReceipt } from "./judge.js";
+import { type FailureListener, keep } from "./keep.js";
 import { type Filed, mergeShards } from "./merge.js";
 import { Project } from "./project.js";
 
-export interface JudgeFilesOptions extends JudgeOptions, ImportOptions {
+export interface JudgeFilesOptions extends JudgeOptions, ImportOptions, FailureListener {
   /** The folder for the receipts; by default `receipts/runs`. */
   out?: string;
   /** Takes the receipts as the shards of searches, and judges each search as a whole. */
@@ -26,7 +27,7 @@ const LIKELY_NAME = /\.(?:log|txt|json)(?:\.gz)?$/i;
 const JEPSEN_OTHER = /^(?:results|test)\.edn$/;
 const HISTORY_OPTIONS = ["model", "initial", "budget", "timeout", "conventions", "independentKeys"] as const;
 
-/** Judges receipts and histories in the order given, and writes a receipt for each. If one is bad, it writes none. */
+/** Judges receipts and histories in the order given, and writes a receipt for each. If one is bad, it has written only the failures. */
 export async function judgeFiles(paths: readonly string[], options: JudgeFilesOptions = {}): Promise<Result[]> {
   if (paths.length === 0) throw new BadInput("there is nothing to judge: give a receipt, a history or a folder");
   const files = findFiles(paths, options.merge ? RECEIPT_FILES : judgeable(options)).map((path) => ({
@@ -38,22 +39,25 @@ export async function judgeFiles(paths: readonly string[], options: JudgeFilesOp
     throw new BadInput(`${files[0]!.path}: is a scenario's receipt, and the option "${stray}" is for histories`);
   }
 
+  const { out = "receipts/runs", onFailure } = options;
+  checkFolder(out);
   // No signal is caught: no system needs cleaning up, and a handler would keep Ctrl-C from a long search.
   const project = new Project();
   try {
-    const drafts: Draft[] = [];
-    if (options.merge) drafts.push(...(await mergeShards(project, files as Filed[], options)));
-    else {
-      for (const { path, receipt } of files) {
-        drafts.push(
-          await (receipt ? judgeReceipt(project, path, receipt, options) : judgeHistory(project, path, options)),
-        );
-      }
+    if (options.merge)
+      return (await mergeShards(project, files as Filed[], options)).map((draft) => keep(project, out, draft));
+    const judged: (Draft | Result)[] = [];
+    for (const { path, receipt } of files) {
+      const draft = await (receipt
+        ? judgeReceipt(project, path, receipt, options)
+        : judgeHistory(project, path, options));
+      const failure = draft.content.verdict === "FAIL" ? keep(project, out, draft) : undefined;
+      judged.push(failure ?? draft);
+      if (failure && files.length > 1) onFailure?.(failure);
     }
-    const results = drafts.map((draft) => keep(project, options.out ?? "receipts/runs", draft));
-    if (options.merge) return results;
-    const judged = results.map((result, at) => ({ result, receipt: files[at]!.receipt ?? result.receipt }));
-    return withoutRepeats(judged, ({ result }) => result.receipt).map(({ result }) => result);
+    const results = judged.map((each) => ("content" in each ? keep(project, out, each) : each));
+    const origins = results.map((result, at) => ({ result, receipt: files[at]!.receipt ?? result.receipt }));
+    return withoutRepeats(origins, ({ result }) => result.receipt).map(({ result }) => result);
   } finally {
     await project.close();
   }

@@ -1,7 +1,11 @@
+import { setImmediate } from "node:timers/promises";
 import { expect, test, vi } from "vitest";
+import { runOf } from "#evidence";
+import { addRun, conclude } from "#oracle";
 import { addLoss } from "#runner";
 import { keepBusy } from "./keep-busy.js";
 import { noFindings, searchInLanes } from "./lanes.js";
+import { WorkerLost } from "./worker/worker.js";
 
 test("the work in hand follows the number of lanes, as they come and go", async () => {
   const lanes = { length: 1, at: () => "lane" };
@@ -35,4 +39,30 @@ test("a range that ends the search cancels the later ranges, and not the earlier
   };
   await searchInLanes(scenario, { seed: 1, strategy: "mix", from: 0, to: 100 }, { lanes: [lane, lane, lane] });
   expect(signals.map(({ aborted }) => aborted)).toEqual([false, false, true]);
+});
+
+function laneWhere(lostAt: number, failsAt: number) {
+  const scenario = { file: "a.ts", name: "a", claims: [["claim", "always"]], time: "virtual" } as never;
+  const lane = async ({ range: { from, to } }) => {
+    const findings = noFindings(scenario);
+    for (let index = from; index < to && !findings.final; index++) {
+      if (index === lostAt) throw await setImmediate(new WorkerLost("the worker was killed"));
+      findings.final = index === failsAt;
+      addRun(findings.tally, runOf([]), [
+        { verdict: findings.final ? "FAIL" : "PASS", reason: "", message: "", cites: [] },
+      ]);
+    }
+    return findings;
+  };
+  return async (count: number, mayPassLoss?: () => boolean) => {
+    const lanes = Array.from({ length: count }, () => lane);
+    const found = await searchInLanes(scenario, { seed: 1, strategy: "mix", from: 0, to: 100 }, { lanes, mayPassLoss });
+    return conclude(found.tally).verdict;
+  };
+}
+
+test("a lost range hides no failure that was found beyond it, or that is still to be found", async () => {
+  expect(await laneWhere(0, 1)(2)).toBe("FAIL");
+  expect(await laneWhere(0, 50)(1, () => true)).toBe("FAIL");
+  expect(await laneWhere(0, -1)(1, () => true)).toBe("INCONCLUSIVE");
 });

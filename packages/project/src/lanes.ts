@@ -13,12 +13,17 @@ export type Lane = (argument: SearchArgument, signal: AbortSignal) => Promise<Wi
 export interface Spread extends Pick<SearchArgument, "journal"> {
   lanes: Lanes<Lane>;
   onProgress?: ((runs: number) => void) | undefined;
+  /** Whether to go on past a range that was lost. That can no longer give a PASS, but may give a FAIL. */
+  mayPassLoss?: () => boolean;
 }
 
 /** Long enough to hide the cost of a message, short enough to waste little once another lane has found a failure. */
 const CHUNK_MS = 200;
 /** With more lanes than this, chunks grow in step, so that their results come no faster than they can be merged. */
 const MANY_LANES = 48;
+
+/** A search gives up once this many ranges are lost, or once they have taken this long: it would only lose more. */
+const LOSSES = { ranges: 10, milliseconds: 20_000 };
 
 /** A chunk's kept runs, and a systematic search's frontier, must be sent: the larger they are, the longer a chunk. */
 function chunkTime({ tally, progress }: Findings): number {
@@ -27,10 +32,11 @@ function chunkTime({ tally, progress }: Findings): number {
   return CHUNK_MS + events / 10 + numbers / 2000;
 }
 
-export const noFindings = ({ claims, time }: Described): Findings =>
+export const noFindings = ({ claims, time, expectFail }: Described): Findings =>
   newFindings(
     claims.map(([name]) => name),
     time,
+    expectFail,
   );
 
 export async function searchInLanes(scenario: Described, whole: Range, spread: Spread): Promise<WithModules<Findings>> {
@@ -48,6 +54,28 @@ export async function searchInLanes(scenario: Described, whole: Range, spread: S
   const started = performance.now();
   const deadline = started + (whole.within ?? Infinity);
   let [next, issued, taken, runs, isOver] = [whole.from, 0, 0, 0, false];
+  const lost = { ranges: 0, milliseconds: 0 };
+  const isIndependent = whole.strategy !== "systematic" && scenario.time === "virtual";
+
+  function lose(range: Range, { message }: WorkerLost, milliseconds: number): Findings {
+    lost.ranges++;
+    lost.milliseconds += milliseconds;
+    const origin = { seed: range.seed, index: range.from, shrinks: [] };
+    const loss = addLoss(
+      noFindings(scenario),
+      origin,
+      "gap",
+      `runs ${range.from} to ${range.to - 1} were lost: ${message}`,
+    );
+    const isBearable = lost.ranges < LOSSES.ranges && lost.milliseconds < LOSSES.milliseconds;
+    return { ...loss, final: !(isIndependent && isBearable && spread.mayPassLoss?.()) };
+  }
+
+  /** Ranges count up to the one that ends the search. Beyond it only a failure does, if there is none yet. */
+  function merge(findings: Findings): void {
+    if ((!merged.final && !merged.exhausted) || (findings.tally.failed && !merged.tally.failed))
+      mergeFindings(merged, findings);
+  }
 
   function endAfter(last: number): void {
     isOver = true;
@@ -57,6 +85,7 @@ export async function searchInLanes(scenario: Described, whole: Range, spread: S
   async function runChunk(lane: Lane, number: number, range: Range): Promise<Findings> {
     const stop = new AbortController();
     running.set(number, stop);
+    const began = performance.now();
     try {
       const findings = await lane({ scenario: { file, name, mutation }, range, journal }, stop.signal);
       for (const path of findings.modules ?? []) modules.add(path);
@@ -66,13 +95,7 @@ export async function searchInLanes(scenario: Described, whole: Range, spread: S
         endAfter(-1);
         throw error;
       }
-      const origin = { seed: range.seed, index: range.from, shrinks: [] };
-      return addLoss(
-        noFindings(scenario),
-        origin,
-        "gap",
-        `runs ${range.from} to ${range.to - 1} were lost: ${error.message}`,
-      );
+      return lose(range, error, performance.now() - began);
     } finally {
       running.delete(number);
     }
@@ -84,16 +107,15 @@ export async function searchInLanes(scenario: Described, whole: Range, spread: S
     const within = deadline - performance.now();
     const findings = await runChunk(lane, number, { ...whole, from, to: next, within, progress: merged.progress });
     if (findings.final || findings.exhausted) endAfter(number);
-    for (early.set(number, findings); early.has(taken); early.delete(taken++)) {
-      if (!merged.final && !merged.exhausted) mergeFindings(merged, early.get(taken)!);
-    }
+    for (early.set(number, findings); early.has(taken); early.delete(taken++)) merge(early.get(taken)!);
     onProgress?.((runs += findings.tally.runs));
     const span = chunkTime(findings) * Math.max(1, lanes.length / MANY_LANES);
     const fitting = Math.ceil((span * findings.tally.runs) / Math.max(findings.milliseconds, 0.01));
-    sizes[at] = Math.max(1, Math.min(fitting, 16 * size));
+    // Once a range is lost, short ones lose fewer runs with each that follows.
+    sizes[at] = Math.max(1, Math.min(fitting, lost.ranges > 0 ? Math.floor(runs / 16) : 16 * size));
   }
 
   await keepBusy(lanes, () => !isOver && next < whole.to && (issued === 0 || performance.now() < deadline), work);
   if (lanes.length > 1 || sizes.length > 1) merged.milliseconds = performance.now() - started;
-  return { ...merged, modules: [...modules] };
+  return { ...merged, final: merged.final || lost.ranges > 0, modules: [...modules] };
 }

@@ -1,5 +1,5 @@
 /** `judge --merge`: the verdict of a whole search, from the receipts of its shards. */
-import { BadInput, type Counts, type Receipt, type SearchRange, worst } from "#evidence";
+import { BadInput, type Counts, gate, type Receipt, type SearchRange, worst } from "#evidence";
 import { lostRun } from "#runner";
 import type { Draft } from "./draft.js";
 import { type JudgeOptions, judgeReceipt } from "./judge.js";
@@ -69,8 +69,8 @@ function checkSameSearch(a: Shard, b: Shard): void {
 function inOrder(shards: readonly Shard[]): Shard[] {
   const chosen = new Map<number, Shard>();
   for (const shard of shards) {
-    const rival = chosen.get(shard.index)?.receipt.verdict;
-    if (!rival || worst([rival, shard.receipt.verdict]) !== rival) chosen.set(shard.index, shard);
+    const rival = chosen.get(shard.index)?.receipt;
+    if (!rival || worst([gate(rival), gate(shard.receipt)]) !== gate(rival)) chosen.set(shard.index, shard);
   }
   return [...chosen.values()].sort((a, b) => a.index - b.index);
 }
@@ -79,7 +79,9 @@ async function merge(project: Project, given: readonly Shard[], options: JudgeOp
   const present = inOrder(given);
   const { of, search, receipt: first } = present[0]!;
   // The whole search would have stopped at its first failure.
-  const failed = present.find(({ receipt }) => receipt.verdict === "FAIL");
+  const failed = present.find(({ receipt: { claims, expectFail } }) =>
+    claims.some(({ name, verdict }) => verdict === "FAIL" && name !== expectFail),
+  );
   const shards = present.filter(({ index }) => index <= (failed?.index ?? of));
   const indexes = new Set(shards.map(({ index }) => index));
   const missing = Array.from({ length: failed?.index ?? of }, (_, at) => at + 1).filter((at) => !indexes.has(at));
@@ -97,7 +99,7 @@ async function merge(project: Project, given: readonly Shard[], options: JudgeOp
     if (failed) notes.push(`The whole search might have failed earlier: ${message}.`);
   }
 
-  const lead = failed ?? present[0]!;
+  const lead = failed ?? present.find(({ receipt }) => receipt.verdict === "FAIL") ?? present[0]!;
   const counts = sumOf(shards, missing.length === 0 && !failed && shards.every((each) => each.search.deterministic));
   const draft = await judgeReceipt(project, lead.path, { ...lead.receipt, counts, runs }, options);
   const sourceChanged = shards.some(({ receipt }) => hasChanged(project.root, receipt.modules));

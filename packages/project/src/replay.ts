@@ -47,9 +47,13 @@ export async function replayReceipt(
   const opening = headerOf(root, scenario, seed, parents);
   const isLive = scenario.time === "real" && options.out !== undefined;
   const journal = isLive ? { folder: resolve(options.out!), header: opening } : undefined;
+  const descent = descentFrom(project, receipt);
   const recorded = {
     runs: scenario.time === "real" ? runs.map(outline) : runs,
-    failed: receipt.verdict === "FAIL",
+    failed: receipt.claims.filter(({ verdict }) => verdict === "FAIL").map(({ name }) => name),
+    // A receipt that lists no source cannot say that it is the same.
+    isUnchanged: !descent.sourceChanged && receipt.modules.length > 0,
+    repeats: receipt.repeats,
     causes: causesOf(receipt.claims),
   };
 
@@ -76,5 +80,5 @@ export async function replayReceipt(
     divergence,
     notes: findings.notes,
   };
-  return { content, searchMs: findings.milliseconds, ...descentFrom(project, receipt) };
+  return { content, searchMs: findings.milliseconds, ...descent };
 }

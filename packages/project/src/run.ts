@@ -1,10 +1,12 @@
 /** `run`: the search of a project's scenarios, in workers. */
 import { randomInt } from "node:crypto";
+import { rmSync } from "node:fs";
 import { resolve } from "node:path";
-import { BadInput, type Parent, prepareFolder, type ReceiptContent, type Result } from "#evidence";
+import { BadInput, isBadInput, type Parent, checkFolder, type ReceiptContent, type Result } from "#evidence";
 import { type Account, ENDLESS, type SearchPlan, searchWhole, type Stages, type StrategyName } from "#runner";
-import { type Draft, keep } from "./draft.js";
+import type { Draft } from "./draft.js";
 import { headerOf, withLoaded } from "./header.js";
+import { type FailureListener, keep } from "./keep.js";
 import type { Lanes } from "./keep-busy.js";
 import { type Lane, noFindings, searchInLanes } from "./lanes.js";
 import type { Project } from "./project.js";
@@ -42,22 +44,29 @@ function planOf(scenario: Described, options: SearchOptions): SearchPlan {
   return { seed, strategy, planned, from, to, shard, shrink, within: time ?? Infinity };
 }
 
-/** A stage whose worker was lost costs only a note: what the search found still stands. */
+/** A stage whose worker was lost, or whose file has been broken meanwhile, costs only a note: what the search found still stands. */
 const noteOfLoss =
   (what: string) =>
   (error: unknown): { notes: string[] } => {
-    if (!(error instanceof WorkerLost)) throw error;
+    if (!(error instanceof WorkerLost || isBadInput(error))) throw error;
     return { notes: [`${what}: ${error.message}.`] };
   };
 
-/** Searches one scenario, and writes no receipt. */
-export async function searchScenario(project: Project, scenario: Described, options: SearchOptions): Promise<Draft> {
+/** Searches one scenario, and writes no receipt. `onFound` gets its failure before anything runs again. */
+export async function searchScenario(
+  project: Project,
+  scenario: Described,
+  options: SearchOptions,
+  onFound?: (draft: Draft) => void,
+): Promise<Draft> {
   const { jobs = 1, parents = [], out, onProgress } = options;
   const plan = planOf(scenario, options);
   // Taken first: a file that is edited during a long search is not the code that ran.
   let header = headerOf(project.root, scenario, plan.seed, parents);
   const journal = scenario.time === "real" && out !== undefined ? { folder: resolve(out), header } : undefined;
   const total = plan.planned === ENDLESS ? "" : ` of ${plan.to - plan.from}`;
+
+  const mayPassLoss = (): boolean => !project.interrupted;
 
   const stages: Stages = {
     async search(range) {
@@ -70,7 +79,7 @@ export async function searchScenario(project: Project, scenario: Described, opti
               project.worker(at).do(searchJob, given),
         );
       const onRuns = (runs: number): void => onProgress?.(`${scenario.name}: ${runs}${total} runs`);
-      const findings = await searchInLanes(scenario, range, { lanes, journal, onProgress: onRuns });
+      const findings = await searchInLanes(scenario, range, { lanes, journal, onProgress: onRuns, mayPassLoss });
       header = withLoaded(project.root, header, findings.modules);
       return findings;
     },
@@ -90,24 +99,46 @@ export async function searchScenario(project: Project, scenario: Described, opti
     },
   };
 
-  const { account, shrunkFrom, milliseconds } = await searchWhole(stages, scenario, plan);
   const contentOf = (each: Account): ReceiptContent => ({ ...header, ...each });
-  const draft = { content: contentOf(account), searchMs: milliseconds, sourceChanged: false };
-  return shrunkFrom ? { ...draft, shrunkFrom: contentOf(shrunkFrom) } : draft;
+  const draftOf = (each: Account, searchMs: number): Draft => ({
+    content: contentOf(each),
+    searchMs,
+    sourceChanged: false,
+  });
+  const onFailure = (found: Account): void => onFound?.(draftOf(found, 0));
+  const { account, shrunkFrom, milliseconds } = await searchWhole(stages, scenario, { ...plan, onFailure });
+  return { ...draftOf(account, milliseconds), shrunkFrom: shrunkFrom && contentOf(shrunkFrom) };
+}
+
+export type RunOptions = SearchOptions & FailureListener & { out: string };
+
+/** Searches one scenario, and writes its receipt. A failure is stored as it is found, until a better account of it is. */
+export async function runScenario(project: Project, scenario: Described, options: RunOptions): Promise<Result> {
+  const { out, onFailure } = options;
+  let found: Result | undefined;
+  const store = (draft: Draft): void => {
+    found = keep(project, out, draft);
+    onFailure?.(found);
+  };
+  // A live failure is not run again, so its receipt follows at once.
+  const draft = await searchScenario(project, scenario, options, scenario.time === "real" ? undefined : store);
+  const result = keep(project, out, draft);
+  if (found?.path && result.path === "") return found;
+  if (found?.path && found.path !== result.path) rmSync(found.path, { force: true });
+  if (result.receipt.verdict === "FAIL") onFailure?.(result, found);
+  return result;
 }
 
 /** Searches the scenarios in files and folders, all with one seed, and writes a receipt for each. */
 export async function runFiles(
   project: Project,
   paths: readonly string[],
-  options: SearchOptions & { out: string; name?: string | undefined },
+  options: RunOptions & { name?: string | undefined },
 ): Promise<Result[]> {
   const seeded = { ...options, seed: options.seed ?? randomSeed() };
   const results: Result[] = [];
   const scenarios = await findScenarios(project, paths, options.name);
-  prepareFolder(options.out);
-  for (const scenario of scenarios) {
-    results.push(keep(project, options.out, await searchScenario(project, scenario, seeded)));
-  }
+  checkFolder(options.out);
+  for (const scenario of scenarios) results.push(await runScenario(project, scenario, seeded));
   return results;
 }

@@ -3,6 +3,7 @@ import { BadInput, type Mutation, readReceipt, type ReceiptHeader, type Run } fr
 import { type Claims, checkClaims, COMPLETES, completes, type Conclusion, type Explained, judgeRuns } from "#oracle";
 import * as runner from "#runner";
 import type { Overlay } from "./modules/overlay.js";
+import { scenariosIn } from "./exported.js";
 import { keepHeapTight } from "./heap.js";
 import { job, type Workplace } from "./worker/job.js";
 
@@ -16,7 +17,7 @@ export interface ScenarioRef {
 
 /** What a supervisor needs to know of a scenario. */
 export interface Described extends ScenarioRef, Pick<runner.Scenario, "time" | "runs" | "timeout" | "expectFail"> {
-  /** The export that holds it, alone or in a list. */
+  /** The export that holds it, alone or in a group. */
   exportName: string;
   claims: [name: string, predicate: string][];
   /** The project files that loading it loaded. */
@@ -42,19 +43,6 @@ export async function loadFile(
   const exports = await loader.import(file, change);
   allow(LOAD_MS, "its input");
   return exports;
-}
-
-/** A module's scenarios by name, each with the name of its export. */
-export function scenariosIn(exports: Record<string, unknown>, file: string): Map<string, [string, runner.Scenario]> {
-  const found = new Map<string, [string, runner.Scenario]>();
-  for (const [exportName, value] of Object.entries(exports)) {
-    for (const scenario of [value].flat().filter(runner.isScenario)) {
-      const twin = found.get(scenario.name)?.[1];
-      if (twin && twin !== scenario) throw new BadInput(`${file}: two scenarios are named "${scenario.name}"`);
-      if (!twin) found.set(scenario.name, [exportName, scenario]);
-    }
-  }
-  return new Map([...found].sort(([, [, a]], [, [, b]]) => a.serial - b.serial));
 }
 
 /** Disposes of the shared resources, unless they were made for this file's scenarios. */

@@ -8,7 +8,7 @@ import { WorkerLost } from "./worker/worker.js";
 
 export const SCENARIO_FILES: Wanted = {
   what: "*.scenario.ts file",
-  matches: (name) => /\.scenario\.(?:m?[jt]s|tsx)$/i.test(name),
+  matches: (name) => /\.scenario\.(?:[cm]?[jt]s|[jt]sx)$/i.test(name),
 };
 
 /** The scenarios of one project file, in the order of their definition. */

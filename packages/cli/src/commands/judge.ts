@@ -2,7 +2,7 @@ import { InvalidArgumentError } from "commander";
 import { CONVENTION_NAMES, judgeFiles, type JudgeFilesOptions, keepHeapTight, MODEL_NAMES } from "#project";
 import { oneLine } from "#report";
 import { duration, wholeNumber } from "../arguments.js";
-import { type OutputOptions, present, withOutputOptions } from "../output.js";
+import { type OutputOptions, presentWork, withOutputOptions } from "../output.js";
 import type { DefineCommand } from "../program.js";
 
 function oneOf(names: readonly string[], text: string): string {
@@ -47,12 +47,14 @@ const define: DefineCommand = (command) =>
       .option("--no-independent-keys", "no value is [key value]"),
   ).action(async (paths: string[], options: JudgeFilesOptions & OutputOptions & { initial?: { value: unknown } }) => {
     keepHeapTight();
-    const results = await judgeFiles(paths, {
-      ...options,
-      initial: options.initial?.value,
-      onPassedOver: (path) => console.error(`note: ${oneLine(path)} is not a history, and was passed over`),
-    });
-    present(results, options);
+    await presentWork(options, (listener) =>
+      judgeFiles(paths, {
+        ...options,
+        ...listener,
+        initial: options.initial?.value,
+        onPassedOver: (path) => console.error(`note: ${oneLine(path)} is not a history, and was passed over`),
+      }),
+    );
   });
 
 export default define;

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
-import { accessSync, constants, existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, mkdirSync, mkdtempSync, renameSync, rmdirSync, rmSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
 import { BadInput, onFile } from "../bad-input.js";
 import type { Event } from "../events.js";
 import { decodeEach, encode } from "../value/codec.js";
@@ -18,12 +18,23 @@ export function slug(name: string): string {
   return words.join("-").slice(0, 60).replace(/-$/, "");
 }
 
-/** Makes a folder for receipts, or refuses it. Long work calls this first, so that its result has somewhere to go. */
-export function prepareFolder(folder: string): void {
-  onFile(folder, () => {
-    mkdirSync(folder, { recursive: true });
-    accessSync(folder, constants.W_OK);
-  });
+/**
+ * Refuses a folder that would take no receipt, and leaves nothing behind. Long work calls this first. It tries, since
+ * permissions do not tell of a read-only or immutable place, and root has them all.
+ */
+export function checkFolder(folder: string): void {
+  let nearest = resolve(folder);
+  while (!existsSync(nearest)) nearest = dirname(nearest);
+  try {
+    onFile(folder, () => rmdirSync(mkdtempSync(join(nearest, ".inquest-"))));
+  } catch (error) {
+    const { code } = (error as Error).cause as NodeJS.ErrnoException;
+    // Room may have been made by the time there is a result, and a failure can go elsewhere.
+    if (code === "ENOSPC" || code === "EDQUOT") return;
+    throw code === "ENOTDIR"
+      ? error
+      : new BadInput(`${folder}: this folder cannot be written to: give another with --out`);
+  }
 }
 
 /** Writes a receipt as its parts become known. Until `seal`, the file is `*.partial.receipt` and is not whole. */
@@ -32,7 +43,7 @@ export class ReceiptWriter {
   readonly #stem: string;
 
   constructor(folder: string, header: ReceiptHeader) {
-    prepareFolder(folder);
+    onFile(folder, () => mkdirSync(folder, { recursive: true }));
     this.#stem = join(folder, slug(header.name));
     this.#frames = new FrameWriter(this.#partialPath());
     try {

@@ -57,6 +57,7 @@ test("an instance keeps its fields and inherited defaults, and its getters becom
   }
   Account.prototype.currency = "EUR";
   expect(snapshot(new Account())).toStrictEqual({
+    "#cents": new Gap("a private field of Account"),
     owner: "ann",
     currency: "EUR",
     cents: new Gap("a getter of Account"),
@@ -119,4 +120,28 @@ test("nesting past the limit ends in a gap", () => {
   let depth = 0;
   for (; Array.isArray(value); depth++) value = value[0];
   expect([depth, value]).toStrictEqual([LIMITS.valueDepth, new Gap("nested more than 1000 deep")]);
+});
+
+test("private fields are a gap, so that unequal values never look equal", () => {
+  class Money {
+    #cents = 1;
+    cents() {
+      return this.#cents;
+    }
+  }
+  class Price extends Money {
+    currency = "EUR";
+  }
+  class Marker {
+    #check() {}
+    check() {
+      this.#check();
+    }
+  }
+  class Tagged {
+    [Symbol("tag")] = 1;
+  }
+  expect([new Money(), new Tagged()].map((each) => isGap(snapshot(each)))).toEqual([true, true]);
+  expect(snapshot(new Price())).toEqual({ currency: "EUR", "#cents": expect.toSatisfy(isGap) });
+  expect(snapshot(new Marker())).toEqual({});
 });

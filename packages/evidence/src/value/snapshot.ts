@@ -172,12 +172,16 @@ class Copier {
 
   /**
    * Keeps the fields, inherited defaults included. A getter becomes a gap: read as `undefined`,
-   * `never(x => x.total < 0)` would pass.
+   * `never(x => x.total < 0)` would pass. So does a private field: left out, it would make unequal values equal.
    */
   #classInstance(value: object, depth: number): object {
+    const { getters, defaults, hidden } = inheritedBy(value);
+    const showsNothing = Object.keys(value).length === 0 && defaults.length === 0;
+    if (showsNothing && hidden.length + Reflect.ownKeys(value).length > 0)
+      return this.gap(`a ${value.constructor?.name}, whose fields are private`);
     this.options.inexact?.();
     const copy = this.#fields(value, this.#keep(value, {}), depth);
-    const { getters, defaults } = inheritedBy(value);
+    for (const key of hidden) setField(copy, key, this.gap(`a private field of ${value.constructor?.name}`));
     for (const key of getters) {
       if (!Object.hasOwn(copy, key)) setField(copy, key, this.gap(`a getter of ${value.constructor?.name}`));
     }

@@ -4,11 +4,12 @@ import { BadInput, isBadInput, messageOf, type Receipt } from "#evidence";
 import { type Lanes, type Project, sourceDigestOf, WorkerLost } from "#project";
 import type { Address } from "../address.js";
 import { Checkout } from "../checkout.js";
+import { type Dependencies, dependenciesOf } from "../dependencies.js";
 import { briefly, Link } from "../link.js";
-import { unwrap } from "../parcel.js";
+import { receiptFromText } from "../receipt-text.js";
 import * as protocol from "../protocol.js";
-import { Outbox } from "./outbox.js";
-import { Roster } from "./roster.js";
+import { JobQueue } from "./job-queue.js";
+import { WorkerList } from "./worker-list.js";
 
 const { ATTEMPTS, BEAT_MS, OFFERS, PATIENCE_MS } = protocol;
 
@@ -29,9 +30,10 @@ const INTERRUPTED = "the run was interrupted";
 
 export class Call {
   readonly #id = randomUUID();
-  readonly #roster = new Roster();
+  readonly #workerList = new WorkerList();
   readonly #checkout: Checkout;
-  readonly #outbox: Outbox;
+  readonly #dependencies: Dependencies;
+  readonly #jobQueue: JobQueue;
   readonly #timer: NodeJS.Timeout;
   #source: protocol.Source | undefined;
   /** Why the present search gets no more answers. */
@@ -50,7 +52,8 @@ export class Call {
     private readonly options: CallOptions,
   ) {
     this.#checkout = new Checkout(project.root, options.version);
-    this.#outbox = new Outbox(link, this.#id);
+    this.#dependencies = dependenciesOf(project.root);
+    this.#jobQueue = new JobQueue(link, this.#id);
     this.#wait = options.wait;
     this.#timer = setInterval(() => this.#beat(), BEAT_MS);
   }
@@ -72,10 +75,10 @@ export class Call {
    * `lane` as many times over as the workers of the moment can keep busy.
    */
   async offer<L>(files: string[], paths: readonly string[], lane: L): Promise<Lanes<L>> {
-    const [roster, turn] = [this.#roster, (this.#source?.turn ?? 0) + 1];
+    const [workerList, turn] = [this.#workerList, (this.#source?.turn ?? 0) + 1];
     this.#source = { version: this.options.version, turn, files, modules: [], sourceDigest: "" };
     this.#require([...files, ...paths]);
-    roster.clear();
+    workerList.clear();
     this.#unservedMs = 0;
     this.#givenUp = this.#obstacle();
     if (this.#givenUp === undefined) {
@@ -84,7 +87,7 @@ export class Call {
     }
     return {
       get length(): number {
-        return Math.max(1, JOBS_PER_SLOT * roster.slots);
+        return Math.max(1, JOBS_PER_SLOT * workerList.slots);
       },
       at: () => lane,
     };
@@ -94,13 +97,13 @@ export class Call {
    * Has a worker do a job, and returns what `read` makes of its verified receipt. If `read` throws, the answer is
    * unsound and the job is sent again. Rejects with `WorkerLost` if no sound answer comes.
    */
-  async ask<T>(kind: string, terms: unknown, read: (receipt: Receipt) => T, signal?: AbortSignal): Promise<T> {
+  async ask<T>(kind: string, details: unknown, read: (receipt: Receipt) => T, signal?: AbortSignal): Promise<T> {
     for (let attempt = 1; ;) {
       this.#checkGoing(signal);
-      const [id, order] = [`job-${++this.#jobs}`, { source: this.#source!, terms }];
-      const cancel = (): void => this.#outbox.cancel(id, "the job was cancelled");
+      const [id, order] = [`job-${++this.#jobs}`, { source: this.#source!, details }];
+      const cancel = (): void => this.#jobQueue.cancel(id, "the job was cancelled");
       signal?.addEventListener("abort", cancel);
-      const answer = await this.#outbox.send(kind, id, order);
+      const answer = await this.#jobQueue.send(kind, id, order);
       signal?.removeEventListener("abort", cancel);
       this.#checkGoing(signal);
       try {
@@ -115,10 +118,10 @@ export class Call {
     }
   }
 
-  #verify(id: string, order: protocol.Order, answer: protocol.Answer | undefined): Receipt {
+  #verify(id: string, order: protocol.JobData, answer: protocol.Answer | undefined): Receipt {
     if (!answer) throw new Error("Redis has lost a job");
     if ("badInput" in answer) throw new BadInput(`${answer.badInput} (on the worker ${answer.worker})`);
-    const receipt = unwrap(answer.receipt);
+    const receipt = receiptFromText(answer.receipt);
     if (receipt.settings?.["job"] !== protocol.digestOfJob(id, order)) throw new Error("it answers another job");
     const ours = this.#require(receipt.modules.map(([path]) => path));
     const other = receipt.modules.find(([path, digest]) => ours.get(path) !== digest);
@@ -151,17 +154,22 @@ export class Call {
 
   #hear(reply: protocol.Reply): void {
     if (reply.turn !== this.#source?.turn) return;
-    if (this.#roster.hear(reply)) this.options.onNotice(`the worker ${reply.worker} refused, as ${reply.refusal}`);
+    if (this.#workerList.hear(reply)) this.options.onNotice(`the worker ${reply.worker} refused, as ${reply.refusal}`);
     if (!(reply.slots > 0)) return;
     [this.#unservedMs, this.#wait] = [0, this.options.wait];
     this.#start?.();
   }
 
-  /** The pulse is a write, so a Redis that is full or read-only counts as gone. */
+  /** The heartbeat is a write, so a Redis that is full or read-only counts as gone. */
   #publish(): void {
-    const offer: protocol.Offer = { call: this.#id, source: this.#source!, cancelled: [...this.#outbox.cancelled] };
-    const pulse = this.link.redis.set(this.link.pulseOf(this.#id), "", "PX", PATIENCE_MS);
-    Promise.all([pulse, this.link.publish(OFFERS, offer)]).then(
+    const offer: protocol.Offer = {
+      call: this.#id,
+      source: this.#source!,
+      dependencies: this.#dependencies,
+      cancelled: [...this.#jobQueue.cancelled],
+    };
+    const heartbeat = this.link.redis.set(this.link.heartbeatOf(this.#id), "", "PX", PATIENCE_MS);
+    Promise.all([heartbeat, this.link.publish(OFFERS, offer)]).then(
       () => ([this.#silentMs, this.#trouble] = [0, undefined]),
       (error: unknown) => (this.#trouble = this.link.explain(error)),
     );
@@ -179,15 +187,15 @@ export class Call {
 
   #watchWorkers(): void {
     const { onNotice } = this.options;
-    this.#roster.beat();
-    this.#outbox.audit();
-    const { workers } = this.#roster;
+    this.#workerList.beat();
+    this.#jobQueue.audit();
+    const { workers } = this.#workerList;
     if (workers > 0) {
       if (workers !== this.#workersShown) onNotice(`${workers} ${workers === 1 ? "worker is" : "workers are"} at work`);
       this.#workersShown = workers;
       return;
     }
-    const absence = this.#roster.absence(this.link.shown);
+    const absence = this.#workerList.absence(this.link.shown);
     this.#unservedMs += BEAT_MS;
     if (this.#unservedMs >= Math.max(this.#wait, REPLY_MS)) {
       // A folder of scenarios must not wait that long for each.
@@ -203,14 +211,14 @@ export class Call {
     if (this.#givenUp !== undefined) return;
     this.#givenUp = why;
     if (why !== INTERRUPTED) this.options.onNotice(`giving up: ${why}`);
-    this.#outbox.cancelAll(why);
+    this.#jobQueue.cancelAll(why);
     this.#start?.();
   }
 
   async #close(): Promise<void> {
     clearInterval(this.#timer);
     const end: protocol.Offer = { call: this.#id };
-    const parting = Promise.all([this.#outbox.close(), this.link.publish(OFFERS, end), this.link.clear(this.#id)]);
+    const parting = Promise.all([this.#jobQueue.close(), this.link.publish(OFFERS, end), this.link.clear(this.#id)]);
     if (this.#silentMs <= PATIENCE_MS || this.#trouble !== undefined) await briefly(parting);
     else parting.catch(() => undefined);
     this.link.close();

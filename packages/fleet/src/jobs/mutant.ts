@@ -7,12 +7,12 @@ import { judgeMutant, type MutantLane, type MutantOutcome, type MutantTask, type
 import { conclude } from "#oracle";
 import { headerOf, type Lanes, searchJob } from "#project";
 import type { Call } from "../caller/call.js";
-import { type Order, pack, unpack } from "../protocol.js";
+import { type JobData, pack, unpack } from "../protocol.js";
 import { Refusal, type Slot } from "../worker/slot.js";
 import { planJob } from "./plan-job.js";
 
 /** The catalogue's file is the source's first. */
-interface Terms {
+interface Details {
   mutant: string;
   survey: string;
   /** The rest of the task, packed. */
@@ -28,16 +28,16 @@ export const mutantLanes =
   (call: Call) =>
   ({ catalogue, scenarioFiles, modules }: Workload): Promise<Lanes<MutantLane>> =>
     call.offer<MutantLane>([catalogue, ...scenarioFiles], modules, ({ mutation, survey, ...rest }) => {
-      const terms: Terms = { mutant: digestOf(mutation), survey: digestOf(survey), rest: pack(rest) };
-      return call.ask("mutant", terms, (receipt) => outcomeIn(receipt, mutation));
+      const details: Details = { mutant: digestOf(mutation), survey: digestOf(survey), rest: pack(rest) };
+      return call.ask("mutant", details, (receipt) => outcomeIn(receipt, mutation));
     });
 
-export async function doMutant(slot: Slot, { source, terms }: Order<Terms>): Promise<ReceiptContent> {
+export async function doMutant(slot: Slot, { source, details }: JobData<Details>): Promise<ReceiptContent> {
   const catalogue = source.files[0]!;
   const { mutants, survey } = await slot.once(planJob, catalogue);
-  const { mutation } = mutants.find((each) => digestOf(each.mutation) === terms.mutant) ?? {};
-  if (!mutation || digestOf(survey) !== terms.survey) throw new Refusal(`its ${catalogue} gives other mutants`);
-  const task: MutantTask = { ...unpack<MutantTask>(terms.rest), mutation, survey };
+  const { mutation } = mutants.find((each) => digestOf(each.mutation) === details.mutant) ?? {};
+  if (!mutation || digestOf(survey) !== details.survey) throw new Refusal(`its ${catalogue} gives other mutants`);
+  const task: MutantTask = { ...unpack<MutantTask>(details.rest), mutation, survey };
   const stray = task.checks.find(({ scenario }) => !source.files.includes(scenario.file));
   if (stray) throw new Refusal(`the job names ${stray.scenario.file}, which is not a part of its source`);
   await checkLiveBaselines(slot, task);

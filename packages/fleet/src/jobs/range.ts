@@ -13,11 +13,11 @@ import {
 } from "#project";
 import { countsOf, type Findings, type Range } from "#runner";
 import type { Call } from "../caller/call.js";
-import { type Order, pack, unpack } from "../protocol.js";
+import { type JobData, pack, unpack } from "../protocol.js";
 import { Refusal, type Slot } from "../worker/slot.js";
 
 /** The scenario's file is the source's first. */
-interface Terms extends Pick<Range, "seed" | "strategy" | "from" | "to"> {
+interface Details extends Pick<Range, "seed" | "strategy" | "from" | "to"> {
   scenario: string;
   /** The rest of the range, packed. */
   rest: string;
@@ -29,12 +29,12 @@ export const rangeLanes =
   (scenario: Described): Promise<Lanes<Lane>> =>
     call.offer<Lane>([scenario.file], scenario.modules, ({ range }, signal) => {
       const { seed, strategy, from, to, ...rest } = range;
-      const terms: Terms = { scenario: scenario.name, seed, strategy, from, to, rest: pack(rest) };
-      return call.ask("range", terms, (receipt) => findingsIn(receipt, scenario, range), signal);
+      const details: Details = { scenario: scenario.name, seed, strategy, from, to, rest: pack(rest) };
+      return call.ask("range", details, (receipt) => findingsIn(receipt, scenario, range), signal);
     });
 
-export async function doRange(slot: Slot, { source, terms }: Order<Terms>): Promise<ReceiptContent> {
-  const { scenario: name, seed, strategy, from, to, rest } = terms;
+export async function doRange(slot: Slot, { source, details }: JobData<Details>): Promise<ReceiptContent> {
+  const { scenario: name, seed, strategy, from, to, rest } = details;
   const file = source.files[0]!;
   const scenario = (await slot.once(describeJob, { file })).find((each) => each.name === name);
   if (!scenario) throw new Refusal(`its ${file} has no scenario named "${name}"`);
@@ -94,6 +94,11 @@ function swapRuns(tally: Tally, swap: (run: Run) => Run): Tally {
       failure: each.failure && witness(each.failure),
       pass: each.pass && witness(each.pass),
       doubts: each.doubts.map(witness),
+      fields: each.fields.map(({ path, found, missed }) => ({
+        path,
+        found: optional(found),
+        missed: missed && witness(missed),
+      })),
     })),
   };
 }

@@ -5,9 +5,9 @@ import type { Address } from "../address.js";
 import { Checkout } from "../checkout.js";
 import { briefly, Link } from "../link.js";
 import { BEAT_MS, type Offer, OFFERS, PATIENCE_MS } from "../protocol.js";
-import { Engagement, type Site } from "./engagement.js";
-import { Spares } from "./spares.js";
-import { Turnstile } from "./turnstile.js";
+import { CallerSession, type Shared } from "./caller-session.js";
+import { SpareSlots } from "./spare-slots.js";
+import { Semaphore } from "./semaphore.js";
 
 export interface ServeOptions {
   address: Address;
@@ -30,23 +30,23 @@ export async function serve(root: string, { address, version, jobs, onNotice }: 
   const link = await Link.open(root, address);
   // Containers can share both a host name and a pid.
   const name = `${hostname()}:${process.pid}:${randomBytes(2).toString("hex")}`;
-  const [checkout, spares] = [new Checkout(root, version), new Spares(root, jobs)];
-  const site: Site = { name, link, checkout, spares, turnstile: new Turnstile(jobs), onNotice };
-  const engagements = new Map<string, Engagement>();
-  const ending = new Map<Engagement, Promise<unknown>>();
+  const [checkout, spares] = [new Checkout(root, version), new SpareSlots(root, jobs)];
+  const shared: Shared = { name, link, checkout, spares, semaphore: new Semaphore(jobs), onNotice };
+  const sessions = new Map<string, CallerSession>();
+  const ending = new Map<CallerSession, Promise<unknown>>();
   let isStopping = false;
 
   /** A call that is over is cleared here too: its caller may have been killed, or a last job may have left a key. */
   function end(call: string, isOver: boolean): void {
-    const engagement = engagements.get(call);
-    if (!engagement) return;
-    engagements.delete(call);
-    const ended = engagement.end().then(() => isOver && !engagements.has(call) && briefly(link.clear(call)));
+    const session = sessions.get(call);
+    if (!session) return;
+    sessions.delete(call);
+    const ended = session.end().then(() => isOver && !sessions.has(call) && briefly(link.clear(call)));
     ending.set(
-      engagement,
+      session,
       ended.finally(() => {
-        ending.delete(engagement);
-        if (engagements.size + ending.size === 0) spares.refill();
+        ending.delete(session);
+        if (sessions.size + ending.size === 0) spares.refill();
       }),
     );
   }
@@ -55,16 +55,16 @@ export async function serve(root: string, { address, version, jobs, onNotice }: 
     const { call } = offer;
     if (isStopping || !/^[\da-f-]{36}$/.test(call)) return;
     if (!offer.source) return end(call, true);
-    if (!engagements.has(call)) engagements.set(call, new Engagement(site, call));
-    engagements.get(call)!.hear(offer.source, offer.cancelled);
+    if (!sessions.has(call)) sessions.set(call, new CallerSession(shared, call));
+    sessions.get(call)!.hear(offer);
   }
 
   function dropSilentCallers(): void {
     if (link.redis.status !== "ready") return;
-    for (const [call, engagement] of engagements) {
-      if (++engagement.silence * BEAT_MS <= PATIENCE_MS) continue;
-      engagement.silence = 0;
-      link.redis.exists(link.pulseOf(call)).then(
+    for (const [call, session] of sessions) {
+      if (++session.silence * BEAT_MS <= PATIENCE_MS) continue;
+      session.silence = 0;
+      link.redis.exists(link.heartbeatOf(call)).then(
         (isAlive) => isAlive || end(call, true),
         () => undefined,
       );
@@ -86,12 +86,12 @@ export async function serve(root: string, { address, version, jobs, onNotice }: 
     async stop() {
       isStopping = true;
       clearInterval(timer);
-      for (const call of engagements.keys()) end(call, false);
+      for (const call of sessions.keys()) end(call, false);
       await Promise.all([spares.close(), ...ending.values()]);
       link.close();
     },
     kill() {
-      for (const engagement of [...engagements.values(), ...ending.keys()]) engagement.kill();
+      for (const session of [...sessions.values(), ...ending.keys()]) session.kill();
     },
   };
 }

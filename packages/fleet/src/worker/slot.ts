@@ -21,7 +21,7 @@ const numbers = new Set<number>();
 
 export class Slot {
   /** The time before which it had loaded nothing. */
-  born = Date.now();
+  takenAt = Date.now();
   readonly root: string;
   readonly worker: Worker;
   readonly #project: Project;

@@ -82,7 +82,7 @@ async function makeRuns(
 ): Promise<{ findings: Findings; repeats?: boolean | undefined }> {
   if ("events" in runs) {
     // With no runs to spare, a schedule that no longer fits starts no search of its own.
-    const { findings } = await replay(session, { ...scenario, runs: 0 }, { runs: [runs], failed: false });
+    const { findings } = await replay(session, { ...scenario, runs: 0 }, { runs: [runs], failed: [] });
     return { findings: { ...findings, notes: [] } };
   }
   const findings = await search(session, scenario, runs);

@@ -24,7 +24,7 @@ export const catalogueJob = job(
 /** The file that exports each scenario. The one farthest from the catalogue wins, since the others only pass it on. */
 async function homesOf(workplace: Workplace, catalogue: string): Promise<Map<Scenario, string>> {
   const homes = new Map<Scenario, string>();
-  for (const file of workplace.loader.modulesOf(catalogue).filter((path) => /\.m?[jt]sx?$/.test(path))) {
+  for (const file of workplace.loader.modulesOf(catalogue).filter((path) => /\.[cm]?[jt]sx?$/.test(path))) {
     try {
       for (const [, each] of scenariosIn(await loadFile(workplace, file), file).values()) homes.set(each, file);
     } catch (error) {

@@ -1,6 +1,6 @@
 /** What a range of a search's runs found. It is plain data, so ranges can be run anywhere and merged in order. */
 import { type Counts, type Event, type Incident, type IncidentName, type Origin, type Run, runOf } from "#evidence";
-import { addRun, doubt, failureOf, mergeTally, newTally, type Tally } from "#oracle";
+import { addRun, doubt, mergeTally, newTally, type Tally } from "#oracle";
 import type { Scenario } from "../scenario.js";
 import type { Trial } from "../session.js";
 import type { Progress } from "../strategies/frontier.js";
@@ -13,7 +13,7 @@ export interface Findings {
   choices: number;
   /** A systematic search has no schedule left. */
   exhausted: boolean;
-  /** The search ends here: a run failed, or what happened to it makes further runs pointless. */
+  /** The search ends here: a run failed anew, or what happened to it makes further runs pointless. */
   final: boolean;
   /** Two runs under the same choices did different things. */
   differs: boolean;
@@ -28,8 +28,8 @@ export interface Findings {
 const MAX_SCHEDULES = 20_000;
 const FINAL = new Set<IncidentName>(["timeout", "step-limit", "exited", "interrupted", "setup-error"]);
 
-export function newFindings(claims: readonly string[], time: Scenario["time"]): Findings {
-  const tally = newTally(claims, time === "real");
+export function newFindings(claims: readonly string[], time: Scenario["time"], expectFail?: string): Findings {
+  const tally = newTally(claims, time === "real", expectFail);
   return {
     tally,
     schedules: new Set(),
@@ -49,13 +49,17 @@ export const isFinal = ({ complete, events }: Run): boolean =>
 
 export const hasFailed = ({ judgements }: Trial): boolean => judgements.some(({ verdict }) => verdict === "FAIL");
 
+/** The first claim that a run failed, the one that is known to fail aside. */
+export const newFailureIn = ({ tally }: Findings, { judgements }: Trial): string | undefined =>
+  tally.claims.find(({ name }, at) => judgements[at]!.verdict === "FAIL" && name !== tally.expectFail)?.name;
+
 export function addTrial(findings: Findings, trial: Trial): Findings {
   const { run, judgements, fingerprint, faults, choices } = trial;
   addRun(findings.tally, run, judgements);
   if (findings.schedules.size < MAX_SCHEDULES) findings.schedules.add(fingerprint);
   findings.faults += faults;
   findings.choices += choices;
-  findings.final ||= isFinal(run) || hasFailed(trial);
+  findings.final ||= isFinal(run) || newFailureIn(findings, trial) !== undefined;
   return findings;
 }
 
@@ -108,6 +112,6 @@ export function countsOf({ tally, schedules, faults, choices, exhausted }: Findi
     schedulesCapped: isFull && !exhausted,
     faults,
     choices,
-    exhausted: exhausted && !failureOf(tally),
+    exhausted: exhausted && !tally.failed,
   };
 }

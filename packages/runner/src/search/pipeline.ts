@@ -66,10 +66,15 @@ export async function searchWhole(
   const { repeats, differs, confirmed, shrunk, explanation, notes } = await stages.refine(failure, shrink);
   // A failure that an earlier run's leftovers cause may repeat exactly here, and yet not in a new process.
   const earlier = tally.sample.filter((run) => run !== failure.run);
-  if (repeats && !differs && earlier.length > 0 && stages.repeat)
+  if (findings.final && repeats && !differs && earlier.length > 0 && stages.repeat)
     notes.push(...(await stages.repeat(earlier, false)).notes);
 
-  const accountNow = (): Account => ({ ...summary, repeats, notes: [...summary.notes, ...notes], ...conclude(tally) });
+  const accountNow = (): Account => ({
+    ...summary,
+    repeats,
+    notes: [...new Set([...summary.notes, ...notes])],
+    ...conclude(tally),
+  });
   if (confirmed) replaceFailure(tally, failure.run, confirmed.run, confirmed.judgements);
   const shrunkFrom = shrunk && accountNow();
   if (shrunk) replaceFailure(tally, confirmed!.run, shrunk.run, shrunk.judgements);

@@ -4,7 +4,7 @@ import type { Scenario } from "../scenario.js";
 import type { Session } from "../session.js";
 import { real } from "../time/real.js";
 import { noteOfDifference } from "./difference.js";
-import { addTrial, type Findings, hasFailed, isFinal, newFindings } from "./findings.js";
+import { addTrial, type Findings, isFinal, newFailureIn, newFindings } from "./findings.js";
 import { inputsOf } from "./inputs.js";
 import { rerun } from "./rerun.js";
 
@@ -19,7 +19,7 @@ const THOROUGH = { repeats: 30, milliseconds: 1000 };
  */
 export async function repeat(session: Session, scenario: Scenario, runs: Run[], exhausted: boolean): Promise<Findings> {
   const inputs = await inputsOf(scenario);
-  const findings = newFindings(Object.keys(scenario.claims), scenario.time);
+  const findings = newFindings(Object.keys(scenario.claims), scenario.time, scenario.expectFail);
   const deadline = real.now() + THOROUGH.milliseconds;
   const goesOn = (made: number): boolean =>
     made < LEAST_REPEATS || (exhausted && made < THOROUGH.repeats && real.now() < deadline);
@@ -30,7 +30,7 @@ export async function repeat(session: Session, scenario: Scenario, runs: Run[], 
     const again = await rerun(session, scenario, inputs.of(run), run, false);
     if (session.interrupted) return findings;
     let note = noteOfDifference(run, again);
-    if (isFinal(again.run) || hasFailed(again)) addTrial(findings, again);
+    if (isFinal(again.run) || newFailureIn(findings, again) !== undefined) addTrial(findings, again);
     else if (note) {
       // Source lines cost more than the rest of a run, so they are taken only once there is something to point at.
       const located = noteOfDifference(run, await rerun(session, scenario, inputs.of(run), run));

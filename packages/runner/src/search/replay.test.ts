@@ -44,7 +44,7 @@ function failingRun() {
 async function replayed(edits) {
   const runs = [await failingRun()];
   const { findings, divergence } = await inSession((session) =>
-    replay(session, version(edits), { runs, failed: true }),
+    replay(session, version(edits), { runs, failed: ["holds"] }),
   );
   return [conclude(findings.tally).verdict, divergence !== undefined];
 }
@@ -84,7 +84,7 @@ test("an input with methods that cannot be drawn again fails no correct code, an
   const { runs } = await searched(shop(fc.constant(9), 8));
   const verdictWith = async (most) => {
     const today = shop(fc.noBias(fc.nat(9)), most);
-    const { findings } = await inSession((session) => replay(session, today, { runs, failed: true }));
+    const { findings } = await inSession((session) => replay(session, today, { runs, failed: ["holds"] }));
     return conclude(findings.tally).claims.map(({ verdict }) => verdict);
   };
   expect(await verdictWith(9)).toEqual(["PASS", "PASS"]);
@@ -104,7 +104,7 @@ test.each([
     claims: { late: always(observations("turn"), ({ value }) => value > 0) },
   });
   const runs = [(await searched(live, { to: 1 })).failure.run];
-  const { findings } = await inSession((session) => replay(session, live, { runs, failed: true }));
+  const { findings } = await inSession((session) => replay(session, live, { runs, failed: ["late"] }));
   expect([conclude(findings.tally).verdict, findings.tally.runs]).toEqual([verdict, tries]);
   expect(findings.notes.at(-1)).toContain(note);
 });

@@ -10,7 +10,7 @@ import { Scripted } from "../strategies/scripted.js";
 import type { Strategy } from "../strategies/strategy.js";
 import { real } from "../time/real.js";
 import { findCause } from "./cause.js";
-import { addLoss, addTrial, type Findings, isFinal, lossIn, newFindings } from "./findings.js";
+import { addLoss, addTrial, type Findings, isFinal, lossIn, newFailureIn, newFindings } from "./findings.js";
 import { type Input, type Inputs, inputsOf } from "./inputs.js";
 import { refine } from "./refine.js";
 import { isSameRun, rerun } from "./rerun.js";
@@ -23,8 +23,12 @@ export interface Replayed {
 
 export interface Recorded {
   runs: Run[];
-  /** Whether the first run failed a claim. */
-  failed: boolean;
+  /** The claims that they failed. */
+  failed: string[];
+  /** The code is as it was, so a failure that stays away by luck is still there. */
+  isUnchanged?: boolean;
+  /** Whether the failure happened again when it was first run again. */
+  repeats?: boolean | undefined;
   causes?: Explained[];
 }
 
@@ -33,13 +37,12 @@ const LEAST_NEAR_RUNS = 100;
 /** With real time: the most runs, and the time after which no further one starts. */
 const LIVE_TRIES = { runs: 10, milliseconds: 20_000 };
 
-export async function replay(
-  session: Session,
-  scenario: Scenario,
-  { runs, failed, causes = [] }: Recorded,
-): Promise<Replayed> {
+export async function replay(session: Session, scenario: Scenario, record: Recorded): Promise<Replayed> {
+  const { runs, failed, causes = [] } = record;
   const inputs = await inputsOf(scenario);
-  const findings = newFindings(Object.keys(scenario.claims), "real");
+  const findings = newFindings(Object.keys(scenario.claims), "real", scenario.expectFail);
+  const isGone = (): boolean =>
+    !findings.final && findings.tally.claims.some(({ name, failure }) => !failure && failed.includes(name));
   const replayed: Replayed = { findings };
   const strayed: { input: Input; recorded: Run }[] = [];
   const made: (Failure | undefined)[] = [];
@@ -61,7 +64,7 @@ export async function replay(
     if (trial.divergence) replayed.divergence ??= { run: at, ...trial.divergence };
     // The same steps may now do other things, so a failure that is gone may only have moved.
     const hasChanged = (): boolean => !isSameRun(session, trial.run, recorded);
-    if (trial.divergence || input.isStandIn || (at === 0 && failed && !findings.final && hasChanged()))
+    if (trial.divergence || input.isStandIn || (at === 0 && isGone() && hasChanged()))
       strayed.push({ input, recorded });
     if (isFinal(trial.run) && !isFinal(recorded)) break;
   }
@@ -73,7 +76,7 @@ export async function replay(
 
   if (scenario.time === "real") {
     findings.notes.push("A live run repeats its operations and faults, not its timing.");
-    if (failed && !findings.final) await persist(session, scenario, inputs, runs[0]!, findings);
+    if (isGone()) await persist(session, scenario, inputs, runs[0]!, findings, isGone);
   } else if (strayed.length > 0 && !findings.final) {
     await searchNear(
       session,
@@ -81,9 +84,11 @@ export async function replay(
       inputs,
       strayed,
       findings,
-      Math.max(scenario.runs, failed ? LEAST_NEAR_RUNS : 0),
+      Math.max(scenario.runs, failed.length > 0 ? LEAST_NEAR_RUNS : 0),
     );
   }
+  if (isGone() && record.isUnchanged && (scenario.time === "real" || record.repeats === false))
+    addLoss(findings, runs[0]!.origin, "gap", "the recorded failure did not return, but the code has not changed");
   findings.milliseconds = real.now() - started;
   return replayed;
 }
@@ -104,12 +109,13 @@ async function persist(
   inputs: Inputs,
   failure: Run,
   findings: Findings,
+  isGone: () => boolean,
 ): Promise<void> {
   const deadline = real.now() + LIVE_TRIES.milliseconds;
   let made = 1;
-  for (; made < LIVE_TRIES.runs && real.now() < deadline && !findings.final && !session.interrupted; made++)
+  for (; made < LIVE_TRIES.runs && real.now() < deadline && isGone() && !session.interrupted; made++)
     addTrial(findings, await rerun(session, scenario, inputs.of(failure), failure));
-  if (findings.final) return;
+  if (!isGone()) return;
   const tries = made === 1 ? "one try" : `${made} tries`;
   findings.notes.push(`The recorded failure did not return in ${tries}. That alone does not show that it is gone.`);
 }
@@ -147,7 +153,7 @@ async function searchNear(
     // A stand-in may have nothing to do with the failure, so the fresh runs draw their own.
     const given = input.isStandIn && made % 2 === 1 ? inputs.draw(seed, made >> 1) : input;
     let trial = await session.trial(scenario, { ...given.forRun(), strategy, sources: false });
-    const claim = Object.keys(scenario.claims)[trial.judgements.findIndex(({ verdict }) => verdict === "FAIL")];
+    const claim = newFailureIn(findings, trial);
     let explanation: Explanation | undefined;
     if (claim !== undefined) {
       const found = trial;

@@ -22,11 +22,11 @@ export interface Range {
   progress?: Progress | undefined;
 }
 
-/** Makes and judges a range of a search's runs, up to the first that fails. */
+/** Makes and judges a range of a search's runs, up to the first that fails a claim other than `expectFail`. */
 export async function search(session: Session, scenario: Scenario, range: Range): Promise<Findings> {
   const { seed, strategy, from, to, within = Infinity, until } = range;
   const inputs = await inputsOf(scenario);
-  const findings = newFindings(Object.keys(scenario.claims), scenario.time);
+  const findings = newFindings(Object.keys(scenario.claims), scenario.time, scenario.expectFail);
   const started = real.now();
   const timed = (): Findings => Object.assign(findings, { milliseconds: real.now() - started });
   session.whenAbandoned = (trial) => addTrial(timed(), trial);

@@ -3,41 +3,41 @@ import type { ReceiptContent } from "#evidence";
 import type { Checkout } from "../checkout.js";
 import { doMutant } from "../jobs/mutant.js";
 import { doRange } from "../jobs/range.js";
-import type { Order } from "../protocol.js";
+import type { JobData } from "../protocol.js";
 import { Refusal, type Slot } from "./slot.js";
-import type { Spares } from "./spares.js";
+import type { SpareSlots } from "./spare-slots.js";
 
-type Doer = (slot: Slot, order: Order<never>) => Promise<ReceiptContent>;
+type Handler = (slot: Slot, order: JobData<never>) => Promise<ReceiptContent>;
 
-const DOERS = new Map<string, Doer>([
+const HANDLERS = new Map<string, Handler>([
   ["range", doRange],
   ["mutant", doMutant],
 ]);
 
-export class Workshop {
+export class JobRunner {
   readonly #idle: Slot[] = [];
   readonly #open = new Set<Slot>();
 
   constructor(
     private readonly checkout: Checkout,
-    private readonly spares: Spares,
+    private readonly spares: SpareSlots,
   ) {}
 
   /** Returns the content of the job's receipt. Throws `Refusal` if this checkout is not the one for it. */
-  async do(kind: string, order: Order, signal: AbortSignal): Promise<ReceiptContent> {
-    const doer = DOERS.get(kind);
-    if (!doer) throw new Error(`there is no job of the kind "${kind}"`);
+  async do(kind: string, order: JobData, signal: AbortSignal): Promise<ReceiptContent> {
+    const handler = HANDLERS.get(kind);
+    if (!handler) throw new Error(`there is no job of the kind "${kind}"`);
     for (let isRepeat = false; ; isRepeat = true) {
       this.#check(order);
       const slot = (isRepeat ? undefined : this.#idle.pop()) ?? this.spares.take();
       this.#open.add(slot);
       let isSound = false;
       try {
-        const content = await slot.interruptible(signal, () => doer(slot, order as Order<never>));
+        const content = await slot.interruptible(signal, () => handler(slot, order as JobData<never>));
         this.#check(order);
         // A process keeps a module as it was when loaded, so the digests of the disk may not be those of what ran.
         const paths = [...new Set([...order.source.modules, ...content.modules].map(([path]) => path))];
-        const written = this.checkout.writtenSince(slot.born, paths);
+        const written = this.checkout.writtenSince(slot.takenAt, paths);
         if (written !== undefined && isRepeat) throw new Error(`${written} keeps changing`);
         if (written !== undefined) continue;
         isSound = true;
@@ -50,7 +50,7 @@ export class Workshop {
   }
 
   /** Ends the processes that are not at work. */
-  async rest(): Promise<void> {
+  async closeIdle(): Promise<void> {
     await Promise.all(this.#idle.splice(0).map((slot) => this.#close(slot)));
   }
 
@@ -58,7 +58,7 @@ export class Workshop {
     for (const slot of this.#open) slot.kill();
   }
 
-  #check({ source }: Order): void {
+  #check({ source }: JobData): void {
     const refusal = this.checkout.refusalOf(source);
     if (refusal !== undefined) throw new Refusal(refusal, () => this.checkout.refusalOf(source));
   }

@@ -7,7 +7,7 @@ import type { Check } from "./task.js";
 import { type Attempted, attemptJob } from "./worker/attempt-job.js";
 import { CHANGE_SITE, type Variant } from "./worker/overlays.js";
 
-export type Hearing =
+export type AttemptResult =
   /** The runs prove nothing, whatever their verdicts. */
   | { doubt: string; spun?: boolean }
   | (Conclusion & {
@@ -19,7 +19,12 @@ export type Hearing =
       repeats: boolean | undefined;
     });
 
-export async function hear(worker: Worker, check: Check, variant: Variant, runs: Range | Run): Promise<Hearing> {
+export async function attempt(
+  worker: Worker,
+  check: Check,
+  variant: Variant,
+  runs: Range | Run,
+): Promise<AttemptResult> {
   const { scenario, lapLimit } = check;
   const { file, name } = scenario;
   const site = variant.kind === "survey" ? variant.active : CHANGE_SITE;
@@ -27,7 +32,7 @@ export async function hear(worker: Worker, check: Check, variant: Variant, runs:
   let repeats: boolean | undefined;
   let until = "events" in runs ? undefined : runs.until;
 
-  async function attempt(part: Range | Run): Promise<Attempted> {
+  async function attemptPart(part: Range | Run): Promise<Attempted> {
     const found = await worker.do(attemptJob, { scenario: { file, name }, variant, runs: part, lapLimit });
     const { seen, tally } = found;
     reached ||= [seen.atLoad, seen.inRuns, seen.elsewhere].some((sites) => sites.includes(site!));
@@ -39,8 +44,8 @@ export async function hear(worker: Worker, check: Check, variant: Variant, runs:
   }
 
   try {
-    const lanes = [({ range }: { range: Range }) => attempt({ ...range, until })];
-    const findings = await ("events" in runs ? attempt(runs) : searchInLanes(scenario, runs, { lanes }));
+    const lanes = [({ range }: { range: Range }) => attemptPart({ ...range, until })];
+    const findings = await ("events" in runs ? attemptPart(runs) : searchInLanes(scenario, runs, { lanes }));
     // Stopping a loop throws into the code under test, so what fails after that is our doing.
     if (spun)
       return { doubt: `it spins: a loop was stopped after ${lapLimit.toLocaleString("en")} laps in one run`, spun };

@@ -2,7 +2,7 @@
 import type { Queue, QueueEvents } from "bullmq";
 import { WorkerLost } from "#project";
 import type { Link } from "../link.js";
-import { type Answer, ATTEMPTS, type Order } from "../protocol.js";
+import { type Answer, ATTEMPTS, type JobData } from "../protocol.js";
 
 /** Results travel in the queue's events, so Redis holds a few hundred of them at most. */
 const KEPT_EVENTS = 1000;
@@ -17,7 +17,7 @@ interface Pending {
   misses: number;
 }
 
-export class Outbox {
+export class JobQueue {
   /** Jobs that nobody waits for, and that a worker may still be doing. */
   readonly cancelled = new Set<string>();
   readonly #pending = new Map<string, Pending>();
@@ -41,7 +41,7 @@ export class Outbox {
   }
 
   /** Adds a job. However often it is run, it has one answer. */
-  send(kind: string, id: string, order: Order): Promise<Answer | undefined> {
+  send(kind: string, id: string, order: JobData): Promise<Answer | undefined> {
     return new Promise((resolve, reject) => {
       this.#pending.set(id, { resolve, reject, audits: 0, misses: 0 });
       this.#queue.add(kind, order, { jobId: id }).catch((error: unknown) => {

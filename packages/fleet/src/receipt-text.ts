@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { messageOf, readReceipt, type Receipt, type ReceiptContent, writeReceipt } from "#evidence";
 
 function inScratch<T>(use: (folder: string) => T): T {
-  const folder = mkdtempSync(join(tmpdir(), "inquest-parcel-"));
+  const folder = mkdtempSync(join(tmpdir(), "inquest-answer-"));
   try {
     return use(folder);
   } finally {
@@ -13,11 +13,11 @@ function inScratch<T>(use: (folder: string) => T): T {
   }
 }
 
-export const wrap = (content: ReceiptContent): string =>
+export const receiptToText = (content: ReceiptContent): string =>
   inScratch((folder) => readFileSync(writeReceipt(folder, content).path, "base64"));
 
 /** Throws if any byte of the receipt is changed, missing or added. */
-export const unwrap = (text: string): Receipt =>
+export const receiptFromText = (text: string): Receipt =>
   inScratch((folder) => {
     const path = join(folder, "answer.receipt");
     writeFileSync(path, text, "base64");

@@ -1,5 +1,5 @@
 /** Lets a number of jobs run at once, whoever their callers are, in the order in which they came. */
-export class Turnstile {
+export class Semaphore {
   readonly #waiting = new Set<() => void>();
   #free: number;
 
@@ -8,7 +8,7 @@ export class Turnstile {
   }
 
   /** Runs `work` in its turn. Rejects if the signal aborts before then. */
-  async pass<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+  async run<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T> {
     signal.throwIfAborted();
     if (this.#free > 0) this.#free--;
     else {

@@ -1,7 +1,7 @@
 /** Slots whose processes have started and have loaded nothing of the project, so that a caller need not wait for one. */
 import { Slot } from "./slot.js";
 
-export class Spares {
+export class SpareSlots {
   readonly #slots: Slot[] = [];
   #isClosed = false;
 
@@ -20,7 +20,7 @@ export class Spares {
   }
 
   take(): Slot {
-    return Object.assign(this.#slots.shift() ?? new Slot(this.root), { born: Date.now() });
+    return Object.assign(this.#slots.shift() ?? new Slot(this.root), { takenAt: Date.now() });
   }
 
   async close(): Promise<void> {

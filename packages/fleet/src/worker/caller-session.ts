@@ -3,21 +3,22 @@ import { setImmediate } from "node:timers/promises";
 import type { Job, Worker } from "bullmq";
 import { isBadInput, messageOf, type ReceiptContent, relocate } from "#evidence";
 import type { Checkout } from "../checkout.js";
+import { type Dependencies, dependenciesOf, differenceIn } from "../dependencies.js";
 import { briefly, type Link } from "../link.js";
-import { wrap } from "../parcel.js";
-import { type Answer, digestOfJob, type Order, type Reply, type Source } from "../protocol.js";
+import { receiptToText } from "../receipt-text.js";
+import { type Answer, digestOfJob, type Offer, type JobData, type Reply, type Source } from "../protocol.js";
 import { Refusal } from "./slot.js";
-import type { Spares } from "./spares.js";
-import type { Turnstile } from "./turnstile.js";
-import { Workshop } from "./workshop.js";
+import type { SpareSlots } from "./spare-slots.js";
+import type { Semaphore } from "./semaphore.js";
+import { JobRunner } from "./job-runner.js";
 
-/** What all of a worker's engagements share. */
-export interface Site {
+/** What all of a worker's sessions share. */
+export interface Shared {
   name: string;
   link: Link;
   checkout: Checkout;
-  turnstile: Turnstile;
-  spares: Spares;
+  semaphore: Semaphore;
+  spares: SpareSlots;
   onNotice(text: string): void;
 }
 
@@ -25,36 +26,41 @@ export interface Site {
 const STALLS = { lockDuration: 5000, lockRenewTime: 2000, stalledInterval: 1000, maxStalledCount: 5 };
 /** While jobs are shorter than this, each slot has its next one ready. A long one is better left for another worker. */
 const SHORT_JOB_MS = 1000;
+/** Listing the installed packages reads hundreds of files, so it is not done for every offer. */
+const OFFERS_PER_LOOK = 20;
 const CANCELLED = "the job was cancelled";
 
-export class Engagement {
+export class CallerSession {
   /** Beats since the caller was last heard. */
   silence = 0;
-  readonly #workshop: Workshop;
+  readonly #jobRunner: JobRunner;
   readonly #active = new Map<AbortController, { id: string; done: Promise<unknown> }>();
-  #taker: Worker<Order, Answer> | undefined;
+  #consumer: Worker<JobData, Answer> | undefined;
   #withdrawn: Promise<unknown> = Promise.resolve();
   #turn = 0;
+  #offers = 0;
+  #installed: Dependencies = {};
   #said: string | undefined;
   /** A refusal that a job brought to light, and that the offer alone would not. */
-  #objection: { turn: number; now(): string | undefined } | undefined;
+  #jobRefusal: { turn: number; now(): string | undefined } | undefined;
 
   constructor(
-    private readonly site: Site,
+    private readonly shared: Shared,
     private readonly call: string,
   ) {
-    this.#workshop = new Workshop(site.checkout, site.spares);
+    this.#jobRunner = new JobRunner(shared.checkout, shared.spares);
   }
 
-  hear(source: Source, cancelled: readonly string[]): void {
-    const { checkout, turnstile, onNotice } = this.site;
+  hear({ source, dependencies, cancelled }: Offer & { source: Source }): void {
+    const { checkout, semaphore, onNotice } = this.shared;
     [this.silence, this.#turn] = [0, source.turn];
     for (const [stop, { id }] of this.#active) if (cancelled.includes(id)) stop.abort(CANCELLED);
-    const objection = this.#objection?.turn === source.turn ? this.#objection : undefined;
-    const refusal = checkout.refusalOf(source) ?? objection?.now();
-    if (refusal === undefined) this.#taker ??= this.#take();
+    const jobRefusal = this.#jobRefusal?.turn === source.turn ? this.#jobRefusal : undefined;
+    if (this.#offers++ % OFFERS_PER_LOOK === 0) this.#installed = dependenciesOf(checkout.root);
+    const refusal = checkout.refusalOf(source) ?? differenceIn(this.#installed, dependencies) ?? jobRefusal?.now();
+    if (refusal === undefined) this.#consumer ??= this.#take();
     else this.#withdraw();
-    void this.#reply(refusal === undefined ? turnstile.size : 0, refusal);
+    void this.#reply(refusal === undefined ? semaphore.size : 0, refusal);
     const news = refusal === undefined ? `working on ${source.files[0]}` : `refused ${source.files[0]}, as ${refusal}`;
     if (news !== this.#said) onNotice(`caller ${this.call.slice(0, 8)}: ${(this.#said = news)}`);
   }
@@ -66,55 +72,55 @@ export class Engagement {
   }
 
   kill(): void {
-    this.#workshop.kill();
+    this.#jobRunner.kill();
   }
 
   #reply(slots: number, refusal?: string): Promise<unknown> {
-    const reply: Reply = { worker: this.site.name, turn: this.#turn, slots, refusal };
-    return this.site.link.publish(this.call, reply).catch(() => undefined);
+    const reply: Reply = { worker: this.shared.name, turn: this.#turn, slots, refusal };
+    return this.shared.link.publish(this.call, reply).catch(() => undefined);
   }
 
-  #take(): Worker<Order, Answer> {
-    const { link, turnstile } = this.site;
-    const options = { ...link.options, ...STALLS, concurrency: turnstile.size, runRetryDelay: 1000 };
-    const taker: Worker<Order, Answer> = new link.bullmq.Worker(
+  #take(): Worker<JobData, Answer> {
+    const { link, semaphore } = this.shared;
+    const options = { ...link.options, ...STALLS, concurrency: semaphore.size, runRetryDelay: 1000 };
+    const consumer: Worker<JobData, Answer> = new link.bullmq.Worker(
       this.call,
-      (job, token) => this.#process(job, token!, taker !== this.#taker),
+      (job, token) => this.#process(job, token!, consumer !== this.#consumer),
       options,
     );
-    return taker.on("error", () => undefined);
+    return consumer.on("error", () => undefined);
   }
 
   #withdraw(): void {
-    const taker = this.#taker;
-    if (!taker) return;
-    this.#taker = undefined;
-    const closed = taker.close().catch(() => undefined);
+    const consumer = this.#consumer;
+    if (!consumer) return;
+    this.#consumer = undefined;
+    const closed = consumer.close().catch(() => undefined);
     for (const stop of this.#active.keys()) stop.abort();
     const ended = Promise.allSettled([this.#withdrawn, ...[...this.#active.values()].map(({ done }) => done)]);
-    this.#withdrawn = ended.then(() => Promise.all([briefly(closed), this.#workshop.rest()]));
+    this.#withdrawn = ended.then(() => Promise.all([briefly(closed), this.#jobRunner.closeIdle()]));
   }
 
-  async #work({ name, data }: Job<Order>, signal: AbortSignal): Promise<ReceiptContent> {
+  async #work({ name, data }: Job<JobData>, signal: AbortSignal): Promise<ReceiptContent> {
     const started = performance.now();
-    const content = await this.#workshop.do(name, data, signal);
+    const content = await this.#jobRunner.do(name, data, signal);
     const isShort = performance.now() - started < SHORT_JOB_MS;
-    if (this.#taker) this.#taker.concurrency = this.site.turnstile.size * (isShort ? 2 : 1);
+    if (this.#consumer) this.#consumer.concurrency = this.shared.semaphore.size * (isShort ? 2 : 1);
     return content;
   }
 
-  #receiptFor({ id, data }: Job<Order>, content: ReceiptContent): string {
-    const { root } = this.site.checkout;
+  #receiptFor({ id, data }: Job<JobData>, content: ReceiptContent): string {
+    const { root } = this.shared.checkout;
     const runs = content.runs.map((run) => relocate(run, root));
-    return wrap({ ...content, runs, settings: { ...content.settings, job: digestOfJob(id!, data) } });
+    return receiptToText({ ...content, runs, settings: { ...content.settings, job: digestOfJob(id!, data) } });
   }
 
-  async #process(job: Job<Order, Answer>, token: string, isLate: boolean): Promise<Answer> {
-    const { name: worker, link, turnstile, onNotice } = this.site;
+  async #process(job: Job<JobData, Answer>, token: string, isLate: boolean): Promise<Answer> {
+    const { name: worker, link, semaphore, onNotice } = this.shared;
     const stop = new AbortController();
     const { signal } = stop;
     if (isLate) stop.abort();
-    const done = turnstile.pass(signal, () => this.#work(job, signal));
+    const done = semaphore.run(signal, () => this.#work(job, signal));
     this.#active.set(stop, { id: job.id!, done });
     try {
       const content = await done;
@@ -129,7 +135,7 @@ export class Engagement {
           onNotice(`a job failed: ${messageOf(error)}`);
           throw new Error(`${messageOf(error)} (on ${worker}, at attempt ${job.attemptsMade + 1})`);
         }
-        this.#objection = { turn: job.data.source.turn, now: error.now };
+        this.#jobRefusal = { turn: job.data.source.turn, now: error.now };
         this.#withdraw();
       }
     } finally {

@@ -3,7 +3,7 @@ import { BEAT_MS, type Reply } from "../protocol.js";
 
 const FORGET_AFTER_BEATS = 5000 / BEAT_MS;
 
-export class Roster {
+export class WorkerList {
   readonly #replies = new Map<string, Reply & { age: number }>();
 
   /** Takes a reply, and says whether it is a refusal that is news. */
