@@ -1,7 +1,7 @@
 /** `inquest explore`: searches each test of a vitest suite, and confirms each failure in a new process. */
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { BadInput, prepareFolder, type ReceiptContent, readReceipt, type Result } from "#evidence";
+import { BadInput, checkFolder, type ReceiptContent, readReceipt, type Result } from "#evidence";
 import { COMPLETES, conclude } from "#oracle";
 import { headerOf, keep, type Project, randomSeed, type SearchOptions } from "#project";
 import { addLoss, countsOf, ENDLESS, newFindings } from "#runner";
@@ -177,7 +177,7 @@ export async function exploreSuite(
   args: readonly string[],
   options: SuiteSearchOptions,
 ): Promise<{ results: Result[]; leftOut: LeftOut[] }> {
-  prepareFolder(options.out);
+  checkFolder(options.out);
   const search = new SuiteSearch(project, args, options);
   const { tests } = search;
   await search.pass();

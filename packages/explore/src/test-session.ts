@@ -114,11 +114,11 @@ export class TestSession extends Session {
     return { account, milliseconds };
   }
 
-  async replay({ runs, verdict }: Receipt): Promise<Outcome> {
-    const failed = verdict === "FAIL";
+  async replay({ runs, claims }: Receipt): Promise<Outcome> {
+    const failed = claims.filter(({ verdict }) => verdict === "FAIL").map(({ name }) => name);
     // A failure's receipt also keeps some runs that passed. They would only stop a debugger for nothing.
     const { findings, divergence } = await replay(this, this.#scenario, {
-      runs: failed ? runs.slice(0, 1) : runs,
+      runs: failed.length > 0 ? runs.slice(0, 1) : runs,
       failed,
     });
     const { account, milliseconds } = outcomeOf(findings);

@@ -4,7 +4,7 @@ import { basename, dirname } from "node:path";
 import { isBadInput, type Result } from "#evidence";
 import { type MutationResults, runCatalogue } from "#mutate";
 import { COMPLETES } from "#oracle";
-import { type Described, describeFile, findFiles, keep, type Project, projectPath, searchScenario } from "#project";
+import { type Described, describeFile, findFiles, type Project, projectPath, runScenario } from "#project";
 import { among, KNOWN_BUG, type Located, type Standing } from "./proof.js";
 
 export interface ClaimOptions {
@@ -119,8 +119,7 @@ export async function proveByClaims(
     hearings.flatMap(({ baselines }) => baselines).map((result) => [keyOf(result.receipt), result]),
   );
   for (const { scenario } of found.filter((each) => Array.isArray(each)).flat()) {
-    if (!results.has(keyOf(scenario)))
-      results.set(keyOf(scenario), keep(project, options.out, await searchScenario(project, scenario, options)));
+    if (!results.has(keyOf(scenario))) results.set(keyOf(scenario), await runScenario(project, scenario, options));
   }
 
   return found.map((targets) => {

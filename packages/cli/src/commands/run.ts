@@ -1,7 +1,6 @@
 import { EXIT } from "#evidence";
 import { runFiles, type SearchOptions, withProject } from "#project";
-import { progress } from "#report";
-import { type OutputOptions, present, withOutputOptions } from "../output.js";
+import { type OutputOptions, presentWork, withOutputOptions } from "../output.js";
 import type { DefineCommand } from "../program.js";
 import { type QueueOptions, spread, withQueueOptions } from "../queue.js";
 import { onceOrWatching, withSearchOptions } from "../search.js";
@@ -24,12 +23,12 @@ const define: DefineCommand = (command) =>
   ).action((paths: string[], options: Options) => onceOrWatching(options, () => runOnce(paths, options)));
 
 async function runOnce(paths: string[], options: Options): Promise<"interrupted" | "done"> {
-  const line = progress();
   return withProject(async (project) => {
-    const results = await spread(project, options, line, ({ ranges, onProgress }) =>
-      runFiles(project, paths, { ...options, lanes: ranges, onProgress }),
-    ).finally(line.clear);
-    present(results, options);
+    await presentWork(options, (listener, line) =>
+      spread(project, options, line, ({ ranges, onProgress }) =>
+        runFiles(project, paths, { ...options, ...listener, lanes: ranges, onProgress }),
+      ),
+    );
     if (project.interrupted) process.exitCode ||= EXIT.INCONCLUSIVE;
     return project.interrupted ? "interrupted" : "done";
   });
