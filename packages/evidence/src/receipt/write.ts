@@ -26,14 +26,13 @@ export function checkFolder(folder: string): void {
   let nearest = resolve(folder);
   while (!existsSync(nearest)) nearest = dirname(nearest);
   try {
-    onFile(folder, () => rmdirSync(mkdtempSync(join(nearest, ".inquest-"))));
+    rmdirSync(mkdtempSync(join(nearest, ".inquest-")));
   } catch (error) {
-    const { code } = (error as Error).cause as NodeJS.ErrnoException;
+    const { code } = error as NodeJS.ErrnoException;
     // Room may have been made by the time there is a result, and a failure can go elsewhere.
     if (code === "ENOSPC" || code === "EDQUOT") return;
-    throw code === "ENOTDIR"
-      ? error
-      : new BadInput(`${folder}: this folder cannot be written to: give another with --out`);
+    const why = code === "ENOTDIR" ? "a file is in the way" : "this folder cannot be written to";
+    throw new BadInput(`${folder}: ${why}: give another with --out`, { cause: error });
   }
 }
 
