@@ -162,13 +162,17 @@ export function conclude(tally: Tally): Conclusion {
   const passing = tally.claims.map((standing) => explanationOf(standing)?.passing.run);
   const reading = tally.claims.flatMap(({ fields }) => fields.map(({ found, missed }) => found ?? missed!.run));
   const lead = failureOf(tally)?.run;
-  const runs = [...new Set([lead, ...tally.sample, ...failures, ...witnesses, ...reaching, ...reading, ...passing])].filter(
-    (run) => !!run,
-  );
+  const runs = [
+    ...new Set([lead, ...tally.sample, ...failures, ...witnesses, ...reaching, ...reading, ...passing]),
+  ].filter((run) => !!run);
 
   const claims = tally.claims.map((standing): ClaimResult => {
     const witness = decide(standing, tally);
-    const { neutral: _neutral, fields: _fields, ...judgement } = witness?.judgement ?? doubt("no-evidence", "no run was made");
+    const {
+      neutral: _neutral,
+      fields: _fields,
+      ...judgement
+    } = witness?.judgement ?? doubt("no-evidence", "no run was made");
     const result = {
       name: standing.name,
       ...judgement,
