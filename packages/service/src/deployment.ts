@@ -9,12 +9,10 @@ import type { Access } from "#runner";
 import { Activity, type Remote } from "./activity.js";
 import { type Held, type Origin, type Report, SETTINGS, type Settings } from "./agent/messages.js";
 import type { Connection } from "./interim.js";
-import type { Plan, StorePlan } from "./options.js";
+import type { Plan } from "./options.js";
 import type { Environment, Program, Programs } from "./programs.js";
 import { StoreProxy } from "./store-proxy.js";
-import { openFolder } from "./stores/folder.js";
-import { openPostgres } from "./stores/postgres.js";
-import { openRedis } from "./stores/redis.js";
+import { openStore } from "./stores/open.js";
 import type { ContentsOptions, Store, Table } from "./stores/store.js";
 
 /** The state of every store at one moment. It is good until the service restarts. */
@@ -42,11 +40,6 @@ const START_MS = 90_000;
 const SETTLE_MS = 3000;
 /** With requests waiting and nothing else happening for this long, they may be waiting for a scheduled job. */
 const STALLED_MS = 25;
-
-const openStore = (programs: Programs, { variable, kind, source }: StorePlan): Store | Promise<Store> =>
-  kind === "files"
-    ? openFolder(programs, variable, source)
-    : (kind === "postgres" ? openPostgres : openRedis)(programs, variable, source);
 
 export class Deployment {
   readonly stores = new Map<string, Store>();

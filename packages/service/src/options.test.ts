@@ -6,7 +6,7 @@ const plan = (more) => planOf("shop", { command: ["node", "server.js"], stores: 
 test.each([
   [{ command: "node server.js" }, "command must be a list"],
   [{ stores: {} }, "stores must name at least one"],
-  [{ stores: { DATABASE_URL: undefined } }, "DATABASE_URL must be postgres, redis, files"],
+  [{ stores: { DATABASE_URL: undefined } }, "DATABASE_URL must be postgres, mysql, mongodb, redis, files"],
   [{ stores: { DATABASE_URL: "postgress" } }, "postgress is none"],
   [{ stores: { DATABASE_URL: "cassandra://localhost" } }, "is a cassandra URL"],
   [{ stores: { PORT: "redis" } }, '"PORT" cannot be a store\'s variable'],

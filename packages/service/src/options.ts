@@ -11,8 +11,8 @@ export interface ServiceOptions<Prepared = unknown> {
   /** The program and its arguments. It must listen on `PORT`. */
   command: Command;
   /**
-   * An environment variable for each store. `postgres`, `redis` or `files` gives a new, empty one. A URL or a folder is
-   * copied, and never written.
+   * An environment variable for each store. `postgres`, `mysql`, `mongodb`, `redis` or `files` gives a new, empty one.
+   * A URL or a folder is copied, and never written.
    */
   stores: Record<string, string>;
   /** Processes that share the stores: by default 1. */
@@ -53,6 +53,9 @@ const SCHEMES: Record<string, Exclude<StoreKind, "files">> = {
   postgresql: "postgres",
   redis: "redis",
   rediss: "redis",
+  mysql: "mysql",
+  mongodb: "mongodb",
+  "mongodb+srv": "mongodb",
 };
 
 const isTexts = (value: unknown): value is string[] =>
@@ -102,7 +105,7 @@ export function planOf(name: string, options: ServiceOptions): Plan {
 
   const storeOf = ([variable, value]: [string, unknown]): StorePlan => {
     need(/^[a-z_]\w*$/i.test(variable) && variable !== "PORT", `"${variable}" cannot be a store's variable`);
-    const choices = `${variable} must be postgres, redis, files, a URL of one of those servers, or a folder`;
+    const choices = `${variable} must be postgres, mysql, mongodb, redis, files, a URL of one of those servers, or a folder`;
     need(typeof value === "string" && value.trim() !== "", choices);
     const word = value.trim().toLowerCase();
     if (word === "files") return { variable, kind: "files" };

@@ -1,4 +1,6 @@
 /** Starts the programs of one service and its stores. Each ends with the service, or with this process. */
+import { createReadStream } from "node:fs";
+import { createRequire } from "node:module";
 import { findProgram, freePort, Life, missingProgram, scratch } from "#drivers";
 import { BadInput } from "#evidence";
 import type { World } from "#runner";
@@ -11,6 +13,10 @@ export interface Launch {
   env?: Environment;
   uid?: number;
   gid?: number;
+  /** How to get the program, if it is missing. */
+  install?: string;
+  /** A file for its standard input. */
+  input?: string;
 }
 
 /** A message shows this much of a program's output. */
@@ -27,13 +33,13 @@ export class Program {
     /** What messages call it. */
     readonly title: string,
     [command, ...args]: Command,
-    launch: Launch,
+    { install, input: _input, ...launch }: Launch,
     own: (pid: number) => () => void,
     onExit: () => void,
   ) {
     const env = { ...process.env, ...launch.env };
     const program = findProgram(command!, env["PATH"] ?? "", launch.cwd);
-    if (!program) throw new Error(`${title} cannot start: ${missingProgram(command!, undefined)}`);
+    if (!program) throw new Error(`${title} cannot start: ${missingProgram(command!, install)}`);
     const onLine = (_stream: unknown, line: Buffer): void => {
       if (this.#lines.push(line) > QUOTED_LINES) this.#lines.shift();
     };
@@ -70,7 +76,22 @@ export class Programs {
   readonly #running = new Set<Program>();
   readonly #closers: (() => unknown)[] = [];
 
-  constructor(private readonly world: World) {}
+  constructor(
+    private readonly world: World,
+    private readonly cwd: string,
+  ) {}
+
+  /** Loads a store's client from the service's own packages, or the project's. */
+  load<T>(name: string, feature: string): T {
+    const require = createRequire(import.meta.url);
+    let path: string;
+    try {
+      path = require.resolve(name, { paths: [this.cwd, process.cwd()] });
+    } catch {
+      throw new Error(`${feature} needs the package ${name}. Install it with: npm install --save-dev ${name}`);
+    }
+    return require(path) as T;
+  }
 
   folder(label: string): string {
     return scratch(this.world, label);
@@ -93,7 +114,9 @@ export class Programs {
   /** Runs a command to its end. It must succeed. */
   async run(title: string, command: Command, launch: Launch, Failure: new (text: string) => Error = Error) {
     const program = this.start(title, command, launch);
-    program.life.child.stdin.end();
+    const { stdin } = program.life.child;
+    if (launch.input) createReadStream(launch.input).pipe(stdin);
+    else stdin.end();
     await program.life.ended();
     await this.stop(program);
     if (program.life.exit!.code !== 0) throw new Failure(program.explain(program.ending!));
@@ -114,7 +137,8 @@ export class Programs {
   }
 
   async close(): Promise<void> {
-    for (const close of this.#closers.splice(0).reverse()) close();
+    // Everything is signalled before the first wait, since this process may be about to die.
+    void Promise.allSettled(this.#closers.splice(0).map(async (close) => close()));
     await Promise.all([...this.#running].map((program) => this.stop(program)));
   }
 }

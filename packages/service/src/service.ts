@@ -33,7 +33,7 @@ export async function service<Prepared = undefined>(
   const plan = planOf(name, options);
   const key = `service ${JSON.stringify(plan, (_key, value) => (typeof value === "function" ? String(value) : value))}`;
   const deployment = await world.once(key, async () => {
-    const programs = new Programs(world);
+    const programs = new Programs(world, plan.cwd);
     driver.defer(() => programs.close());
     const made = new Deployment(plan, programs);
     states.set(made, new Map());

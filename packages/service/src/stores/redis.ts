@@ -3,7 +3,7 @@ import { isUtf8 } from "node:buffer";
 import { isListening, LOOPBACK } from "#drivers";
 import { BadInput, messageOf } from "#evidence";
 import type { Programs } from "../programs.js";
-import { column, type Store } from "./store.js";
+import { column, differingIds, type Store } from "./store.js";
 
 type Argument = string | Buffer;
 
@@ -146,11 +146,7 @@ export class Redis implements Store<Keys> {
 
   async restore(wanted: Keys): Promise<boolean> {
     const ids = await this.#takeChanged();
-    const present = this.#present.entries;
-    if (wanted !== this.#present) {
-      for (const id of [...present.keys(), ...wanted.entries.keys()])
-        if (present.get(id) !== wanted.entries.get(id)) ids.add(id);
-    }
+    for (const id of differingIds(this.#present.entries, wanted.entries)) ids.add(id);
     // Each run gets the whole of the time that a key had left.
     for (const id of wanted.expiring) ids.add(id);
     this.#present = wanted;

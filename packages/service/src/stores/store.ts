@@ -1,6 +1,6 @@
 /** What every kind of store can do. All of it runs in real time, outside any run. */
 
-export type StoreKind = "postgres" | "redis" | "files";
+export type StoreKind = "postgres" | "mysql" | "mongodb" | "redis" | "files";
 
 export interface Column {
   name: string;
@@ -13,7 +13,7 @@ export interface Column {
   references?: string;
 }
 
-/** A table of a database, the keys of a Redis, or the files of a folder. */
+/** A table or a collection of a database, the keys of a Redis, or the files of a folder. */
 export interface Table {
   /** The environment variable that names its store. */
   store: string;
@@ -24,7 +24,7 @@ export interface Table {
 }
 
 export interface ContentsOptions {
-  /** Leaves out the tables of a database that nothing has written since the service started. */
+  /** Leaves out the PostgreSQL tables that nothing has written since the service started. */
   written?: boolean;
 }
 
@@ -48,3 +48,7 @@ export interface Store<State = unknown> {
 }
 
 export const column = (name: string, type: string, key = false): Column => ({ name, type, sequence: false, key });
+
+/** The ids whose parts differ between two states. */
+export const differingIds = <Part>(a: Map<string, Part>, b: Map<string, Part>): string[] =>
+  a === b ? [] : [...a.keys(), ...b.keys()].filter((id) => a.get(id) !== b.get(id));
