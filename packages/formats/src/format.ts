@@ -1,4 +1,5 @@
 import type { Event, Incident, Run } from "#evidence";
+import type { TimeUnit } from "./jepsen/time-unit.js";
 import type { Source } from "./source/source.js";
 
 /** How to read a history. Plain data, so that a receipt can keep it. */
@@ -7,6 +8,8 @@ export interface ReadOptions {
   label?: string;
   /** Whether each value of a Jepsen history is `[key value]`. By default the operations show it. */
   independentKeys?: boolean;
+  /** The unit of a Jepsen history's times, where they are numbers. By default their size shows it. */
+  timeUnit?: TimeUnit;
 }
 
 /** What a format makes of a file. */

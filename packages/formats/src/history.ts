@@ -33,7 +33,6 @@ export function readHistory(path: string, options: ReadOptions = {}, complete?: 
       run.events.push(gapAt(run.events, source, source.lastLine, "the file is cut short"));
       run.complete = false;
     }
-    if (source.encoding === "windows-1252") notes.push("The file is not UTF-8, and was read as Windows-1252.");
     const history = { format: format.name, digest, run, notes };
     complete?.(history);
     concealImport(history);

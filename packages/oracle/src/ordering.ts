@@ -3,6 +3,7 @@ import { BadInput, type Event, type Run } from "#evidence";
 import { type Claim, doubt, fail, noEvidence, pass, type RunJudgement } from "./claim.js";
 import { cutShort, missingEvents } from "./completes.js";
 import { keyText } from "./key.js";
+import { firstWhere } from "./linearizable/bisect.js";
 import { Reading, UNREADABLE } from "./reading.js";
 import { needFunction, needSelector, type Selector } from "./selectors.js";
 
@@ -31,9 +32,11 @@ export function leadsTo<A extends Event, B extends Event>(
     throw new BadInput("leadsTo(): `within` must be 0 or more milliseconds");
   return paired("leadsTo", a, b, key, (record, cause, effects) => {
     if (within !== undefined && record.clock === "none") {
-      return doubt("no-clock", `the history has no times, so ${within} ms cannot be measured`, [cause.id]);
+      return doubt("no-clock", `the history has no times in a known unit, so ${within} ms cannot be measured`, [
+        cause.id,
+      ]);
     }
-    const effect = effects[firstAfter(effects, cause.start)];
+    const effect = laterThan(cause, effects);
     if (effect && effect.time - cause.time <= (within ?? Infinity)) return effect;
     if (effect) {
       const late = `${b.label} came ${effect.time - cause.time} ms after ${a.label}, not within ${within} ms`;
@@ -53,8 +56,11 @@ export function precedes<A extends Event, B extends Event>(
   { key }: Pairing<A, B> = {},
 ): Claim {
   const swapped = Array.isArray(key) ? key.toReversed() : key;
-  return paired("precedes", b, a, swapped, (record, effect, [cause]) => {
-    if (cause && cause.start < effect.start) return cause;
+  return paired("precedes", b, a, swapped, (record, effect, causes) => {
+    const [first] = causes;
+    const cause =
+      first && first.start < effect.start ? first : peersOf(effect, causes).find((peer) => follows(effect, peer));
+    if (cause) return cause;
     return record.missing ?? fail("counterexample", `a match of ${b.label} has no earlier ${a.label}`, [effect.id]);
   });
 }
@@ -115,20 +121,26 @@ function keyOf(reading: Reading, key: KeyOf, event: Event): unknown {
   });
 }
 
-/** An imported history can give two events one place. Then either may have come first. */
-function unordered(subject: Event, candidates: Event[]): RunJudgement | undefined {
-  const after = firstAfter(candidates, subject.start);
-  const peer = candidates[candidates[after - 1] === subject ? after - 2 : after - 1];
-  if (peer?.start !== subject.start) return undefined;
-  return doubt("unordered", "two events began at the same place, so their order is not known", [subject.id, peer.id]);
-}
+/** An imported history can give two events one place. */
+const peersOf = (subject: Event, candidates: Event[]): Event[] =>
+  candidates.slice(
+    firstWhere(0, candidates.length, (at) => candidates[at]!.start >= subject.start),
+    firstWhere(0, candidates.length, (at) => candidates[at]!.start > subject.start),
+  );
 
-function firstAfter(events: Event[], place: number): number {
-  let [low, high] = [0, events.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (events[middle]!.start > place) high = middle;
-    else low = middle + 1;
-  }
-  return low;
+/** Of two events at one place, whether one is a process's later call. A HAR's one actor is a whole browser. */
+const follows = (later: Event, earlier: Event): boolean =>
+  later.actor === earlier.actor && later.id > earlier.id && later.kind === "action" && later.via !== "http";
+
+const laterThan = (subject: Event, candidates: Event[]): Event | undefined =>
+  peersOf(subject, candidates).find((peer) => follows(peer, subject)) ??
+  candidates[firstWhere(0, candidates.length, (at) => candidates[at]!.start > subject.start)];
+
+function unordered(subject: Event, candidates: Event[]): RunJudgement | undefined {
+  const peer = peersOf(subject, candidates).findLast(
+    (each) => each !== subject && !follows(each, subject) && !follows(subject, each),
+  );
+  return (
+    peer && doubt("unordered", "two events began at the same place, so their order is not known", [subject.id, peer.id])
+  );
 }

@@ -23,7 +23,7 @@ export type HistorySettings = ModelSettings & {
   claims?: string;
 };
 
-export interface ImportOptions extends Pick<ReadOptions, "independentKeys"> {
+export interface ImportOptions extends Pick<ReadOptions, "independentKeys" | "timeUnit"> {
   /** Sees each history before it is judged, and may add events and notes, which its receipt then keeps. */
   onImport?(history: History, path: string): void;
 }
@@ -42,10 +42,10 @@ interface Subject {
 export async function judgeHistory(
   project: Project,
   path: string,
-  { independentKeys, onImport, ...options }: HistorySettings & ImportOptions,
+  { independentKeys, timeUnit, onImport, ...options }: HistorySettings & ImportOptions,
 ): Promise<Draft> {
   const settings = settingsOf(project, options);
-  const history = readHistory(path, { independentKeys }, (read) => onImport?.(read, path));
+  const history = readHistory(path, { independentKeys, timeUnit }, (read) => onImport?.(read, path));
   const { run, digest, notes, format } = history;
   if (settings.model === undefined && settings.claims === undefined) {
     throw new BadInput(`${path}: say how to judge this ${format} file, with --model NAME or --claims FILE`);

@@ -25,7 +25,15 @@ const SURE_NAME = /\.(?:edn|har|jsonl|ndjson)(?:\.gz)?$/i;
 const LIKELY_NAME = /\.(?:log|txt|json)(?:\.gz)?$/i;
 /** What Jepsen stores beside a history. */
 const JEPSEN_OTHER = /^(?:results|test)\.edn$/;
-const HISTORY_OPTIONS = ["model", "initial", "budget", "timeout", "conventions", "independentKeys"] as const;
+const HISTORY_OPTIONS = [
+  "model",
+  "initial",
+  "budget",
+  "timeout",
+  "conventions",
+  "independentKeys",
+  "timeUnit",
+] as const;
 
 /** Judges receipts and histories in the order given, and writes a receipt for each. If one is bad, it has written only the failures. */
 export async function judgeFiles(paths: readonly string[], options: JudgeFilesOptions = {}): Promise<Result[]> {

@@ -1,4 +1,5 @@
 import { InvalidArgumentError } from "commander";
+import { TIME_UNITS } from "#formats";
 import { CONVENTION_NAMES, judgeFiles, type JudgeFilesOptions, keepHeapTight, MODEL_NAMES } from "#project";
 import { oneLine } from "#report";
 import { duration, wholeNumber } from "../arguments.js";
@@ -42,6 +43,11 @@ const define: DefineCommand = (command) =>
         "--conventions <names>",
         "porcupine: a failed cas saw another value; knossos: a read of nil matches anything; jepsen: neither",
         conventions,
+      )
+      .option(
+        "--time-unit <unit>",
+        `what numbers for times count: ${TIME_UNITS.join(", ")}; by default their size shows it`,
+        (text) => oneOf(TIME_UNITS, text),
       )
       .option("--independent-keys", "each value is [key value]; by default the operations show it")
       .option("--no-independent-keys", "no value is [key value]"),

@@ -17,9 +17,14 @@ export interface Exchange extends Pick<
   duration: number | undefined;
 }
 
-/** The failures, in browsers' words, that come before any byte of a request is sent. */
-const NEVER_SENT =
-  /CONNECTION_REFUSED|ECONNREFUSED|NAME_NOT_RESOLVED|UNKNOWN_HOST|BLOCKED_BY_CLIENT|ERR_CERT_|ERR_UNSAFE_PORT/;
+/** The failures that come before any byte of a request is sent, in the words of browsers and then of mitmproxy. */
+const NEVER_SENT = new RegExp(
+  [
+    "CONNECTION_REFUSED|ECONNREFUSED|NAME_NOT_RESOLVED|UNKNOWN_HOST|BLOCKED_BY_CLIENT|ERR_CERT_|ERR_UNSAFE_PORT",
+    "Connect call failed|Connection refused|refused the network connection|Certificate verify failed",
+    "Name or service not known|nodename nor servname|failure in name resolution|getaddrinfo failed",
+  ].join("|"),
+);
 /** Firefox keeps this much of a body, and does not say that it dropped the rest. */
 const FIREFOX_BODY_LIMIT = 2 ** 20;
 const EMPTY = Buffer.alloc(0);
@@ -70,7 +75,10 @@ function requestOf(request: Fields): HttpRequest {
   const headers = headersOf(request, "request");
   const data = isFields(postData) ? postData : {};
   const expected = isPositive(bodySize) || isPositive(header({ headers }, "content-length"));
-  const body = bytesOf(data) ?? formOf(data) ?? (expected ? missing("a body that the HAR left out") : EMPTY);
+  const body =
+    bytesOf(data, [bodySize, header({ headers }, "content-length")]) ??
+    formOf(data) ??
+    (expected ? missing("a body that the HAR left out") : EMPTY);
   // A name and password in a URL are sent as `Authorization`, and must no more be kept than that is.
   return { method, url: url.replace(/^(\w+:\/\/)[^/?#]*@/, "$1"), headers, body };
 }
@@ -85,14 +93,15 @@ function responseOf(response: Fields, status: number, method: string, failure: s
 
 function contentOf(response: Fields, headers: RawHeaders): Uint8Array {
   const content = isFields(response["content"]) ? response["content"] : {};
-  const { size, text } = content;
-  const bytes = bytesOf(content);
+  const { size, compression, text } = content;
+  // mitmproxy's size is that on the wire, and its text is null for a body that it streamed.
+  const bytes = bytesOf(content, [size, Number(size) + Number(compression)]);
   if (bytes) {
     const isCut = bytes.length >= FIREFOX_BODY_LIMIT - 4 && Number(size) > bytes.length + 4;
     return isCut ? missing("a body that the HAR cut short") : bytes;
   }
   const length = header({ headers }, "content-length");
-  const saysEmpty = text === "" ? !isPositive(size) : size === 0 && !isPositive(response["bodySize"]);
+  const saysEmpty = text === "" ? !isPositive(size) : text !== null && size === 0 && !isPositive(response["bodySize"]);
   return (length === undefined ? saysEmpty : Number(length) === 0) ? EMPTY : missing("a body that the HAR left out");
 }
 
@@ -112,14 +121,29 @@ function headersOf(message: Fields, owner: string): RawHeaders {
   });
 }
 
-function bytesOf({ text, encoding, _encoding }: Fields): Uint8Array | undefined {
+function bytesOf({ text, encoding, _encoding, mimeType }: Fields, sizes: unknown[]): Uint8Array | undefined {
   if (text === undefined || text === null || text === "") return undefined;
   need(typeof text === "string", "the text of a body is not a string");
   const isBase64 = String(encoding ?? _encoding).toLowerCase() === "base64";
   need(!isBase64 || !/[^\w+/=\s-]/.test(text), "a body is marked as base64, and is not");
-  const bytes = Buffer.from(text, isBase64 ? "base64" : "utf8");
+  const bytes = isBase64 ? Buffer.from(text, "base64") : encoded(text, String(mimeType), sizes.map(Number));
   // Half the limit on a value leaves room for the rest of the message.
   return bytes.length > LIMITS.valueBytes / 2 ? missing(`a body larger than ${LIMITS.valueBytes / 2} bytes`) : bytes;
+}
+
+/** A HAR holds a body as the text that its tool took it for. The size that it gives tells what the bytes were. */
+function encoded(text: string, mimeType: string, sizes: number[]): Uint8Array {
+  if (!text.isWellFormed()) {
+    // Python keeps each byte that is not UTF-8 as a lone surrogate.
+    const parts = text.split(/([\udc80-\udcff])/u);
+    return Buffer.concat(parts.map((part, at) => Buffer.from(part, at % 2 ? "latin1" : "utf8")));
+  }
+  const utf8 = Buffer.from(text);
+  if (sizes.includes(utf8.length)) return utf8;
+  if (sizes.includes(text.length) && !/[\u0100-\uffff]/.test(text)) return Buffer.from(text, "latin1");
+  const [, charset = "utf-8"] = /charset="?([\w-]+)/i.exec(mimeType) ?? [];
+  const isSame = /^utf-?8$/i.test(charset) || (utf8.length === text.length && !/^utf/i.test(charset));
+  return isSame ? utf8 : missing(`a body that the HAR gives only as text, decoded from ${charset}`);
 }
 
 /** A form that is given only as its fields. A multipart one cannot be put together again. */

@@ -136,3 +136,28 @@ test("a HAR that is cut, or has lost any piece of punctuation, gives an error or
   }
   expect(read(text.slice(0, -40)).run.events).toMatchObject([{ outcome: "ok" }, { name: "gap" }]);
 });
+
+test.each([
+  ["bytes with no charset", { text: "\u0001\u00ff\u00fe" }, 3, "\x01\xff\xfe"],
+  ["UTF-8", { text: "é" }, 2, "\xc3\xa9"],
+  ["bytes that are not the UTF-8 that they claim", { text: "é\udcff😀" }, 7, "\xc3\xa9\xff\xf0\x9f\x98\x80"],
+  ["another charset", { text: "日本", mimeType: "text/plain; charset=Shift_JIS" }, 4, "gap"],
+])("mitmproxy's text for %s gives the bytes that were sent, or a gap", (_title, content, size, bytes) => {
+  const request = { method: "POST", bodySize: size, postData: content };
+  const [{ input, output }] = eventsOf(
+    entry({ request, response: { content: { ...content, size: 40, compression: size - 40 } } }),
+  );
+  expect([shown(input.body), shown(output.body)]).toEqual([bytes, bytes]);
+});
+
+test("in mitmproxy's words, a failure to connect is refused, and a streamed body is a gap", () => {
+  const failed = (_error) => entry({ response: { status: 0, _error } });
+  const events = eventsOf(
+    failed("[Errno 111] Connect call failed ('127.0.0.1', 9)"),
+    failed("[Errno -2] Name or service not known"),
+    failed("server closed connection"),
+    entry({ response: { content: { size: 0, text: null } } }),
+  );
+  expect(events.map(({ outcome }) => outcome)).toEqual(["refused", "refused", "unknown", "ok"]);
+  expect(shown(events[3].output.body)).toBe("gap");
+});

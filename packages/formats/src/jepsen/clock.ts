@@ -4,8 +4,11 @@ import type { Entry } from "./entry.js";
 export class Clock {
   /** The place of the latest entry. */
   place = -1;
-  /** Its time, in milliseconds since the first. */
+  /** Its time since the first, in the file's own unit. */
   time = 0;
+
+  /** Whether any time was written as a date, and so is known to be in nanoseconds. */
+  hasDates = false;
 
   #origin: number | bigint | undefined;
   #timed = false;
@@ -27,8 +30,14 @@ export class Clock {
     return this.stampsOrder && this.complete && this.#wentBack && !this.#indexed;
   }
 
+  /** The first time in the file. */
+  get origin(): number {
+    return Number(this.#origin ?? 0);
+  }
+
   /** Moves to a client's entry. It shares the place of the one before if their times are equal. */
-  advance({ time, index }: Entry): void {
+  advance({ time, isDate, index }: Entry): void {
+    this.hasDates ||= isDate;
     const now = time === undefined ? this.time : this.since(time);
     if (!this.stampsOrder || !this.#timed || time === undefined || now !== this.time) this.place++;
     this.#wentBack ||= this.#timed && now < this.time;
@@ -39,10 +48,10 @@ export class Clock {
     if (this.#indexed) this.#index = index as number;
   }
 
-  /** Subtracts before it divides: nanoseconds since 1970 do not fit in a double. */
+  /** Subtracts first: nanoseconds since 1970 do not fit in a double. */
   since(time: number | bigint): number {
     const origin = (this.#origin ??= time);
     const exact = typeof time === "bigint" && typeof origin === "bigint";
-    return (exact ? Number(time - origin) : Number(time) - Number(origin)) / 1e6;
+    return exact ? Number(time - origin) : Number(time) - Number(origin);
   }
 }

@@ -11,8 +11,9 @@ export interface Entry {
   key: unknown;
   value: unknown;
   error: unknown;
-  /** In nanoseconds. */
+  /** As it was written, or in nanoseconds if that was as a date. */
   time: number | bigint | undefined;
+  isDate: boolean;
   index: unknown;
   /** The fields that are not Jepsen's own, such as `node`. */
   rest: Record<string, unknown> | undefined;
@@ -21,8 +22,9 @@ export interface Entry {
 /** The operations whose completion repeats the value that they were invoked with. */
 export const UPDATES: ReadonlySet<string> = new Set(["write", "cas", "put", "append", "add", "enqueue"]);
 /** The operations that are invoked with no value. */
-export const QUERIES: ReadonlySet<string> = new Set(["read", "get", "dequeue", "acquire", "release"]);
+export const QUERIES: ReadonlySet<string> = new Set(["read", "get", "dequeue", "drain", "acquire", "release"]);
 
+const NUMBER = /^\d{1,30}$/;
 const TYPES = new Set(["invoke", "ok", "fail", "info"]);
 const FIELDS = new Set(["type", "process", "f", "key", "value", "error", "time", "index"]);
 
@@ -54,7 +56,20 @@ export function entryOf(record: unknown, line: number, source: Source): Entry {
   const f = functionOf(record["f"], value) ?? (isNemesis(process) ? "nemesis" : undefined);
   if (f === undefined) throw source.bad(line, "the operation has no f to say what it does");
   const time = timeOf(record["time"] ?? undefined, line, source);
-  return { line, type: type as Entry["type"], process, f, key: key ?? undefined, value, error, time, index, rest };
+  const isDate = typeof record["time"] === "string" && !NUMBER.test(record["time"]);
+  return {
+    line,
+    type: type as Entry["type"],
+    process,
+    f,
+    key: key ?? undefined,
+    value,
+    error,
+    time,
+    isDate,
+    index,
+    rest,
+  };
 }
 
 export const isNemesis = (process: string | undefined): boolean => process?.startsWith("nemesis") === true;
@@ -78,7 +93,7 @@ function timeOf(time: unknown, line: number, source: Source): Entry["time"] {
   // Jepsen's own mark for an operation with no time is -1.
   if (time === undefined || time === -1) return undefined;
   if (typeof time === "bigint" || (typeof time === "number" && Number.isFinite(time))) return time;
-  const parsed = typeof time !== "string" ? undefined : /^\d{1,30}$/.test(time) ? BigInt(time) : nanosecondsOf(time);
+  const parsed = typeof time !== "string" ? undefined : NUMBER.test(time) ? BigInt(time) : nanosecondsOf(time);
   if (parsed === undefined) throw source.bad(line, "the time is neither a number nor an ISO 8601 date and time");
   return parsed;
 }

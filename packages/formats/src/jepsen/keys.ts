@@ -24,8 +24,26 @@ export function showsIndependentKeys(operations: readonly Operation[]): boolean 
   return allKeyed && anyQuery;
 }
 
+/**
+ * Whether a set's or a queue's contents come with no key before them. One such list, as `[7 1]` under the key 7, can
+ * look like a key and a value, so the other lists have to show it.
+ */
+export function showsBareLists(operations: readonly Operation[]): boolean {
+  const added = new Set<unknown>();
+  for (const { input } of operations) {
+    if ((input.f === "add" || input.f === "enqueue") && isPair(input.value)) added.add(input.value[1]);
+  }
+  const lists = operations.filter(({ input, output }) => givesList(input.f) && Array.isArray(output));
+  const areKeyed = ({ input, output }: Operation): boolean =>
+    isPair(output) && (!isPair(input.value) || isDeepStrictEqual(output[0], input.value[0]));
+  const areMembers = ({ output }: Operation): boolean => !isPair(output) || output.every((item) => added.has(item));
+  return added.size > 0 && lists.some((each) => !areKeyed(each) && areMembers(each));
+}
+
+const givesList = (f: string): boolean => f === "read" || f === "get" || f === "drain";
+
 /** Moves an operation's key out of its value and its output. Returns what is wrong, if it cannot. */
-export function splitKey(operation: Operation): string | undefined {
+export function splitKey(operation: Operation, areListsBare: boolean): string | undefined {
   const { input, output, outcome } = operation;
   const { f } = input;
   const asksNothing = input.value === null && QUERIES.has(f);
@@ -35,7 +53,7 @@ export function splitKey(operation: Operation): string | undefined {
   const [key, value] = pair;
   operation.input = { f, key, value };
   // Some clients complete with the bare value.
-  if (!isPair(output)) return undefined;
+  if (!isPair(output) || (areListsBare && givesList(f))) return undefined;
   operation.output = output[1];
   return output[0] === key || isDeepStrictEqual(output[0], key) ? undefined : `this ${f} completes with another key`;
 }

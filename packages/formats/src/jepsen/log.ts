@@ -83,7 +83,7 @@ class Log {
     const { value, error } = this.#valueAndError(message.slice(start.length), line, process === ":nemesis");
     const entry = entryOf({ process, type, f, value, error }, line.number, this.source);
     const stamp = STAMP.exec(prefix);
-    if (stamp) entry.time = nanosecondsOf(stamp[0]);
+    if (stamp) [entry.time, entry.isDate] = [nanosecondsOf(stamp[0]), true];
     // Only a failure gives a cause without a tab before it: `:ok :read 1 2` is damage.
     if (
       error !== undefined &&

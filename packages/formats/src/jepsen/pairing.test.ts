@@ -112,3 +112,45 @@ test("JSON may keep Jepsen's colons, use any letter case, name its clients and g
     { name: "read", actor: "web-1", input: { f: "read", value: null }, output: "A", endTime: 1.5 },
   ]);
 });
+
+const twoCalls = (first, took, later) =>
+  [0, later].flatMap((at, process) => [
+    `${process} invoke write 1 :time ${first + at}`,
+    `${process} ok write 1 :time ${first + at + took}`,
+  ]);
+
+test.each([
+  ["milliseconds since 1970", twoCalls(1709632800000, 5, 600_000)],
+  ["seconds since 1970", twoCalls(1709632800, 0.005, 600)],
+  ["microseconds since 1970", twoCalls(1709632800000000, 500, 600e6)],
+  ["Jepsen's nanoseconds, from 1.7 s", twoCalls(1709632800, 5e6, 600e9)],
+  ["nanoseconds from 28 minutes", twoCalls(1709632800000, 5e6, 600e9)],
+  ["nanoseconds from 0", twoCalls(0, 10, 600e9)],
+])("ten minutes in %s are ten minutes", (_unit, rows) => {
+  expect(read(rows).run).toMatchObject({ clock: "real", events: [{ time: 0 }, { time: 600_000 }] });
+});
+
+test.each([
+  ["ms", twoCalls(12, 5, 600_000)],
+  ["us", twoCalls(1709632800000000, 5000, 600e6)],
+])("times that may be %s or nanoseconds measure nothing until the unit is given", (timeUnit, rows) => {
+  expect(read(rows)).toMatchObject({ run: { clock: "none" }, notes: [expect.stringContaining("--time-unit")] });
+  expect(read(rows, { timeUnit })).toMatchObject({
+    run: { clock: "real", events: [{}, { time: 600_000 }] },
+    notes: [],
+  });
+});
+
+test("a set's members may come with no key before them, even where they look like a key and a value", () => {
+  const adds = [7, 1].flatMap((member) => [`0 invoke add [7 ${member}]`, `0 ok add [7 ${member}]`]);
+  const outputs = (...lists) =>
+    eventsOf([...adds, ...lists.flatMap((list) => ["0 invoke read [7 nil]", `0 ok read ${list}`])])
+      .slice(2)
+      .map(({ output }) => output);
+  expect(outputs("[1 7]", "[7 1]")).toEqual([
+    [1, 7],
+    [7, 1],
+  ]);
+  expect(outputs("[7 [1 7]]", "[7 8]")).toEqual([[1, 7], 8]);
+  expect(() => outputs("[6 8]")).toThrow("completes with another key");
+});

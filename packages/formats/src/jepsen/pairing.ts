@@ -1,11 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
-import { type Event, runOf } from "#evidence";
+import { BadInput, type Event, runOf } from "#evidence";
 import { type Contents, gapAt, type ReadOptions } from "../format.js";
 import type { Source } from "../source/source.js";
 import { orderByTime } from "../timing.js";
 import { Clock } from "./clock.js";
 import { type Entry, isNemesis, UPDATES } from "./entry.js";
-import { type Operation, showsIndependentKeys, splitKey } from "./keys.js";
+import { type Operation, showsBareLists, showsIndependentKeys, splitKey } from "./keys.js";
+import { believableUnits, inMilliseconds, TIME_UNITS, type TimeUnit, UNIT_NAMES } from "./time-unit.js";
 
 const same = (a: unknown, b: unknown): boolean => a === b || (typeof a === "object" && isDeepStrictEqual(a, b));
 
@@ -68,8 +69,9 @@ export class Pairing {
     const events = this.#events;
     const notes: string[] = [];
     if (this.options.independentKeys ?? showsIndependentKeys(operations)) {
+      const areListsBare = showsBareLists(operations);
       for (const operation of operations) {
-        const wrong = splitKey(operation);
+        const wrong = splitKey(operation, areListsBare);
         if (wrong) throw source.bad(this.#lines[operation.id]!, wrong);
       }
       notes.push("Each value was read as [key value], as Jepsen writes independent keys.");
@@ -78,12 +80,36 @@ export class Pairing {
       orderByTime(events);
       notes.push("The operations are not in the order of their times, and have no index, so the times order them.");
     }
+    const units = this.#units();
+    const [unit = "ns"] = units;
+    for (const event of events) {
+      event.time = inMilliseconds(event.time, unit);
+      if ("endTime" in event && event.endTime !== undefined) event.endTime = inMilliseconds(event.endTime, unit);
+    }
+    const names = units.map((each) => UNIT_NAMES[each]).join(" or ");
+    if (units.length > 1) notes.push(`The times may be ${names}, so they give only an order. --time-unit says which.`);
+    else if (unit !== "ns" && !this.options.timeUnit) notes.push(`The times were read as ${names} since 1970.`);
     if (cutAt !== undefined) {
       const gap = gapAt(events, source, cutAt, "the file is cut short");
       // When the lines are not in the order of their times, those that are missing may be from any time.
       events.push(this.#clock.unsorted ? { ...gap, start: 0 } : gap);
     }
-    return { run: runOf(events, { clock: this.#clock.complete ? "real" : "none" }), notes };
+    return { run: runOf(events, { clock: units.length === 1 ? "real" : "none" }), notes };
+  }
+
+  /** The units that the times may be in; none if some entries have no time. */
+  #units(): TimeUnit[] {
+    const { complete, hasDates, origin } = this.#clock;
+    if (!complete) return [];
+    if (hasDates) return ["ns"];
+    const { timeUnit } = this.options;
+    if (timeUnit && !TIME_UNITS.includes(timeUnit))
+      throw new BadInput(`timeUnit must be one of ${TIME_UNITS.join(", ")}`);
+    if (timeUnit) return [timeUnit];
+    const ended = this.operations.filter(({ endTime }) => endTime !== undefined);
+    const durations = Float64Array.from(ended, ({ time, endTime }) => endTime! - time).sort();
+    const span = this.operations.reduce((most, { time, endTime = time }) => Math.max(most, Math.abs(endTime)), 0);
+    return believableUnits({ first: origin, span, usual: durations[durations.length >> 1] ?? span });
   }
 
   #impossible({ line, process }: Entry, what: string): Error {

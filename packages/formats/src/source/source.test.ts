@@ -12,7 +12,6 @@ const textOf = (source) => [...source.pieces()].join("");
 const ENCODINGS = [
   (text) => Buffer.from(text),
   (text) => Buffer.from(`\ufeff${text}`),
-  (text) => Buffer.from(text, "utf16le"),
   (text) => Buffer.from(`\ufeff${text}`, "utf16le"),
   (text) => Buffer.from(`\ufeff${text}`, "utf16le").swap16(),
 ];
@@ -59,8 +58,10 @@ test("gzip that is cut short gives its intact part and says so, and a changed by
   expect(() => open(bytes)).toThrow(/file: the gzip data is damaged/);
 });
 
-test("text that Windows saved as ANSI keeps its characters apart", () => {
-  expect(textOf(open(Buffer.from("caf\xe9 caf\xe8 \x80\n", "latin1")))).toBe("café cafè €\n");
+test("text that Windows saved as ANSI is refused, with its line and the remedy", () => {
+  expect(() => open(Buffer.from("tea\ncaf\xe9\n", "latin1"))).toThrow(
+    /file:2: these bytes are not UTF-8: save the file as UTF-8/,
+  );
 });
 
 test("a bad byte in UTF-8 is refused by line, and a character cut in two is cut short", () => {

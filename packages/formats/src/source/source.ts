@@ -1,12 +1,16 @@
 import { createHash } from "node:crypto";
 import { closeSync, openSync, readSync } from "node:fs";
 import { BadInput, onFile } from "#evidence";
-import { Decoder, NotText } from "./decoding.js";
 import { gunzip, isGzip } from "./gunzip.js";
 
 /** The most characters in one line, or in one record of a format that does not go by lines. */
 export const MAX_RECORD_LENGTH = 128 * 2 ** 20;
 
+/** By its first byte, which UTF-8 never has. */
+const BOMS = new Map([
+  [0xff, "utf-16le"],
+  [0xfe, "utf-16be"],
+]);
 const BLOCK_BYTES = 2 ** 16;
 const HEAD_LENGTH = 2 ** 18;
 
@@ -28,7 +32,7 @@ export function countLines(text: string, from = 0, to = text.length): number {
 }
 
 /**
- * A file as clean text, however it was saved: gzip, a BOM, UTF-16, CRLF or lone CR. It is read once, from start to
+ * A file as clean text, however it was saved: gzip, a BOM, UTF-16 with its BOM, CRLF or lone CR. It is read once, from start to
  * end and in constant memory, so it may be a pipe. Take either `lines` or `pieces`.
  */
 export class Source {
@@ -39,7 +43,6 @@ export class Source {
 
   readonly #label: string;
   readonly #hash = createHash("sha256");
-  readonly #decoder = new Decoder();
   readonly #rest: Generator<string, void>;
   #headTaken = false;
   #line = 1;
@@ -54,11 +57,6 @@ export class Source {
     let head = "";
     for (let piece; head.length < HEAD_LENGTH && (piece = this.#rest.next().value) !== undefined;) head += piece;
     this.head = head.replace(/^\ufeff+/, "");
-  }
-
-  /** The encoding, if the text read so far is not plain ASCII. */
-  get encoding(): string | undefined {
-    return this.#decoder.encoding;
   }
 
   /** The number of the last line that has been read from the file. */
@@ -124,16 +122,24 @@ export class Source {
       this.#line += countLines(text);
       return text;
     };
-    try {
-      for (const block of this.#inflated()) yield clean(this.#decoder.write(block));
-    } catch (error) {
-      if (!(error instanceof NotText)) throw error;
-      clean(error.before);
-      throw this.bad(this.#line, `these bytes are not ${error.encoding}, though the text before them is`);
+    // Nothing is replaced by U+FFFD: that could make two different values equal.
+    let decoder: InstanceType<typeof TextDecoder> | undefined;
+    for (const block of this.#inflated()) {
+      if (block.length === 0) continue;
+      decoder ??= new TextDecoder(BOMS.get(block[0]!) ?? "utf-8", { fatal: true });
+      try {
+        yield clean(decoder.decode(block, { stream: true }));
+      } catch {
+        // The block may start with the end of a character.
+        clean(/^\ufffd{0,3}[^\ufffd]*/.exec(new TextDecoder(decoder.encoding).decode(block))![0]);
+        throw this.bad(this.#line, `these bytes are not ${decoder.encoding.toUpperCase()}: save the file as UTF-8`);
+      }
     }
-    const [text, whole] = this.#decoder.end();
-    this.cutShort ||= !whole;
-    yield clean(text);
+    try {
+      decoder?.decode();
+    } catch {
+      this.cutShort = true;
+    }
   }
 
   *#inflated(): Generator<Uint8Array, void> {
