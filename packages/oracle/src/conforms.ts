@@ -1,11 +1,9 @@
-import { createRequire } from "node:module";
-import type { Ajv, Options, ValidateFunction } from "ajv";
+import type { ValidateFunction } from "ajv";
 import { type Action, BadInput, type Call, messageOf, type Observation } from "#evidence";
 import { type Claim, fail, idsOf, noEvidence, pass } from "./claim.js";
+import { compileSchema } from "./json-schema.js";
 import { Reading } from "./reading.js";
 import { needSelector, type Selector } from "./selectors.js";
-
-const require = createRequire(import.meta.url);
 
 /** Each observation's value, or each action's output, fits a JSON Schema, with no coercion. */
 export function conforms<E extends Observation | Action | Call>(events: Selector<E>, schema: object | boolean): Claim {
@@ -33,15 +31,8 @@ const mayHaveValue = (event: Observation | Action | Call): boolean =>
   event.kind === "observation" || event.outcome === "ok" || event.outcome === "unknown";
 
 function compile(schema: object | boolean): ValidateFunction {
-  const { $schema = "", $async } = Object(schema) as { $schema?: string; $async?: boolean };
-  const dialect = /draft-07/.test($schema) ? "ajv" : /2019-09/.test($schema) ? "2019" : "2020";
   try {
-    if ($async) throw new Error("an $async schema gives no answer at once");
-    const { default: Validator } = require(`ajv/dist/${dialect}.js`) as { default: new (options: Options) => Ajv };
-    // `strictSchema` stays on: a misspelt keyword would otherwise accept everything.
-    const ajv = new Validator({ strictTypes: false, strictTuples: false, ownProperties: true });
-    (require("ajv-formats") as (ajv: Ajv) => void)(ajv);
-    return ajv.compile(schema);
+    return compileSchema(schema);
   } catch (error) {
     throw new BadInput(`conforms(): the schema is not valid: ${messageOf(error)}`);
   }
