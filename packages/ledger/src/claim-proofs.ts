@@ -1,11 +1,11 @@
 /** Proofs that are a scenario's claims, and the mutants that each kills. */
-import { readFileSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { isBadInput, type Result } from "#evidence";
 import { type MutationResults, runCatalogue } from "#mutate";
 import { COMPLETES } from "#oracle";
 import { type Described, describeFile, findFiles, type Project, projectPath, runScenario } from "#project";
-import { among, KNOWN_BUG, type Located, type Standing } from "./proof.js";
+import { realFile, textIfThere } from "./files.js";
+import { among, KNOWN_BUG, type Located, type ProofResult } from "./proof.js";
 
 export interface ClaimOptions {
   out: string;
@@ -29,7 +29,7 @@ const CATALOGUE = /\.catalog(?:ue)?\.m?[jt]s$/i;
 /** Claims that show coverage or health, and guard no behaviour that a mutant could break. */
 const EXEMPT = new Set(["sometimes", COMPLETES]);
 
-async function targetsOf(project: Project, { file, name }: Located): Promise<Target[] | Standing> {
+async function targetsOf(project: Project, { file, name }: Located): Promise<Target[] | ProofResult> {
   let scenarios: Described[];
   try {
     scenarios = await describeFile(project, projectPath(project.root, file));
@@ -54,7 +54,8 @@ async function cataloguesFor(project: Project, cited: readonly Located[]): Promi
   const { root } = project;
   const files = new Set(cited.map(({ file }) => projectPath(root, file)));
   const isNear = (path: string): boolean => {
-    const text = readFileSync(path, "utf8");
+    const text = textIfThere(path);
+    if (text === undefined) return false;
     return cited.some(
       ({ file }) => dirname(file).startsWith(dirname(path)) || text.includes(basename(file).replace(/\.\w+$/, "")),
     );
@@ -62,35 +63,39 @@ async function cataloguesFor(project: Project, cited: readonly Located[]): Promi
   const chosen: string[] = [];
   const all = findFiles([root], { what: "file", matches: () => true }).filter((path) => CATALOGUE.test(path));
   for (const path of all.filter(isNear)) {
-    const [first] = await describeFile(project, projectPath(root, path));
-    if (first!.modules.some((module) => files.has(module))) chosen.push(path);
+    try {
+      const [first] = await describeFile(project, projectPath(root, path));
+      if (first!.modules.some((module) => files.has(module))) chosen.push(path);
+    } catch (error) {
+      if (realFile(path)) throw error;
+    }
   }
   return chosen;
 }
 
 /** A claim's PASS means little if the search ended early at another's failure, or if the run itself is in doubt. */
-function standingIn({ receipt, path }: Result, name: string): Standing {
+function resultIn({ receipt, path }: Result, name: string): ProofResult {
   const { claims } = receipt;
   const own = claims.find((claim) => claim.name === name)!;
-  const spoiler =
+  const unmet =
     [own, ...claims].find(({ verdict }) => verdict === "FAIL") ??
     [own, claims.find((claim) => claim.name === COMPLETES)!].find(({ verdict }) => verdict !== "PASS");
-  if (!spoiler) return { status: "green", receipt: path };
-  const message = `in "${receipt.name}", "${spoiler.name}" is ${spoiler.verdict}: ${spoiler.message}`;
-  return { status: spoiler.verdict === "FAIL" ? "red" : "inconclusive", message, receipt: path };
+  if (!unmet) return { status: "green", receipt: path };
+  const message = `in "${receipt.name}", "${unmet.name}" is ${unmet.verdict}: ${unmet.message}`;
+  return { status: unmet.verdict === "FAIL" ? "red" : "inconclusive", message, receipt: path };
 }
 
 const keyOf = ({ file, name }: { file?: string; name: string }): string => JSON.stringify([file, name]);
 const areExempt = (targets: Target[]): boolean => targets.every(({ predicate }) => EXEMPT.has(predicate));
 
 /** The names of the mutants that were seen to fail one of these claims. */
-function killsOf(targets: Target[], hearings: MutationResults[]): string[] {
+function killsOf(targets: Target[], catalogueResults: MutationResults[]): string[] {
   const isCited = (failure: { file: string; scenario: string; claim: string }): boolean =>
     targets.some(
       ({ scenario, claim }) =>
         failure.claim === claim && keyOf(scenario) === keyOf({ file: failure.file, name: failure.scenario }),
     );
-  const mutants = hearings.flatMap((hearing) => hearing.mutants);
+  const mutants = catalogueResults.flatMap((each) => each.mutants);
   return mutants.filter(({ failures }) => failures.some(isCited)).map(({ name }) => name);
 }
 
@@ -98,25 +103,25 @@ export async function proveByClaims(
   project: Project,
   cited: readonly Located[],
   options: ClaimOptions,
-): Promise<Standing[]> {
-  const found: (Target[] | Standing)[] = [];
+): Promise<ProofResult[]> {
+  const found: (Target[] | ProofResult)[] = [];
   for (const each of cited) found.push(await targetsOf(project, each));
   const loaded = cited.filter((_, at) => Array.isArray(found[at]));
   const catalogues = loaded.length === 0 ? [] : (options.catalogue ?? (await cataloguesFor(project, loaded)));
-  const hear = async (everyClaim: true | "unless-named"): Promise<MutationResults[]> => {
-    const heard = [];
-    for (const path of catalogues) heard.push(await runCatalogue(project, path, { ...options, everyClaim }));
-    return heard;
+  const runCatalogues = async (everyClaim: true | "unless-named"): Promise<MutationResults[]> => {
+    const all = [];
+    for (const path of catalogues) all.push(await runCatalogue(project, path, { ...options, everyClaim }));
+    return all;
   };
-  let hearings = await hear("unless-named");
+  let catalogueResults = await runCatalogues("unless-named");
   // No claim is said to kill nothing until every mutant has been searched for it.
-  const lacksKill = (each: Target[] | Standing): boolean =>
-    Array.isArray(each) && !areExempt(each) && killsOf(each, hearings).length === 0;
-  const hasKills = hearings.some(({ mutants }) => mutants.some(({ status }) => status === "killed"));
-  if (hasKills && found.some(lacksKill)) hearings = await hear(true);
+  const lacksKill = (each: Target[] | ProofResult): boolean =>
+    Array.isArray(each) && !areExempt(each) && killsOf(each, catalogueResults).length === 0;
+  const hasKills = catalogueResults.some(({ mutants }) => mutants.some(({ status }) => status === "killed"));
+  if (hasKills && found.some(lacksKill)) catalogueResults = await runCatalogues(true);
 
   const results = new Map(
-    hearings.flatMap(({ baselines }) => baselines).map((result) => [keyOf(result.receipt), result]),
+    catalogueResults.flatMap(({ baselines }) => baselines).map((result) => [keyOf(result.receipt), result]),
   );
   for (const { scenario } of found.filter((each) => Array.isArray(each)).flat()) {
     if (!results.has(keyOf(scenario))) results.set(keyOf(scenario), await runScenario(project, scenario, options));
@@ -124,14 +129,14 @@ export async function proveByClaims(
 
   return found.map((targets) => {
     if (!Array.isArray(targets)) return targets;
-    const standings = targets.map(({ scenario, claim }) => standingIn(results.get(keyOf(scenario))!, claim));
+    const proofResults = targets.map(({ scenario, claim }) => resultIn(results.get(keyOf(scenario))!, claim));
     const trouble =
-      standings.find(({ status }) => status === "red") ?? standings.find(({ status }) => status !== "green");
+      proofResults.find(({ status }) => status === "red") ?? proofResults.find(({ status }) => status !== "green");
     if (trouble) return trouble;
-    const kills = killsOf(targets, hearings);
-    const isToothless = options.strict && kills.length === 0 && !areExempt(targets);
+    const kills = killsOf(targets, catalogueResults);
+    const killsNothing = options.strict && kills.length === 0 && !areExempt(targets);
     const message =
-      hearings.length === 0 ? "no catalogue loads its scenario, so it kills no mutant" : "it kills no mutant";
-    return { ...standings[0]!, kills, ...(isToothless && { status: "toothless" as const, message }) };
+      catalogueResults.length === 0 ? "no catalogue loads its scenario, so it kills no mutant" : "it kills no mutant";
+    return { ...proofResults[0]!, kills, ...(killsNothing && { status: "kills-nothing" as const, message }) };
   });
 }

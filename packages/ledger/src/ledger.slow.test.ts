@@ -85,7 +85,7 @@ test("--strict fails a claim that kills no mutant, but not sometimes or complete
   expect((await check(cwd, proofs)).code).toBe(0);
   expect(await check(cwd, proofs, "--strict")).toMatchObject({
     code: 1,
-    statuses: ["green", "green", "green", "toothless"],
+    statuses: ["green", "green", "green", "kills-nothing"],
   });
 });
 

@@ -1,8 +1,9 @@
 /** The paths that a ledger and the docs that it links speak of, and that are not there. */
 import { spawnSync } from "node:child_process";
-import { existsSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename, dirname, relative, resolve } from "node:path";
 import { findFiles } from "#project";
+import { realFile } from "./files.js";
 import { type Line, piecesOf, proseOf } from "./markdown.js";
 
 export interface MissingPath {
@@ -63,9 +64,14 @@ export function missingPaths(root: string, ledger: string, lines: readonly Line[
         } else if (!/^(?:[a-z][\w+.-]*:|\/\/|#|$)/i.test(text)) {
           const path = decoded(text.replace(/[#?].*/, ""));
           const target = path.startsWith("/") ? resolve(root, `.${path}`) : resolve(dirname(doc), path);
+          if (prose === lines && /\.md$/i.test(target) && !docs.has(target)) {
+            try {
+              docs.set(target, proseOf(target));
+            } catch (error) {
+              if (realFile(target)) throw error;
+            }
+          }
           if (!existsSync(target)) miss(path);
-          else if (prose === lines && /\.md$/i.test(target) && !docs.has(target) && statSync(target).isFile())
-            docs.set(target, proseOf(target));
         }
       }
     }

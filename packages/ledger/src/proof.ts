@@ -1,11 +1,11 @@
 import type { Citation } from "./rows.js";
 
-/** Only `green` proves anything. `toothless` is a green claim that kills no mutant, under `--strict`. */
-export type ProofStatus = "green" | "red" | "skipped" | "missing" | "inconclusive" | "toothless";
+/** Only `green` proves anything. `kills-nothing` is a green claim that kills no mutant, under `--strict`. */
+export type ProofStatus = "green" | "red" | "skipped" | "missing" | "inconclusive" | "kills-nothing";
 
 export const KNOWN_BUG = "its scenario is marked expectFail: a known bug proves no guarantee";
 
-export interface Standing {
+export interface ProofResult {
   status: ProofStatus;
   message?: string | undefined;
   /** For a claim: the mutants that it kills. */
@@ -13,7 +13,7 @@ export interface Standing {
   receipt?: string | undefined;
 }
 
-export type Proof = Citation & Standing;
+export type Proof = Citation & ProofResult;
 
 /** A citation whose file is there. */
 export interface Located extends Citation {

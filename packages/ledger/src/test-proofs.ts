@@ -1,12 +1,11 @@
 /** Proofs that are vitest tests. */
-import { readFileSync } from "node:fs";
-import { onFile } from "#evidence";
 import { type FileOutcome, runVitest, type TestOutcome } from "#project";
-import { among, KNOWN_BUG, type Located, type Standing } from "./proof.js";
+import { textIfThere } from "./files.js";
+import { among, KNOWN_BUG, type Located, type ProofResult } from "./proof.js";
 
 export const isTestFile = (file: string): boolean =>
   /\.(?:test|spec)\.\w+$/.test(file) ||
-  (!file.includes(".scenario.") && /["']vitest["']/.test(onFile(file, () => readFileSync(file, "utf8"))));
+  (!file.includes(".scenario.") && /["']vitest["']/.test(textIfThere(file) ?? ""));
 
 /** A test's title, alone or after any number of the `describe` titles around it. */
 function answersTo({ ancestorTitles, title }: TestOutcome, name: string): boolean {
@@ -14,7 +13,7 @@ function answersTo({ ancestorTitles, title }: TestOutcome, name: string): boolea
   return parts.some((_, from) => [" > ", " ", "::"].some((mark) => parts.slice(from).join(mark) === name));
 }
 
-function standingOf({ tests, trouble }: FileOutcome, name: string): Standing {
+function resultOf({ tests, trouble }: FileOutcome, name: string): ProofResult {
   const cited = tests.filter((test) => answersTo(test, name));
   const failed = cited.find(({ status }) => status === "failed");
   if (failed) {
@@ -38,8 +37,8 @@ function standingOf({ tests, trouble }: FileOutcome, name: string): Standing {
 }
 
 /** Runs the cited files whole, since a test may rely on those before it. */
-export async function proveByTests(root: string, cited: readonly Located[]): Promise<Standing[]> {
+export async function proveByTests(root: string, cited: readonly Located[]): Promise<ProofResult[]> {
   if (cited.length === 0) return [];
   const outcomes = await runVitest(root, [...new Set(cited.map(({ file }) => file))]);
-  return cited.map(({ file, name }) => standingOf(outcomes.get(file)!, name));
+  return cited.map(({ file, name }) => resultOf(outcomes.get(file)!, name));
 }

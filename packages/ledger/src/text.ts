@@ -7,7 +7,7 @@ const MARKS = { PASS: "✓ proven", FAIL: "✗ NOT PROVEN", INCONCLUSIVE: "? INC
 function proofLines({ path, name, status, message, kills, receipt }: Proof, paint: Paint): string[] {
   const title = oneLine(`${path}::${name}`);
   if (status !== "green") {
-    const where = receipt && status !== "toothless" ? ` (${receipt})` : "";
+    const where = receipt && status !== "kills-nothing" ? ` (${receipt})` : "";
     return [
       `    ${paint(status === "inconclusive" ? "INCONCLUSIVE" : "FAIL", status)} ${title}`,
       `      ${oneLine(`${message}${where}`)}`,

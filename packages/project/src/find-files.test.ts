@@ -1,4 +1,4 @@
-import { symlinkSync } from "node:fs";
+import { rmSync, symlinkSync } from "node:fs";
 import { join, relative } from "node:path";
 import { expect, test } from "vitest";
 import { scratch } from "../../../testing/project.js";
@@ -37,4 +37,10 @@ test("a missing path and a folder with nothing wanted are bad input", () => {
   const bad = (words) => expect.objectContaining({ name: "BadInput", message: expect.stringContaining(words) });
   expect(() => find("gone")).toThrow(bad("gone: no such file or folder"));
   expect(() => find("1.receipt", "a")).toThrow(bad("a: this folder holds no *.receipt file"));
+});
+
+test("a file or a folder that goes during the search is passed over", () => {
+  const folder = scratch({ "a.txt": "", "b/c.txt": "", "d.txt": "", "e.txt": "" });
+  const matches = () => ["b", "d.txt"].every((name) => !rmSync(join(folder, name), { recursive: true, force: true }));
+  expect(findFiles([folder], { what: "file", matches })).toEqual([join(folder, "a.txt"), join(folder, "e.txt")]);
 });

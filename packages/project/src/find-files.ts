@@ -22,8 +22,11 @@ export function findFiles(paths: readonly string[], wanted: Wanted): string[] {
     if (found.length === 0) throw new BadInput(`${path}: this folder holds no ${wanted.what}`);
     for (const file of found) {
       // A pipe has no real path.
-      const identity = stats.isFIFO() || stats.isSocket() ? file : onFile(file, () => realpathSync(file));
-      if (!files.has(identity)) files.set(identity, file);
+      const identify = (): string[] => [
+        stats.isFIFO() || stats.isSocket() ? file : onFile(file, () => realpathSync(file)),
+      ];
+      const [identity] = file === path ? identify() : unlessGone(identify);
+      if (identity !== undefined && !files.has(identity)) files.set(identity, file);
     }
   }
   return [...files.values()];
@@ -43,8 +46,18 @@ function filesBelow(folder: string, wanted: Wanted, visited: Set<string>): strin
       if (!target?.isDirectory()) return target?.isFile() && wanted.matches(name, path) ? path : [];
       return name === "node_modules" || name === "dist" || name.startsWith(".")
         ? []
-        : filesBelow(path, wanted, visited);
+        : unlessGone(() => filesBelow(path, wanted, visited));
     });
+}
+
+/** A build or a test may remove its files while we look. Nobody named those, so they are passed over. */
+function unlessGone(look: () => string[]): string[] {
+  try {
+    return look();
+  } catch (error) {
+    if (["ENOENT", "ENOTDIR"].includes(((error as Error).cause as NodeJS.ErrnoException)?.code ?? "")) return [];
+    throw error;
+  }
 }
 
 /** A link that leads nowhere, such as an editor's lock, is not a file. */

@@ -10,7 +10,7 @@ export type Hook<Context, Output> = (
 ) => Eventual<Output>;
 
 /** Uses a value at once, or once it has come. */
-export const then = <A, B>(value: Eventual<A>, use: (value: A) => B): Eventual<B> =>
+export const andThen = <A, B>(value: Eventual<A>, use: (value: A) => B): Eventual<B> =>
   value instanceof Promise ? value.then(use) : use(value);
 
 const [major = 0, minor = 0, patch = 0] = process.versions.node.split(".").map(Number);

@@ -2,7 +2,7 @@
 import type { LoadFnOutput, LoadHookContext, ResolveFnOutput, ResolveHookContext } from "node:module";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { isModuleJavaScript, needsCompiling } from "./format.js";
-import { type Eventual, type Hook, then } from "./hook-kinds.js";
+import { type Eventual, type Hook, andThen } from "./hook-kinds.js";
 import { moduleForJson, moduleForTypeScript } from "./module-source.js";
 import { COPY_PARAMETER, IMPORTER, isCopied, isProjectUrl, resolvesOurWay, withoutQuery } from "./project-files.js";
 import { findModule, PROVIDED } from "./resolve.js";
@@ -38,7 +38,7 @@ export function resolveHook(listener: HookListener): Resolve {
     };
     const key = `${parent} ${specifier}`;
     if (known.has(key)) return inCopy(known.get(key)!);
-    return then(locate(specifier, { ...context, parentURL: parent }, next), (resolved) => {
+    return andThen(locate(specifier, { ...context, parentURL: parent }, next), (resolved) => {
       if (isProjectUrl(resolved.url)) {
         listener.onEdge([parent, withoutQuery(resolved.url)]);
         if (resolved.format !== "module" && isModuleJavaScript(fileURLToPath(resolved.url)))

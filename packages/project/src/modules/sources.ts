@@ -3,7 +3,7 @@ import fs from "node:fs";
 import Module, { type LoadFnOutput, type LoadHookContext, syncBuiltinESMExports } from "node:module";
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { type Hook, then } from "./hook-kinds.js";
+import { type Hook, andThen } from "./hook-kinds.js";
 
 /** Texts, by the absolute paths of the files that they stand in for. */
 export type Sources = Record<string, string>;
@@ -58,7 +58,7 @@ function standIn(path: unknown, options?: BufferEncoding | { encoding?: BufferEn
 
 /** The same for the loader of ES modules, which in some versions of Node reads files by a way of its own. */
 export const load: Hook<LoadHookContext, LoadFnOutput> = (url, context, next) =>
-  then(next(url, context), (loaded) => {
+  andThen(next(url, context), (loaded) => {
     const file = url.startsWith("file:") ? fileURLToPath(url) : "";
     if (!loaded.source || !sources?.has(file)) return loaded;
     return { ...loaded, source: sourceFor(file, Buffer.from(loaded.source as string).toString()) ?? loaded.source };
