@@ -1,21 +1,13 @@
-// `npm run demo`: finds the race in bank.ts, then prints its receipt. Finding it is this script's success.
+// `npm run demo`: probes the shop in shop/, which has a race. Finding it is this script's success.
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 
-const root = join(import.meta.dirname, "..");
-const inquest = (args, stdout) =>
-  spawnSync(process.execPath, ["dist/packages/cli/src/main.js", ...args], {
-    cwd: root,
-    stdio: ["ignore", stdout, "inherit"],
-  });
-
-const search = ["run", "examples/overdraft.scenario.ts", "--name", "bank"];
-console.log(`$ inquest ${search.join(" ")}`);
-const found = inquest([...search, "--json"], "pipe");
-if (found.status !== 1) {
-  console.error("The race was not found.");
-  process.exit(1);
-}
-const [{ receipt, runs }] = JSON.parse(found.stdout).results;
-console.log(`The race showed in run ${runs}.\n\n$ inquest show ${receipt}`);
-process.exitCode = inquest(["show", receipt], "inherit").status === 2 ? 1 : 0;
+const cli = join(import.meta.dirname, "../dist/packages/cli/src/main.js");
+const args = ["probe", "requests.http", "--store", "DATA_DIR=files", "--", "node", "server.js"];
+console.log(`$ cd examples/shop\n$ inquest ${args.join(" ")}`);
+const { status } = spawnSync(process.execPath, [cli, ...args], {
+  cwd: join(import.meta.dirname, "shop"),
+  stdio: "inherit",
+});
+if (status !== 1) console.error("The race was not found.");
+process.exitCode = status === 1 ? 0 : 1;

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { exitCodeOf, EXIT, type Result } from "#evidence";
 import type { FailureListener } from "#project";
-import { oneLine, type Presentation, present, progress } from "#report";
+import { type Addendum, oneLine, type Presentation, present, progress } from "#report";
 
 export { present } from "#report";
 
@@ -29,6 +29,7 @@ export const withOutputOptions = (command: Command): Command =>
 export async function presentWork(
   options: OutputOptions,
   work: (listener: FailureListener, line: ReturnType<typeof progress>) => Promise<Result[]>,
+  addendum?: () => Addendum,
 ): Promise<void> {
   const line = progress();
   const failures = new Set<Result>();
@@ -48,5 +49,5 @@ export async function presentWork(
     if (failures.size > 0) present([...failures], options);
     throw error;
   }
-  present(results, options);
+  present(results, options, addendum?.());
 }

@@ -3,7 +3,7 @@ export { inert } from "./github.js";
 export { renderHtml } from "./html/document.js";
 export { renderJson } from "./json.js";
 export { renderJunit } from "./junit.js";
-export { present, type Presentation, type ReportFiles, writeReport, writeReports } from "./present.js";
+export { type Addendum, present, type Presentation, type ReportFiles, writeReport, writeReports } from "./present.js";
 export { oneLine, printable, shellWord } from "./printable.js";
 export { withoutRepeats } from "./repeats.js";
 export { explainClaim } from "./terminal/claim.js";

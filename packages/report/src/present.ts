@@ -30,8 +30,8 @@ export interface Addendum {
   lines?: string[];
   /** More fields for the JSON. */
   json?: object;
-  /** The text only counts the results that passed. */
-  hidesPasses?: boolean;
+  /** The results that the text only counts. */
+  hides?: (result: Reported) => boolean;
 }
 
 /** Gives results as `inquest run` does: prints them, writes the files asked for, and sets `process.exitCode`. */
@@ -40,7 +40,7 @@ export function present(results: readonly Result[], options: Presentation = {}, 
   const onGitHub = GITHUB_ACTIONS === "true";
   const text = options.json
     ? renderJson(results, more.json)
-    : renderText(results, paintFor(process.stdout), more.hidesPasses) +
+    : renderText(results, paintFor(process.stdout), more.hides) +
       (more.lines ?? []).map((line) => `${line}\n`).join("");
   process.stdout.write(onGitHub && !options.json ? inert(text) : text);
   process.exitCode = exitCodeOf(results);

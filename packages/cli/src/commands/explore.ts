@@ -34,7 +34,7 @@ async function exploreOnce(args: string[], options: Options): Promise<"interrupt
       ...(leftOut.length > 0 ? [`Left out: ${leftOut.length}`, ...leftOutLines(leftOut)] : []),
       ...(results.length === 0 ? ["INCONCLUSIVE: no test was searched."] : []),
     ];
-    present(results, options, { lines, json: { leftOut }, hidesPasses: true });
+    present(results, options, { lines, json: { leftOut }, hides: ({ receipt }) => receipt.verdict === "PASS" });
     if (project.interrupted) process.exitCode ||= EXIT.INCONCLUSIVE;
     return project.interrupted ? "interrupted" : "done";
   });

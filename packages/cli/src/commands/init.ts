@@ -1,6 +1,7 @@
 import { relative } from "node:path";
-import { initProject } from "#project";
-import { oneLine } from "#report";
+import { offerFor } from "#probe";
+import { findRoot, initProject } from "#project";
+import { oneLine, shellWord } from "#report";
 import type { DefineCommand } from "../program.js";
 
 const define: DefineCommand = (command) =>
@@ -9,6 +10,11 @@ const define: DefineCommand = (command) =>
       console.log(`${oneLine(relative(".", file))}: ${added ? "added" : "already has"} ${what}`);
     }
     console.log("\nNext: npx inquest run");
+    const offer = offerFor(findRoot("."));
+    if (!offer) return;
+    const first = offer.hasRequests ? "" : " list one user's ordinary requests in requests.http, and";
+    console.log(`\nThis looks like a service. To find its races with no scenario,${first} run:`);
+    console.log(`  ${oneLine(offer.command.map(shellWord).join(" "))}`);
   });
 
 export default define;

@@ -1,4 +1,4 @@
-import { Finder } from "./finder.js";
+import { credentialsIn } from "./finder.js";
 import { formsOf } from "./forms.js";
 import { saysCredential } from "./names.js";
 
@@ -18,10 +18,9 @@ export class Environment {
   private constructor(variables: Record<string, string | undefined>) {
     for (const [name, value] of Object.entries(variables)) {
       if (!saysCredential(name) && !value?.includes("@")) continue;
-      const secret = (found: string | Uint8Array): void => {
-        for (const form of [found as string, ...formsOf(found)]) this.#forms.set(form, [name, found as string]);
-      };
-      new Finder({ secret, isRevealed: () => false, urlPassword() {}, text() {} }).search({ [name]: value });
+      for (const secret of credentialsIn({ [name]: value })) {
+        for (const form of [secret, ...formsOf(secret)]) this.#forms.set(form, [name, secret]);
+      }
     }
     const forms = [...this.#forms.keys()].sort((a, b) => b.length - a.length);
     const literals = forms.map((form) => form.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));

@@ -195,6 +195,14 @@ export class Finder {
   }
 }
 
+/** The credentials in a snapshot that are texts, and may be replaced wherever they occur. */
+export function credentialsIn(value: unknown): string[] {
+  const found = new Set<string>();
+  const secret = (each: string | Uint8Array): void => void (typeof each === "string" && found.add(each));
+  new Finder({ secret, isRevealed: () => false, urlPassword() {}, text() {} }).search(value);
+  return [...found];
+}
+
 const fromBase64 = (text: string): string => Buffer.from(text, "base64").toString();
 
 function percentDecoded(text: string): string {

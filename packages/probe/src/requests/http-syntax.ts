@@ -41,10 +41,14 @@ const isBlank = ({ text }: Text): boolean => text.trim() === "";
 
 export function parse(source: Source): Syntax {
   const sections: Text[][] = [[]];
-  for (const { text, number } of source.lines()) {
+  // Not `source.lines()`, which leaves out the empty line before a body.
+  for (const [at, text] of [...source.pieces()]
+    .join("")
+    .split(/\n\ufeff?/)
+    .entries()) {
     if (SEPARATOR.test(text)) sections.push([]);
     // `### @name login` both separates and names.
-    if (!SEPARATOR.test(text) || NAME.test(text)) sections.at(-1)!.push({ text, line: number });
+    if (!SEPARATOR.test(text) || NAME.test(text)) sections.at(-1)!.push({ text, line: at + 1 });
   }
   const variables: Syntax["variables"] = [];
   return { blocks: sections.flatMap((lines) => new Section(source, lines, variables).block() ?? []), variables };

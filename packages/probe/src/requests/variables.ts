@@ -36,6 +36,8 @@ export class Variables {
   }
 
   fill({ text, line }: Text): Template {
+    if (/\{\{\s*[\w$]/.test(text.split(PLACEHOLDER).join(" ")))
+      throw this.source.bad(line, "this {{ has no }} after it");
     return text.split(PLACEHOLDER).flatMap((part, at) => (at % 2 === 0 ? [part] : this.#valueOf(part.trim(), line)));
   }
 

@@ -21,8 +21,12 @@ const MARKS: Record<Verdict, string> = { PASS: "✓", FAIL: "✗", INCONCLUSIVE:
 const LATER_STORY_EVENTS = 6;
 
 /** Results as a person reads them: each failure as a bug report, then the totals. */
-export function renderText(results: readonly Reported[], paint: Paint = plain, hidesPasses = false): string {
-  const shown = hidesPasses ? results.filter(({ receipt }) => receipt.verdict !== "PASS") : results;
+export function renderText(
+  results: readonly Reported[],
+  paint: Paint = plain,
+  hides?: (result: Reported) => boolean,
+): string {
+  const shown = results.filter((result) => !hides?.(result));
   const blocks = shown.map((result) => {
     const { receipt, path } = result;
     const again = receipt.kind === "history" ? "Judge:  " : "Replay: ";

@@ -1,0 +1,111 @@
+/** Plays requests one after the other, and keeps each state, since a log-in may be slow or allowed only so often. */
+import type { HttpResponse } from "#evidence";
+import type { Checkpoint, PlainService, StoreAccess } from "#service";
+import { changesBetween } from "../compare/changes.js";
+import { type Contents, contentsOf } from "../compare/contents.js";
+import type { Sample } from "../compare/masks.js";
+import type { Reference, RequestFile } from "../requests/request.js";
+import { type Message, messageFor, send, type Sent } from "./message.js";
+
+/** The service after some of the file's requests. */
+export interface State {
+  checkpoint: Checkpoint;
+  contents: Contents;
+  sent: Sent[];
+  /** What the last request touched. */
+  access: StoreAccess[];
+  /** Why the last request was not sent, if it was not. */
+  missing?: Reference;
+  /** The states that follow, by the position of the next request. */
+  next: Map<number, State>;
+}
+
+/** What outlasts one preparation. It is void once the service has restarted. */
+export interface Memory {
+  starts?: number;
+  startedAt?: number;
+  root?: State;
+}
+
+const RESPONSE_MS = 30_000;
+
+export class Player {
+  /** The state that the stores are known to be in. */
+  #current: State | undefined;
+
+  constructor(
+    readonly file: RequestFile,
+    readonly service: PlainService,
+    private readonly memory: Memory,
+  ) {}
+
+  get startedAt(): number {
+    return this.memory.startedAt!;
+  }
+
+  /** The state that these requests leave, in this order. */
+  async after(positions: readonly number[]): Promise<State> {
+    const { service, memory } = this;
+    if (memory.starts !== service.starts) {
+      const root = {
+        checkpoint: await service.checkpoint(),
+        contents: contentsOf(await service.contents()),
+        sent: [],
+        access: [],
+        next: new Map(),
+      };
+      Object.assign(memory, { starts: service.starts, startedAt: Date.now(), root });
+    }
+    let state = memory.root!;
+    for (const position of positions) {
+      if (!state.next.has(position)) state.next.set(position, await this.#step(state, position));
+      state = state.next.get(position)!;
+    }
+    return state;
+  }
+
+  async enter(state: State): Promise<void> {
+    if (this.#current !== state) await this.service.restore(state.checkpoint);
+    this.#current = state;
+  }
+
+  /** Sends a message to a replica; they are counted round. */
+  async send(message: Message, replica = 0): Promise<{ value: HttpResponse; access: StoreAccess[] }> {
+    const { service, file } = this;
+    this.#current = undefined;
+    const to = service.replicas[replica % service.replicas.length]!;
+    return service.touched(() => send(to, message, file.origins, AbortSignal.timeout(RESPONSE_MS)));
+  }
+
+  /** What has changed since a state. */
+  async changesSince(state: State): Promise<Sample> {
+    this.#current = undefined;
+    return this.sampleOf(state.contents, await this.#contents(state));
+  }
+
+  sampleOf(before: Contents, after: Contents): Sample {
+    return { changes: changesBetween(before, after), period: { from: this.startedAt, to: Date.now() } };
+  }
+
+  async #contents(since: State): Promise<Contents> {
+    return contentsOf(await this.service.contents({ written: true }), since.contents);
+  }
+
+  async #step(state: State, position: number): Promise<State> {
+    const message = messageFor(this.file.requests[position]!, state.sent);
+    if ("missing" in message) return { ...state, access: [], missing: message.missing, next: new Map() };
+    await this.enter(state);
+    const { value: response, access } = await this.send(message);
+    const [checkpoint, contents] = [await this.service.checkpoint(), await this.#contents(state)];
+    return (this.#current = {
+      checkpoint,
+      contents,
+      sent: [...state.sent, { position, message, response }],
+      access,
+      next: new Map(),
+    });
+  }
+}
+
+/** The positions before this one. */
+export const upTo = (end: number): number[] => Array.from({ length: end }, (_, position) => position);

@@ -1,0 +1,182 @@
+/** Brings the service to the state before a pair, and learns how the pair ends when its requests take turns. */
+import { setTimeout as sleep } from "node:timers/promises";
+import type { StoreAccess } from "#service";
+import { changesBetween } from "../compare/changes.js";
+import type { Contents } from "../compare/contents.js";
+import { Masks, type Sample } from "../compare/masks.js";
+import type { Comparison, Outcome, SerialOutcome } from "../compare/outcome.js";
+import { cookiesSetBy } from "../requests/responses.js";
+import { credentialsOfChanges, credentialsOfExchanges } from "./credentials.js";
+import { readsIn } from "./first-pass.js";
+import { type Message, messageFor } from "./message.js";
+import type { Pair } from "./pairs.js";
+import { type Player, type State, upTo } from "./player.js";
+
+/** What a pair's runs are compared with. */
+interface Measure {
+  masks: Masks;
+  masked: string[];
+  serials: SerialOutcome[];
+  doubt?: Comparison["doubt"];
+}
+
+/** What each run of a pair starts from. */
+export type Prepared =
+  | { leftOut: string }
+  | (Measure & { messages: Message[]; before: Contents; startedAt: number; credentials: string[] });
+
+/** Which of the two are sent, and in which order. */
+type Order = (0 | 1)[];
+type Played = Sample & Pick<Outcome, "statuses">;
+
+const ORDERS: Order[] = [[0, 1], [1, 0], [0], [1]];
+/** The pause between two repetitions. In it a time in whole seconds moves on, and a job that runs each second shows. */
+const REPETITION_MS = 1000;
+
+export class PairPreparer {
+  /** Set once the service has been seen to keep this pair's doings in memory. A measure then outlasts its restarts. */
+  #afterRestarts: Measure | undefined;
+  readonly #statePositions: number[];
+
+  constructor(
+    private readonly pair: Pair,
+    private readonly ignore: readonly string[],
+  ) {
+    const [first, second] = pair;
+    this.#statePositions = upTo(second).filter((position) => position !== first);
+  }
+
+  async prepare(player: Player): Promise<Prepared> {
+    const leftOut = this.#afterRestarts ? undefined : await this.#dependence(player);
+    if (leftOut) return { leftOut };
+    const measure = this.#afterRestarts ?? (await this.#measure(player, false)) ?? (await this.#measure(player, true))!;
+    if (measure !== this.#afterRestarts && measure.masks.isAcrossRestarts) {
+      this.#afterRestarts = measure;
+      await player.service.restart();
+    }
+    if (this.#afterRestarts) player.service.restartEachRun();
+
+    const { state, messages } = await this.#start(player);
+    const made = changesBetween((await player.after([])).contents, state.contents);
+    const credentials = [...credentialsOfExchanges(player.file, state.sent), ...credentialsOfChanges(made)];
+    return {
+      ...measure,
+      messages,
+      before: state.contents,
+      startedAt: player.startedAt,
+      credentials: [...new Set(credentials)],
+    };
+  }
+
+  async #start(player: Player): Promise<{ state: State; messages: Message[] }> {
+    const state = await player.after(this.#statePositions);
+    const messages = this.pair.map((position) => {
+      const request = player.file.requests[position]!;
+      const message = messageFor(request, state.sent);
+      if ("missing" in message)
+        throw new Error(`${request.name} cannot be sent: no response has ${message.missing.label}`);
+      return message;
+    });
+    await player.enter(state);
+    return { state, messages };
+  }
+
+  /** Says so if a request up to the second cannot do without the first's response: its cookies, or what follows from it. */
+  async #dependence(player: Player): Promise<string | undefined> {
+    const [first, second] = this.pair;
+    const { requests } = player.file;
+    const { sent } = await player.after(upTo(second + 1));
+    const usual = (position: number) => sent.find((each) => each.position === position);
+    const unsent = this.pair.find((position) => !usual(position));
+    if (unsent !== undefined) return `${requests[unsent]!.name} cannot be sent`;
+    const cookies = cookiesSetBy(usual(first)!.response).map((cookie) => cookie.cookieString());
+
+    for (let position = first + 1; position <= second; position++) {
+      const before = usual(position);
+      if (!before) continue;
+      const state = await player.after(upTo(position + 1).filter((each) => each !== first));
+      const status = state.missing ? undefined : state.sent.at(-1)!.response.status;
+      const hadCookie = before.message.headers.some(([, value]) => cookies.some((cookie) => value.includes(cookie)));
+      if (status === undefined || (hadCookie && status >= 300 && status !== before.response.status)) {
+        return `${requests[position]!.name} needs the response to ${requests[first]!.name}`;
+      }
+    }
+    return undefined;
+  }
+
+  /** `undefined` if, without restarts, equal serial runs do not end alike. */
+  async #measure(player: Player, restarts: boolean): Promise<Measure | undefined> {
+    const access: StoreAccess[] = [];
+    const round = async (): Promise<Played[]> => {
+      const all: Played[] = [];
+      for (const order of ORDERS) {
+        if (restarts) await player.service.restart();
+        all.push(await this.#play(player, order, access, rounds.length % 2 === 1));
+      }
+      return all;
+    };
+    const rounds: Played[][] = [];
+    rounds.push(await round());
+
+    // A first time may differ for good reasons, such as a table that is made on first use. So there is a third round.
+    for (;;) {
+      const { state } = await this.#start(player);
+      await sleep(REPETITION_MS);
+      const idle = await player.changesSince(state);
+      rounds.push(await round());
+      const orders = ORDERS.map((_, at) => rounds.slice(-2).map((each) => each[at]!));
+      const masks = new Masks(this.ignore, readsIn(access), restarts);
+      const unsteady = masks.learn(orders, idle);
+      if (orders.some(([a, b]) => a!.statuses.join() !== b!.statuses.join())) unsteady.unshift("the statuses");
+      const isSteady =
+        unsteady.length === 0 &&
+        (restarts || !(masks.hidesCounts || (await this.#isRemembered(player, masks, orders))));
+      if (!isSteady && !restarts && rounds.length === 3) return undefined;
+      if (!isSteady && !restarts) continue;
+
+      const names = this.pair.map((position) => player.file.requests[position]!.name);
+      const serials = orders.map(([, sample], at): SerialOutcome => {
+        const order = ORDERS[at]!.map((which) =>
+          which === 1 && names[0] === names[1] ? `${names[1]} again` : names[which],
+        );
+        return {
+          order: order.length === 1 ? `${order[0]} alone` : order.join(", then "),
+          statuses: sample!.statuses,
+          changes: masks.factsOf(sample!),
+        };
+      });
+      const message = `Two equal serial runs differ in ${unsteady.join(", ")}, so there is nothing to compare with. --ignore leaves out a table.`;
+      return {
+        masks,
+        masked: masks.description,
+        serials,
+        doubt: isSteady ? undefined : { reason: "unsteady", message },
+      };
+    }
+  }
+
+  async #play(player: Player, order: Order, access: StoreAccess[], skipsSequences: boolean): Promise<Played> {
+    const { state, messages } = await this.#start(player);
+    if (skipsSequences) await player.service.skipSequences();
+    const statuses: Outcome["statuses"] = [null, null];
+    for (const which of order) {
+      const sent = await player.send(messages[which]!, which);
+      statuses[which] = sent.value.status;
+      access.push(...sent.access);
+    }
+    return { statuses, ...(await player.changesSince(state)) };
+  }
+
+  /** Whether the second request, sent after the first, no longer does what it did the first time that it was. */
+  async #isRemembered(player: Player, masks: Masks, orders: Played[][]): Promise<boolean> {
+    if (orders.flat().some(({ statuses }) => statuses.includes(429))) return true;
+    const [, second] = this.pair;
+    const [before, after] = [
+      await player.after(this.#statePositions),
+      await player.after([...this.#statePositions, second]),
+    ];
+    const alone = orders.at(-1)!.at(-1)!;
+    const wrote = masks.hasData(player.sampleOf(before.contents, after.contents));
+    return after.sent.at(-1)!.response.status !== alone.statuses[1] || (wrote && !masks.hasData(alone));
+  }
+}
