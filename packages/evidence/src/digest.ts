@@ -16,6 +16,8 @@ const AMBIENT_HEADER = /^date$/i;
 /** These are worked out from a body, so they change with the ambient text or the secret in it. */
 const AMBIENT_OR_DERIVED_HEADER = /^(?:date|content-length|etag)$/i;
 
+const IO_VALUES = new Set(["input", "output", "error"]);
+
 const isAmbientField = (key: string, value: unknown): boolean =>
   AMBIENT_ERROR_FIELDS.has(key) ||
   ((key === "detail" || key === "where") && typeof value === "string" && POSTGRES_CONFLICT.test(value));
@@ -53,7 +55,13 @@ function essenceOf(run: Run): (event: Event) => Buffer {
     errorField: (key, value) => (isAmbientField(key, value) ? undefined : value),
   };
   const unbounded = { ...options, maxBytes: Infinity };
-  const left = new Set(["source", "ambient", ...(run.clock === "virtual" ? [] : ["time", "endTime"])]);
+  const left = new Set([
+    "source",
+    "ambient",
+    "access",
+    "inferred",
+    ...(run.clock === "virtual" ? [] : ["time", "endTime"]),
+  ]);
   let [names, kept]: [string[], string[]] = [[], []];
 
   /** A long history has millions of events of one shape, so the order of their fields is worked out once. */
@@ -70,7 +78,8 @@ function essenceOf(run: Run): (event: Event) => Buffer {
     const fields: [string, unknown][] = [];
     for (const name of fieldsOf(event)) {
       const held = (event as unknown as Record<string, unknown>)[name];
-      if (held === undefined) continue;
+      // Ids and temporary names in it differ from run to run, and nobody asked to have them recorded.
+      if (held === undefined || ("io" in event && IO_VALUES.has(name))) continue;
       const value = typeof held === "object" && event === recorded ? snapshot(held, unbounded) : held;
       if ((name === "input" || name === "output") && "via" in event && event.via === "http") dropAmbientHeaders(value);
       fields.push([name, value]);

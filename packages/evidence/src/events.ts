@@ -17,6 +17,14 @@ interface Recorded {
   source?: string;
   /** Facts that differ between equal runs, such as a pid. Not part of the evidence digest. */
   ambient?: Record<string, unknown>;
+  /** If `inspect` looked twice, before and after the leftover timers: which look recorded it, 1 or 2. */
+  look?: number;
+}
+
+/** Something that a call touches, such as a path, a table or a key. */
+export interface Access {
+  resource: string;
+  writes: boolean;
 }
 
 interface Interval<I, O> extends Recorded {
@@ -27,6 +35,8 @@ interface Interval<I, O> extends Recorded {
   /** The place at which the caller learned the outcome; `undefined` if it never did. */
   end: number | undefined;
   endTime: number | undefined;
+  /** What it touched, in runs that take source lines. For a controlled call it is a guess. Not part of the digest. */
+  access?: Access[];
 }
 
 /** Something an actor did, recorded by `act` or by a driver. */
@@ -34,6 +44,8 @@ export interface Action<I = unknown, O = unknown> extends Interval<I, O> {
   kind: "action";
   /** The driver that recorded it, such as `http`. */
   via?: string;
+  /** It is `refused` only because a call inside it was. It may have changed memory before that. */
+  inferred?: boolean;
   /** The place at which the scheduler let it take effect, if it was scheduled. */
   effect?: number;
 }
@@ -41,6 +53,10 @@ export interface Action<I = unknown, O = unknown> extends Interval<I, O> {
 /** A call through `world.control`, named `control.method`. Its input is the list of arguments. */
 export interface Call<I = unknown[], O = unknown> extends Interval<I, O> {
   kind: "call";
+  /** It is I/O that nobody wrapped, such as `fs.writeFile`. The evidence digest leaves out its values. */
+  io?: boolean;
+  /** The id of the controlled call that made this I/O, if one did. */
+  inside?: number;
   /** The place at which the scheduler let it take effect. */
   effect?: number;
 }
@@ -90,7 +106,7 @@ export type Event = Action | Call | Observation | Fault | Incident;
 /** One choice of the scheduler. A step is known by its actor, point, name and `nth`, which outlive most edits. */
 export interface Choice {
   actor: string;
-  /** `blocked` and `unblocked` mark a real call that stopped to wait, and its return. `random` is a number drawn. */
+  /** `blocked` and `unblocked` are marks in receipts of 0.1.0, which a replay passes over. `random` is a number drawn. */
   point: "start" | "call" | "reply" | "timer" | "blocked" | "unblocked" | "random";
   name: string;
   /** Counts this actor's calls of this name, from 1. */
@@ -98,6 +114,22 @@ export interface Choice {
   fault?: string;
   /** The number drawn, or a fault's share of its greatest size: at least 0 and at most 1. */
   amount?: number;
+  /** It was released this many microtasks after the step before it, with no wait for that one to come to rest. */
+  overlap?: number | undefined;
+  /** It was taken as it was offered, as a call with no control is. */
+  inline?: boolean | undefined;
+  /** The id of its event, in runs that take source lines. */
+  event?: number;
+}
+
+/** What the clocks read as a run on virtual time began, in milliseconds. */
+export interface Epoch {
+  /** `Date.now()` */
+  date: number;
+  /** `performance.now()` */
+  uptime: number;
+  /** `process.hrtime()` */
+  hrtime: number;
 }
 
 /** Where a run's input came from: the search's run number, then the shrinks taken from it. */
@@ -105,6 +137,8 @@ export interface Origin {
   seed: number;
   index: number;
   shrinks: number[];
+  /** A stored run on virtual time that has none began at 2030-01-01 UTC. */
+  epoch?: Epoch;
 }
 
 /** Everything recorded of one run or one imported history. */

@@ -3,7 +3,7 @@ import { type Event, type Run, VALUE_FIELDS } from "./events.js";
 import { type SnapshotOptions, snapshot } from "./value/snapshot.js";
 
 const NAME_FIELDS = ["name", "actor", "target", "source"] as const;
-const OTHER_FIELDS = [...VALUE_FIELDS, "message", "ambient"] as const;
+const OTHER_FIELDS = [...VALUE_FIELDS, "message", "ambient", "access"] as const;
 
 /** A copy of an event in which the options have rewritten all of the user's values, and `inNames` its names. */
 export function rewriteEvent<E extends Event>(event: E, options: SnapshotOptions, inNames = options): E {

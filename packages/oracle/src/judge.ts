@@ -1,9 +1,14 @@
 import { BadInput, messageOf, type Run } from "#evidence";
 import { type Claims, doubt, isClaim, type RunJudgement } from "./claim.js";
 import { cutShort } from "./completes.js";
+import { hasTwoLooks, judgeLooks } from "./looks.js";
 
 /** Each claim's judgement of one run, in the claims' order. In a run that was cut short only a FAIL stands. */
 export function judgeRun(claims: Claims, run: Run): RunJudgement[] {
+  return hasTwoLooks(run) ? judgeLooks(run, (view) => judgeEvents(claims, view)) : judgeEvents(claims, run);
+}
+
+function judgeEvents(claims: Claims, run: Run): RunJudgement[] {
   const unfinished = cutShort(run);
   return Object.values(claims).map((claim) => {
     try {

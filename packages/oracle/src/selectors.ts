@@ -37,9 +37,13 @@ export const actions = <I = unknown, O = unknown>(name?: string): Selector<Actio
 /** The observations of this name, or all observations. */
 export const observations = <T = unknown>(name?: string): Selector<Observation<T>> => ofKind("observation", name);
 
-/** The controlled calls of this name, such as `store.get`, or all of them. */
+/** The calls of this name, such as `store.get` or `fs.writeFile`; with no name, all the controlled calls. */
 export const calls = <I extends unknown[] = unknown[], O = unknown>(name?: string): Selector<Call<I, O>> =>
-  ofKind("call", name);
+  selector(
+    `calls(${name === undefined ? "" : JSON.stringify(name)})`,
+    (event) =>
+      event.kind === "call" && (name === undefined ? !event.io : event.name === name && event.inside === undefined),
+  );
 
 /** The injected faults of this kind, such as `lose-reply`, or all of them. */
 export const faults = (name?: string): Selector<Fault> => ofKind("fault", name);

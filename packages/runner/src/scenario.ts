@@ -1,6 +1,7 @@
 import { types } from "node:util";
 import { BadInput } from "#evidence";
 import { type Claims, checkClaims, COMPLETES, completes } from "#oracle";
+import { checkFaults, IO_FAULTS, type IoFaults, isCount } from "./sources/faults.js";
 import type { Recording, World } from "./world/types.js";
 
 /** What an actor is given. */
@@ -48,6 +49,12 @@ export interface ScenarioDefinition<S, I, R> {
   timeout?: number;
   /** Faults that may strike in one run: by default 1. */
   maxFaults?: number;
+  /** The faults that may strike I/O that nobody wrapped, such as `{ fs: ["reject"] }`. */
+  faults?: IoFaults;
+  /** The instant at which virtual time starts: by default the present. */
+  now?: Date | number | string;
+  /** Lets this many milliseconds pass before `inspect`, and then drops the timers that are left. */
+  settle?: number;
   /** A claim that is known to fail. The exit code is 0 only while it does. */
   expectFail?: string;
 }
@@ -64,7 +71,9 @@ export interface Scenario extends ScenarioDefinition<unknown, unknown, Record<st
 }
 
 const SCENARIO: unique symbol = Symbol.for("inquest.scenario");
-const FIELDS = "name input setup actors inspect claims time runs timeout maxFaults expectFail".split(" ");
+const FIELDS = "name input setup actors inspect claims time runs timeout maxFaults faults now settle expectFail".split(
+  " ",
+);
 const LONGEST_TIMEOUT = 2 ** 31 - 1;
 
 let defined = 0;
@@ -97,14 +106,31 @@ export function scenario<S, I = undefined, R = Record<string, unknown>>(
   need(Number.isSafeInteger(runs) && runs >= 1, "runs must be a whole number of 1 or more");
   need(typeof timeout === "number" && timeout > 0 && timeout <= LONGEST_TIMEOUT, "timeout must be 1 ms to 24 days");
   need(isCount(maxFaults), "maxFaults must be a whole number of 0 or more");
+  const { faults = {}, now, settle = 0 } = given;
+  need(Number.isFinite(settle) && settle >= 0, "settle must be 0 ms or more");
+  need(now === undefined || (now !== null && !Number.isNaN(new Date(now).getTime())), "now must be a date");
+  need(
+    typeof faults === "object" && faults !== null && !Array.isArray(faults),
+    'faults must be like { fs: ["reject"] }',
+  );
+  for (const [kind, names] of Object.entries(faults)) {
+    need(
+      Object.hasOwn(IO_FAULTS, kind),
+      `faults names "${kind}", which is not one of ${Object.keys(IO_FAULTS).join(", ")}`,
+    );
+    checkFaults(`${owner}, on ${kind}`, names, IO_FAULTS[kind as keyof IoFaults]);
+  }
+  const hasFaults = Object.keys(faults).length > 0;
+  need(
+    time === "virtual" || (now === undefined && !hasFaults),
+    'now and faults need virtual time: remove time: "real"',
+  );
   if (typeof actors !== "function") checkActors(actors, owner);
   need(!Object.hasOwn(checkClaims(given.claims, owner), COMPLETES) || isScenario(given), `"${COMPLETES}" is built in`);
   const claims = { ...given.claims, [COMPLETES]: completes };
   need(expectFail === undefined || Object.hasOwn(claims, expectFail), `expectFail names no claim: "${expectFail}"`);
   return { ...given, [SCENARIO]: true, serial: defined++, claims, time, runs, timeout };
 }
-
-export const isCount = (value: number): boolean => value === Infinity || (Number.isInteger(value) && value >= 0);
 
 type Actor = (context: ActorContext<unknown, unknown>) => unknown;
 

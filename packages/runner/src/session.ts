@@ -2,13 +2,16 @@
 import type { IncidentName, Run } from "#evidence";
 import { judgeRun, type RunJudgement } from "#oracle";
 import type { Host } from "./host.js";
-import { watchPeers } from "./io/peers.js";
+import { patchCloning } from "./node/cloning.js";
+import { contextHook } from "./node/context.js";
 import { Execution, type RunPlan } from "./run/execution.js";
-import { currentScope, outside, scopeHook, scopeOf } from "./run/scope.js";
+import { Resources } from "./run/resources.js";
 import type { Scenario } from "./scenario.js";
-import { installVirtualGlobals } from "./time/globals.js";
-import { Resources } from "./world/resources.js";
-import { worldOf } from "./world/world.js";
+import { installSources } from "./sources/install.js";
+import { currentScope, outside, scopeOf, setActiveRun } from "./sources/scope.js";
+import { epochOf } from "./trial/epoch.js";
+import { execute } from "./trial/phases.js";
+import { withoutProxies } from "./world/proxy.js";
 
 /** A run with its judgements, in the order of the scenario's claims. */
 export interface Trial {
@@ -19,6 +22,7 @@ export interface Trial {
   faults: number;
   /** It used `world.random`, whose numbers are no part of its schedule. */
   drewNumbers: boolean;
+  notes: readonly string[];
 }
 
 /** `linearizable` has a budget of its own, in steps. */
@@ -26,12 +30,12 @@ const LONG_JUDGING_MS = 3_600_000;
 
 let installed = false;
 
-/** Makes time, chance and sockets known to the scheduler. Call it before the code under test loads. */
+/** Makes time, chance and I/O known to the kernel. Call it before the code under test loads. */
 export function installGlobals(): void {
   if (installed) return;
   installed = true;
-  installVirtualGlobals();
-  watchPeers();
+  installSources();
+  patchCloning(withoutProxies);
 }
 
 /** Wall time that a scenario's claims may take over these events. */
@@ -65,7 +69,7 @@ export class Session {
         const scope = scopeOf(promise as object);
         if (scope?.run.wasCutShort) return;
         // A background task's wait ends in an `AbortError` when the actors do.
-        if (scope?.task.role === "background" && scope.run.phase !== "actors") return;
+        if (scope?.task.role === "background" && !(scope.run as Execution).faults.isOpen) return;
         this.#report((run) => run.uncaught(error, scope?.task, "nothing handled a rejection", "unhandled-rejection"));
       }),
     ];
@@ -75,15 +79,23 @@ export class Session {
   async trial(scenario: Scenario, plan: RunPlan): Promise<Trial> {
     if (this.#active) throw new Error("two scenarios cannot run at once in one process");
     // Node installs its promise hooks anew at every call.
-    if (!this.#isHooked) scopeHook.enable();
+    if (!this.#isHooked) contextHook.enable();
     this.#isHooked = true;
-    const execution = (this.#active = new Execution(scenario, plan, this.host, this.resources));
+    const execution = (this.#active = new Execution(
+      scenario,
+      plan,
+      epochOf(scenario, plan.origin),
+      this.host,
+      this.resources,
+    ));
+    if (execution.isVirtual) setActiveRun(execution);
     try {
       if (this.#strays.length > 0) for (const report of this.#strays.splice(0)) report(execution);
-      return this.#judge(execution, await execution.execute(worldOf(execution)));
+      return this.#judge(execution, await outside(() => execute(execution, scenario)));
     } finally {
       this.isSpoilt ||= execution.timedOut;
       this.#active = undefined;
+      setActiveRun(undefined);
     }
   }
 
@@ -117,17 +129,27 @@ export class Session {
   /** Disposes of the shared resources, and gives the process back. Returns what went wrong. */
   async close(): Promise<string[]> {
     const troubles = await this.resources.dispose();
-    scopeHook.disable();
+    contextHook.disable();
     this.#isHooked = false;
     for (const restore of this.#restoreListeners) restore();
     return troubles;
   }
 
-  #judge({ scenario, scheduler, struck, drewNumbers }: Execution, run: Run): Trial {
+  #judge({ settings, kernel, faults: struck, drewNumbers, notes }: Execution, run: Run): Trial {
+    const scenario = settings as Scenario;
+    setActiveRun(undefined);
     this.host.allow?.(judgingTime(scenario, run.events.length));
     const judgements = judgeRun(scenario.claims, run);
     const faults = struck.all + struck.asked;
-    return { run, judgements, fingerprint: scheduler.fingerprint, choices: scheduler.choices, faults, drewNumbers };
+    return {
+      run,
+      judgements,
+      fingerprint: kernel.schedule.fingerprint,
+      choices: kernel.choices,
+      faults,
+      drewNumbers,
+      notes,
+    };
   }
 
   #report(report: (run: Execution) => void): void {

@@ -32,6 +32,7 @@ async function drive(actor) {
   let result;
   const { run, verdicts } = await explore(
     {
+      now: "2030-01-01",
       setup: (world) => files(world, "disk"),
       actors: { one: async (context) => (result = await actor(context.system, context)) },
       claims: { called: sometimes(calls()) },

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { BadInput, checkOptionNames } from "#evidence";
-import { type ActorContext, troupe, type World } from "#runner";
+import { type ActorContext, actorGroup, type World } from "#runner";
 import { type SeededRandom, seededRandom, drawFrom, type Span } from "./random.js";
 import { schedulesOf } from "./fault-schedule.js";
 
@@ -68,7 +68,7 @@ export function clients<S, I>(
     }
   }
 
-  return troupe<S, I>("clients", (stem, world) =>
+  return actorGroup<S, I>("clients", (stem, world) =>
     Array.from({ length: count }, (_, client) => {
       const name = `${stem}-${client}`;
       return [name, (context) => serve(world, name, client, context)];

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { BadInput, checkOptionNames, isBadInput, messageOf } from "#evidence";
-import { type ActorContext, troupe, type World } from "#runner";
+import { type ActorContext, actorGroup, type World } from "#runner";
 import { type SeededRandom, seededRandom, drawFrom, type Span } from "./random.js";
 
 type Undo = (() => unknown) | void;
@@ -68,7 +68,7 @@ export function faultSchedule<S, I>(
     }
   }
 
-  return troupe<S, I>("faultSchedule", (name, world) => {
+  return actorGroup<S, I>("faultSchedule", (name, world) => {
     const count = schedulesOf(world);
     count.declared++;
     return [[name, (context) => disrupt(world, name, context).finally(() => count.ended++)]];

@@ -52,7 +52,19 @@ const event = {
       time: number,
       start: number,
     },
-    { source: text, end: number, endTime: number, effect: number, via: text, concerns: list(count) },
+    {
+      source: text,
+      end: number,
+      endTime: number,
+      effect: number,
+      via: text,
+      concerns: list(count),
+      io: flag,
+      inside: count,
+      look: count,
+      inferred: flag,
+      access: list(record({ resource: text, writes: flag })),
+    },
   ),
   allOf: [
     kinds(["action", "call"], { outcome: { enum: ["ok", "error", "refused", "unknown"] } }),
@@ -62,7 +74,10 @@ const event = {
 };
 
 const runStart = record({
-  origin: record({ seed: number, index: count, shrinks: list(count) }),
+  origin: record(
+    { seed: number, index: count, shrinks: list(count) },
+    { epoch: record({ date: number, uptime: number, hrtime: number }) },
+  ),
   clock: { enum: ["virtual", "real", "none"] },
 });
 
@@ -73,7 +88,13 @@ const choice = record(
     name: text,
     nth: count,
   },
-  { fault: text, amount: { type: "number", minimum: 0, maximum: 1 } },
+  {
+    fault: text,
+    amount: { type: "number", minimum: 0, maximum: 1 },
+    overlap: { ...count, maximum: 1000 },
+    inline: flag,
+    event: count,
+  },
 );
 
 const runEnd = record({

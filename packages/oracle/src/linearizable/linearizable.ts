@@ -71,9 +71,12 @@ function needModel(model: Model): void {
   }
 }
 
+/** Memory cannot be watched, so an action that only met a refused call may have changed it first. */
+const withDoubt = (action: Action): Action => (action.inferred ? { ...action, outcome: "error" } : action);
+
 function judge(run: Run, selector: Selector<Action>, model: Model, limits: Limits): RunJudgement {
   const reading = new Reading(run);
-  const selected = reading.select(selector);
+  const selected = reading.select(selector).map(withDoubt);
   // An action that was left out could explain any of the others.
   if (reading.doubt) return reading.doubt;
   if (selected.length === 0) return noEvidence(selector.label);

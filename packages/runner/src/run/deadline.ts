@@ -1,6 +1,6 @@
 /** The wall-time limit of the one run that is under way. Setting a timer for each would cost a tenth of a short run. */
-import { real } from "../time/real.js";
-import { outside } from "./scope.js";
+import { real } from "../node/real.js";
+import { outside } from "../sources/scope.js";
 
 let limit: { at: number; expire(): void } | undefined;
 let timer: NodeJS.Timeout | undefined;

@@ -1,37 +1,48 @@
-/**
- * Tells a deadlock from a wait on a real timer. One that is unref'd, such as a batcher's that its module started as it
- * loaded, lets the process fall idle, and may still wake an actor.
- */
-import { hasRealTimer } from "../time/real-timers.js";
-import { real } from "../time/real.js";
-import type { Execution } from "./execution.js";
+/** Decides that a run in which the kernel knows of nothing more will never go on. */
+import type { Event } from "#evidence";
+import type { Host } from "../host.js";
+import type { Task } from "../kernel/task.js";
+import { real } from "../node/real.js";
+import { platform } from "../node/turns.js";
+import { outside } from "../sources/scope.js";
 
 const POLL_MS = 10;
-const LONGEST_WAIT_MS = 5000;
+const NAMED_WAITERS = 5;
 
-/** Scenarios whose timers had their chance, and woke nobody. Shrinking a deadlock must not wait in every run. */
-const deadlocking = new WeakSet<object>();
+interface Stalled {
+  readonly isVirtual: boolean;
+  readonly settings: { timeout: number };
+  readonly progress: number;
+  readonly host: Host;
+  excuse(milliseconds: number): void;
+  deadlocked(): void;
+}
 
-/** Ends the run as deadlocked once nothing can wake it. Returns a function that cancels that. */
-export function awaitDeadlock(run: Execution): () => void {
-  const { scenario, recorder, host } = run;
-  const isLive = scenario.time === "real";
-  const patience = Math.min(scenario.timeout / 2, isLive ? Infinity : LONGEST_WAIT_MS);
-  let quiet: { events: number; since: number } | undefined;
-  let cancel = host.onIdle(idle);
+/**
+ * Ends the run as deadlocked once the process has nothing left that could wake it. Returns a function that cancels that.
+ * With real time an unref'd timer may still do so, and is given half the timeout.
+ */
+export function awaitDeadlock(run: Stalled): () => void {
+  const patience = run.isVirtual ? 0 : run.settings.timeout / 2;
+  const whenIdle = (): (() => void) => outside(() => run.host.onIdle(idle));
+  let quiet: { progress: number; since: number } | undefined;
+  let cancel = whenIdle();
 
   function idle(): void {
-    if (deadlocking.has(scenario) || !(isLive || hasRealTimer(patience))) return run.deadlocked();
     if (!quiet) run.excuse(patience);
-    if (quiet?.events !== recorder.count) quiet = { events: recorder.count, since: real.now() };
-    if (real.now() - quiet.since >= patience) {
-      deadlocking.add(scenario);
-      return run.deadlocked();
-    }
+    if (quiet?.progress !== run.progress) quiet = { progress: run.progress, since: real.now() };
+    if (real.now() - quiet.since >= patience) return run.deadlocked();
     cancel();
-    const timer = real.setTimeout(() => (cancel = host.onIdle(idle)), POLL_MS);
-    cancel = () => real.clearTimeout(timer);
+    cancel = platform.setTimer(() => (cancel = whenIdle()), POLL_MS);
   }
 
   return () => cancel();
+}
+
+/** The actors that still run or, if none does, the makers of the calls that are `open`. */
+export function waitersAmong(running: Iterable<Task>, open: Event[]): { names: string; concerns: number[] } {
+  const actors = [...running].filter(({ role }) => role === "actor").map(({ name }) => name);
+  const all = [...new Set(actors.length > 0 ? actors : open.map(({ actor }) => actor))];
+  const more = all.length > NAMED_WAITERS ? ` and ${all.length - NAMED_WAITERS} more` : "";
+  return { names: all.slice(0, NAMED_WAITERS).join(", ") + more, concerns: open.map(({ id }) => id) };
 }

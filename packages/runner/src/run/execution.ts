@@ -1,22 +1,34 @@
-/** One run, from `setup` to its clean-ups. */
-import { BadInput, encode, type IncidentName, isBadInput, messageOf, type Origin, type Run } from "#evidence";
+/** The state of one run: its tasks, its phase, its record, and the rules that its kernel follows. */
+import type { AsyncResource } from "node:async_hooks";
+import {
+  BadInput,
+  encode,
+  type Epoch,
+  type IncidentName,
+  isBadInput,
+  messageOf,
+  type Origin,
+  type Run,
+} from "#evidence";
 import type { Host } from "../host.js";
-import type { Scenario } from "../scenario.js";
-import type { Strategy } from "../strategies/strategy.js";
-import type { VirtualTimer } from "../time/timer.js";
-import type { Resources } from "../world/resources.js";
-import type { World } from "../world/types.js";
-import { isThenable, recordingFor } from "./act.js";
-import { startActors, waitersAmong } from "./actors.js";
-import { concealedSchedule, followAlias } from "./aliases.js";
-import type { Channel } from "./channel.js";
+import { Kernel } from "../kernel/kernel.js";
+import type { StepSource } from "../kernel/source.js";
+import { Step } from "../kernel/step.js";
+import type { Strategy } from "../kernel/strategy.js";
+import type { RunRules } from "../kernel/surroundings.js";
+import { Task } from "../kernel/task.js";
+import { real } from "../node/real.js";
+import { platform } from "../node/turns.js";
+import { concealedSchedule, followAlias } from "../record/aliases.js";
+import { isInjected } from "../record/outcomes.js";
+import { Recorder } from "../record/recorder.js";
+import { isThenable } from "../shapes.js";
+import { type FaultAccount, FaultBudget, IO_FAULTS, type IoFaults } from "../sources/faults.js";
+import { capture, currentScope, outside, type RunContext, type Scope, scopeOf } from "../sources/scope.js";
+import { VirtualTimer } from "../sources/timers.js";
 import { clearDeadline, postponeDeadline, setDeadline } from "./deadline.js";
-import { isInjected } from "./outcomes.js";
-import { Recorder } from "./recorder.js";
-import { Scheduler } from "./scheduler.js";
-import { currentScope, type Scope, within } from "./scope.js";
-import { NO_FAULTS, Step } from "./step.js";
-import { Task } from "./task.js";
+import { awaitDeadlock, waitersAmong } from "./deadlock.js";
+import type { Resources } from "./resources.js";
 
 export interface RunPlan {
   origin: Origin;
@@ -29,119 +41,160 @@ export interface RunPlan {
   sources: boolean;
 }
 
+/** The part of a scenario that governs each of its runs. */
+export interface RunSettings {
+  name: string;
+  time: "virtual" | "real";
+  timeout: number;
+  maxFaults?: number;
+  faults?: IoFaults;
+}
+
 /** A live run is never run again for its source lines, so its first events always get them. */
 const LIVE_SOURCES = 200;
 /** A run that blocks again and again must still time out. */
 const MOST_EXCUSED_MS = 30_000;
-const noFaults = (): readonly string[] => NO_FAULTS;
 /** What `fc.pre` throws says nothing against the system. */
 const isPrecondition = (error: unknown): boolean =>
   error instanceof Error && Reflect.get(error, "footprint") === Symbol.for("fast-check/PreconditionFailure");
 
-export class Execution {
-  phase: "setup" | "actors" | "inspect" | "cleanup" | "ended" = "setup";
+export class Execution implements RunContext, RunRules {
+  phase: RunContext["phase"] = "setup";
+  /** The actors have ended, and the timers that they left are firing. The phase is `actors` again meanwhile. */
+  isSettling = false;
   readonly origin: Origin;
-  readonly scheduler: Scheduler;
+  readonly isVirtual: boolean;
+  readonly locates: boolean;
+  readonly realStart = real.now();
+  readonly kernel: Kernel;
   readonly recorder: Recorder;
-  readonly channels: Channel[] = [];
-  /** Faults so far: all that were chosen, those out of the scenario's budget, and those that it asked for itself. */
-  readonly struck = { all: 0, shared: 0, asked: 0 };
+  /** Its controls and drivers, and the kinds of I/O on which it allows faults. */
+  readonly budgets: FaultBudget[] = [];
+  readonly faults: FaultAccount;
+  /** What the search should say of it. */
+  readonly notes: string[] = [];
+  /** Actors, and calls of theirs, that have not ended. */
+  unfinished = 0;
   wasCutShort = false;
   timedOut = false;
   drewNumbers = false;
-  /** What answers global `fetch`, if a driver has taken it over. */
+  didIo = false;
   fetch: typeof fetch | undefined;
+  /** What to throw, if the scenario has misused the API. */
+  badInput: unknown;
   readonly cleanUps: (() => unknown)[] = [];
   /** What to do as the actors start, and as they end. */
   readonly atStart: (() => void)[] = [];
   readonly atEnd: (() => void)[] = [];
+  /** The scenario's own code, and calls made by code in no scope. */
+  readonly own = new Task("world", "scenario", 0);
   readonly #running = new Set<Task>();
-  /** The scenario's own code, and whatever runs in no scope. */
-  readonly #own = new Task("world", "scenario", 0);
-  readonly #tasks = [this.#own];
-  #timersById: Map<number, VirtualTimer> | undefined;
-  /** Actors, and calls of theirs, that have not ended. */
-  #unfinished = 0;
+  readonly #tasks = [this.own];
+  #sources: Map<unknown, StepSource> | undefined;
+  #ioBudgets: Map<string, FaultBudget> | undefined;
+  #moduleScope: Scope | undefined;
   #excused = 0;
   #hasGap = false;
-  /** What the last piece of the scenario's own code returned. */
-  #ownResult: unknown;
-  #badInput: unknown;
 
   constructor(
-    readonly scenario: Scenario,
+    readonly settings: RunSettings,
     readonly plan: RunPlan,
+    readonly epoch: Epoch,
     readonly host: Host,
     readonly resources: Resources,
   ) {
-    const { origin, recordedInput } = plan;
-    const isLive = scenario.time === "real";
-    this.origin = origin;
-    this.scheduler = new Scheduler(this, plan.strategy);
+    const { recordedInput: input } = plan;
+    const isLive = settings.time === "real";
+    const origin = (this.origin = isLive || plan.origin.epoch === epoch ? plan.origin : { ...plan.origin, epoch });
+    this.isVirtual = !isLive;
+    this.locates = plan.sources;
+    this.faults = { most: settings.maxFaults, isOpen: false, all: 0, shared: 0, asked: 0 };
+    this.kernel = new Kernel(this, plan.strategy, platform);
     this.recorder = new Recorder({
-      clock: this.scheduler.clock,
+      clock: this.kernel,
       root: host.root,
       sources: isLive ? LIVE_SOURCES : plan.sources ? 100 * LIVE_SOURCES : 0,
-      journal: isLive ? host.journal?.({ origin, clock: "real", input: recordedInput }) : undefined,
+      journal: isLive ? host.journal?.({ origin, clock: "real", input }) : undefined,
+    });
+    for (const kind in isLive ? undefined : settings.faults) this.budgets.push(this.faultsOn(kind));
+  }
+
+  get moduleScope(): Scope | undefined {
+    if (this.resources.making > 0) return undefined;
+    // Its number is no actor's, so that the others' do not depend on whether it is there.
+    return (this.#moduleScope ??= {
+      run: this,
+      task: new Task("module", "module", 0),
+      act: undefined,
+      call: undefined,
     });
   }
 
-  /** The timers that code has turned into numbers. */
-  get timersById(): Map<number, VirtualTimer> {
-    return (this.#timersById ??= new Map());
+  get progress(): number {
+    return this.recorder.count + this.#tasks.length - this.#running.size;
   }
 
-  /** Throws `BadInput` if the scenario misuses the API. Anything else that goes wrong is an incident in the run. */
-  async execute(world: World): Promise<Run> {
-    const { scenario, plan } = this;
-    const { input } = plan;
-    this.allow(scenario.timeout);
-    await this.#runOwn("setup-error", "setup", () => scenario.setup(world));
-    const system = this.#ownResult;
-    if (!this.wasCutShort) {
-      const results = startActors(this, system, world);
-      if (!this.wasCutShort) await this.scheduler.drive(() => this.#unfinished === 0);
-      this.#enter("inspect");
-      if (!this.wasCutShort && scenario.inspect) {
-        const context = { system, input, results, ...recordingFor(this, this.#own) };
-        await this.#runOwn("inspect-error", "inspect", () => scenario.inspect!(context));
-      }
+  source<S extends object>(Source: new (run: RunContext) => S): S {
+    const sources = (this.#sources ??= new Map<unknown, StepSource>());
+    let source = sources.get(Source);
+    if (!source) {
+      sources.set(Source, (source = new Source(this) as StepSource));
+      this.kernel.watch(source);
     }
-    this.#enter("cleanup");
-    for (let cleanUp = this.cleanUps.pop(); cleanUp; cleanUp = this.cleanUps.pop()) {
-      this.allow(Math.max(scenario.timeout, 2000));
-      await this.#runOwn("cleanup-error", "a clean-up", cleanUp);
+    return source as S;
+  }
+
+  faultsOn(kind: string): FaultBudget {
+    const budgets = (this.#ioBudgets ??= new Map<string, FaultBudget>());
+    if (!budgets.has(kind)) {
+      const key = kind as keyof IoFaults;
+      budgets.set(kind, new FaultBudget(this.faults, kind, { faults: this.settings.faults?.[key] }, IO_FAULTS[key]));
     }
-    if (this.#badInput) {
-      this.end();
-      throw this.#badInput;
-    }
-    return this.end();
+    return budgets.get(kind)!;
+  }
+
+  fateOf({ task, work, phase }: Step): ReturnType<RunRules["fateOf"]> {
+    if (task.dead && (work.mortal || this.wasCutShort)) return "drop";
+    if (this.phase === "actors" && !this.isSettling) return "run";
+    if (this.phase === "ended") return "drop";
+    if (task.role === "background") return phase === "timers" ? "drop" : phase === "check" ? "force" : "park";
+    if (!this.isSettling || phase !== "timers") return "run";
+    return work instanceof VirtualTimer && work.isLeftover ? "force" : "park";
+  }
+
+  stalled(): () => void {
+    if (!this.isSettling) return awaitDeadlock(this);
+    this.kernel.halt();
+    return () => undefined;
+  }
+
+  overran(limit: number): void {
+    if (!this.wasCutShort) this.cutShort("step-limit", `the run was still going after ${limit} steps`);
   }
 
   /** Closes the record at once. */
   end(): Run {
-    const { recorder, scheduler, origin } = this;
+    const { recorder, kernel, origin } = this;
     const input = this.plan.recordedInput;
     this.phase = "ended";
     clearDeadline();
-    scheduler.traffic.close();
+    if (this.#sources) outside(() => this.#sources!.forEach((source) => source.close?.()));
     // Reading a long run back from disk is our own work, and has no time limit.
-    if (this.scenario.time === "real") this.host.allow?.(0);
+    if (!this.isVirtual) this.host.allow?.(0);
     const events = recorder.close();
     const secrets = recorder.secretCount;
     if (secrets > 0 && !Buffer.from(encode(recorder.secrets.redact(input))).equals(encode(input))) {
-      throw new BadInput(`scenario "${this.scenario.name}": its input holds a secret, which a receipt cannot keep`);
+      throw new BadInput(`scenario "${this.settings.name}": its input holds a secret, which a receipt cannot keep`);
     }
     return {
       origin,
-      clock: this.scenario.time,
+      clock: this.settings.time,
       input,
-      schedule: secrets > 0 ? concealedSchedule(this, this.#tasks) : scheduler.schedule,
+      schedule: secrets > 0 ? concealedSchedule(kernel, recorder, this.#tasks) : kernel.schedule.choices,
       events,
       complete: !this.wasCutShort && !this.#hasGap && !recorder.isFull,
-      endTime: scheduler.clock.now,
-      controls: this.channels.map(({ name, reached }) => [recorder.masked(name), reached]),
+      endTime: kernel.now,
+      controls: this.budgets.map(({ name, reached }) => [recorder.masked(name), reached]),
       secrets,
       ambient: recorder.ambient,
     };
@@ -155,11 +208,22 @@ export class Execution {
     setDeadline(milliseconds, expire);
   }
 
-  /** Adds to the run's wall time what was spent on making sure that a call is blocked. */
+  /** Adds to the run's wall time what was spent on making sure that nothing will come. */
   excuse(milliseconds: number): void {
     if ((this.#excused += milliseconds) > MOST_EXCUSED_MS) return;
     const left = postponeDeadline(milliseconds);
     if (left !== undefined) this.host.allow?.(Math.max(left, 1));
+  }
+
+  /** Moves to a phase. The actors' background tasks stop as the first one after theirs begins. */
+  enter(phase: "actors" | "inspect" | "cleanup"): void {
+    const wasSettling = this.isSettling;
+    this.isSettling = phase === "actors" && this.phase === "inspect";
+    this.faults.isOpen = phase === "actors" && !this.isSettling;
+    this.phase = phase;
+    if (phase === "actors") return void (this.isSettling || this.atStart.forEach((start) => start()));
+    if (wasSettling || this.atEnd.length > 0) this.kernel.sweep();
+    for (const stop of this.atEnd.splice(0)) stop();
   }
 
   newTask(name: string, role: Task["role"], counts?: Task["counts"]): Task {
@@ -169,10 +233,11 @@ export class Execution {
     return task;
   }
 
-  /** The scope of the running code if it is this run's, and else a plain one for `task`. */
-  scopeFor(task = this.#own): Scope {
-    const scope = currentScope();
-    return scope?.run === this ? scope : { run: this, task, act: undefined, call: undefined };
+  scopeFor(task = this.own): Scope {
+    const scope = scopeOf();
+    return scope?.run === this && this.phase !== "ended" && scope.task.role !== "module"
+      ? scope
+      : { run: this, task, act: undefined, call: undefined };
   }
 
   /** Makes the start of a task a step. */
@@ -182,36 +247,53 @@ export class Execution {
       ended(result);
     };
     const threw = (error: unknown): void => {
-      const wasStopped = task.role === "background" && this.phase !== "actors";
+      const wasStopped = task.role === "background" && (this.phase !== "actors" || this.isSettling);
       if (!wasStopped && !isInjected(error)) this.uncaught(error, task, `${task.name} threw`);
       end(undefined);
     };
-    const fire = (): void => this.#call(task, body, end, threw);
+    const context = this.contextFor(task);
+    const fire = (): void => callIn(context, body, end, threw);
+    const step = new Step(task, "start", "start", task.nth("start"), { mortal: true, fire });
+    step.canOverlap = true;
     this.#running.add(task);
-    this.scheduler.add(new Step(task, "start", "start", task.nth("start"), { mortal: true, faultsAt: noFaults, fire }));
+    this.kernel.offer(step);
   }
 
-  /** The run waits for what living actors have begun. */
-  countUnfinished(task: Task, change: number): void {
-    if (task.role !== "actor" || task.dead) return;
+  /** Each task has a context of its own, so that what one gives to `AsyncLocalStorage.enterWith` reaches no other. */
+  contextFor(task: Task): AsyncResource {
+    return capture({ run: this, task, act: undefined, call: undefined });
+  }
+
+  runIn(context: AsyncResource, fn: () => void, what?: string): void {
+    try {
+      context.runInAsyncScope(fn);
+    } catch (error) {
+      if (this.phase === "ended") throw error;
+      const { task } = context.runInAsyncScope(currentScope) ?? this.scopeFor();
+      // A timer has no caller that could have dealt with a fault, but a callback of I/O may pass one on.
+      if (what !== undefined || !isInjected(error)) this.uncaught(error, task, what);
+    }
+  }
+
+  countUnfinished(task: Task, change: number, isBrief = false): void {
+    if (task.dead || (task.role !== "actor" && !(isBrief && task.role !== "background"))) return;
     task.unfinished += change;
-    if ((this.#unfinished += change) === 0) this.scheduler.wake();
+    if ((this.unfinished += change) === 0) this.kernel.changed();
   }
 
-  /** Stops a task where it stands. */
   crash(task: Task): void {
-    if (task.dead || task.role === "scenario") return;
+    if (task.dead || task.role === "scenario" || task.role === "module") return;
     this.countUnfinished(task, -task.unfinished);
     this.#running.delete(task);
     task.dead = true;
-    this.scheduler.sweep();
+    this.kernel.sweep();
     for (const undo of task.atCrash ?? []) undo();
   }
 
   /** Records an error that nothing caught. Once the run is being torn down, it is no longer the system's fault. */
   uncaught(
     error: unknown,
-    task = this.#own,
+    task = this.own,
     what = "nothing caught an error",
     name: IncidentName = "uncaught-error",
   ): void {
@@ -231,18 +313,22 @@ export class Execution {
 
   /** Ends the present phase early. The clean-ups still run. */
   cutShort(name: IncidentName, message: string, more?: Parameters<Recorder["incident"]>[3]): void {
-    this.recorder.incident(name, this.#own.name, message, more);
+    this.recorder.incident(name, this.own.name, message, more);
     this.timedOut ||= name === "timeout";
     if (this.phase !== "cleanup") this.#abandonTasks();
-    this.scheduler.halt();
+    this.kernel.halt();
   }
 
   deadlocked(): void {
-    const name = this.phase === "actors" ? "deadlock" : (`${this.phase}-error` as IncidentName);
-    this.#stuck(
-      name,
-      this.phase === "actors" ? "deadlock" : `${this.phase} waits for something that nothing can bring`,
-    );
+    if (this.phase === "actors") return this.#stuck("deadlock", "deadlock");
+    this.#stuck(`${this.phase}-error` as IncidentName, `${this.phase} waits for something that nothing can bring`);
+  }
+
+  /** Ends the run with no verdict. */
+  misused(error: Error): void {
+    this.badInput ??= error;
+    this.#abandonTasks();
+    this.kernel.halt();
   }
 
   #stuck(name: IncidentName, what: string): void {
@@ -251,52 +337,27 @@ export class Execution {
     this.cutShort(name, `${what}: ${names} still waited`, { concerns });
   }
 
-  /** Ends the run with no verdict: `execute` throws this error. */
-  misused(error: Error): void {
-    this.#badInput ??= error;
-    this.#abandonTasks();
-    this.scheduler.halt();
-  }
-
   #abandonTasks(): void {
     this.wasCutShort = true;
-    for (const task of this.#tasks) task.dead = task !== this.#own;
-    this.scheduler.sweep();
+    for (const task of this.#tasks) task.dead = task !== this.own;
+    this.kernel.sweep();
   }
+}
 
-  #enter(phase: "inspect" | "cleanup"): void {
-    this.phase = phase;
-    if (this.atEnd.length > 0) this.scheduler.sweep();
-    for (const stop of this.atEnd.splice(0)) stop();
-  }
-
-  /** Runs a piece of the scenario's own code to its end, with timers firing as it needs them. */
-  #runOwn(incident: IncidentName, what: string, body: () => unknown): Promise<void> {
-    const { phase } = this;
-    let done = false;
-    const driving = this.scheduler.drive(() => done);
-    const ended = (result: unknown): void => {
-      done = true;
-      this.#ownResult = result;
-      this.scheduler.wake();
-    };
-    this.#call(this.#own, body, ended, (error) => {
-      if (this.phase !== phase) return;
-      if (isBadInput(error)) this.misused(error);
-      else this.cutShort(incident, `${what} threw: ${messageOf(error)}`, { error });
-    });
-    return driving;
-  }
-
-  #call(task: Task, body: () => unknown, ended: (result: unknown) => void, threw: (error: unknown) => void): void {
-    within({ run: this, task, act: undefined, call: undefined }, () => {
-      try {
-        const result = body();
-        if (isThenable(result)) Promise.resolve(result).then(ended, threw);
-        else ended(result);
-      } catch (error) {
-        threw(error);
-      }
-    });
-  }
+/** Calls a piece of users' code, which may be asynchronous. */
+export function callIn(
+  context: AsyncResource,
+  body: () => unknown,
+  ended: (result: unknown) => void,
+  threw: (error: unknown) => void,
+): void {
+  context.runInAsyncScope(() => {
+    try {
+      const result = body();
+      if (isThenable(result)) Promise.resolve(result).then(ended, threw);
+      else ended(result);
+    } catch (error) {
+      threw(error);
+    }
+  });
 }

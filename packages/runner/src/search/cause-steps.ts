@@ -1,7 +1,7 @@
 /** A run's steps, with the events that record them. */
 import type { Choice, Event, Run } from "#evidence";
-import { keyOf } from "../run/step.js";
-import { isStep } from "../strategies/steps.js";
+import { keyOf } from "../kernel/step.js";
+import { isStep } from "../kernel/step.js";
 
 export interface RunStep {
   choice: Choice;

@@ -59,6 +59,7 @@ export function addTrial(findings: Findings, trial: Trial): Findings {
   if (findings.schedules.size < MAX_SCHEDULES) findings.schedules.add(fingerprint);
   findings.faults += faults;
   findings.choices += choices;
+  for (const note of trial.notes) if (!findings.notes.includes(note)) findings.notes.push(note);
   findings.final ||= isFinal(run) || newFailureIn(findings, trial) !== undefined;
   return findings;
 }

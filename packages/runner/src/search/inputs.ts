@@ -4,6 +4,7 @@ import { BadInput, encode, messageOf, type Origin, type Run, snapshot } from "#e
 import { Rng } from "../rng.js";
 import type { RunPlan } from "../run/execution.js";
 import type { Scenario } from "../scenario.js";
+import { datedOrigin } from "../trial/epoch.js";
 import { coveringDraws } from "./covering.js";
 
 export interface Input {
@@ -38,7 +39,7 @@ export async function inputsOf({ input: arbitrary, name }: Scenario): Promise<In
   if (!arbitrary) {
     return {
       draw: (seed, index) => constant({ seed, index, shrinks: [] }, undefined),
-      of: (run) => constant(run.origin, undefined),
+      of: (run) => constant(datedOrigin(run.origin), undefined),
       covering: () => [0],
     };
   }
@@ -78,7 +79,8 @@ export async function inputsOf({ input: arbitrary, name }: Scenario): Promise<In
       const origin = { seed, index, shrinks: [] };
       return inputFrom(origin, generate(origin)!);
     },
-    of({ origin, input }) {
+    of({ origin: stored, input }) {
+      const origin = datedOrigin(stored);
       const value = generate(origin);
       const unshrunk = { ...origin, shrinks: [] };
       const drawn = value ? inputFrom(origin, value) : inputFrom(unshrunk, generate(unshrunk)!);

@@ -2,7 +2,7 @@
 import type { Run } from "#evidence";
 import type { Scenario } from "../scenario.js";
 import type { Session } from "../session.js";
-import { real } from "../time/real.js";
+import { real } from "../node/real.js";
 import { noteOfDifference } from "./difference.js";
 import { addTrial, type Findings, isFinal, newFailureIn, newFindings } from "./findings.js";
 import { inputsOf } from "./inputs.js";

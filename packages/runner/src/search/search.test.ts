@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { sha256 } from "#evidence";
-import { STRATEGY_NAMES } from "../strategies/strategy.js";
+import { STRATEGY_NAMES } from "../strategies/sampler.js";
 import { overStore, searched, storyOf, writers } from "./fixtures/searches.js";
 
 async function storiesOf(made, range) {

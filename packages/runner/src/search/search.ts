@@ -1,8 +1,8 @@
 import type { Scenario } from "../scenario.js";
 import type { Session } from "../session.js";
 import type { Progress } from "../strategies/frontier.js";
-import type { StrategyName } from "../strategies/strategy.js";
-import { real } from "../time/real.js";
+import type { StrategyName } from "../strategies/sampler.js";
+import { real } from "../node/real.js";
 import { addLoss, addTrial, type Findings, isFinal, newFindings } from "./findings.js";
 import { inputsOf } from "./inputs.js";
 import { type Itinerary, seededItinerary } from "./itinerary.js";

@@ -1,7 +1,7 @@
 /** Makes a failure as small as it can: its input, then its faults, then its switches from one actor to another. */
 import { type Choice, isBadInput, type Run } from "#evidence";
 import { Rng } from "../rng.js";
-import { keyOf } from "../run/step.js";
+import { isOverlapped, keyOf } from "../kernel/step.js";
 import type { Scenario } from "../scenario.js";
 import type { Session, Trial } from "../session.js";
 import { Branch, type Luck } from "../strategies/branch.js";
@@ -9,8 +9,8 @@ import { isEmpty, newFrontier, pushPath, rootPath, takePath } from "../strategie
 import { Nearby } from "../strategies/nearby.js";
 import { Ranked } from "../strategies/ranked.js";
 import { Sampler } from "../strategies/sampler.js";
-import type { Strategy } from "../strategies/strategy.js";
-import { real } from "../time/real.js";
+import type { Strategy } from "../kernel/strategy.js";
+import { real } from "../node/real.js";
 import { isFinal } from "./findings.js";
 import type { Input } from "./inputs.js";
 import { compare, EDITS, switchesIn } from "./simpler.js";
@@ -145,7 +145,7 @@ export class Shrinker {
     };
     for (let actors = 1; !isEmpty(frontier) && this.#mayGoOn && actors <= MAX_ENUMERATED_ACTORS;) {
       const branch = new Branch(takePath(frontier), luck);
-      if (frontier.cost + actors - 1 >= switchesIn(this.#schedule)) return;
+      if (frontier.cost + actors - 1 >= switchesIn(this.#schedule) && !this.#schedule.some(isOverlapped)) return;
       await this.#improve(branch);
       branch.extend(frontier);
       ({ actors } = branch);

@@ -1,6 +1,6 @@
 /** What makes one schedule simpler than another, and edits that may make it so. */
 import type { Choice } from "#evidence";
-import { isStep } from "../strategies/steps.js";
+import { isOverlapped, isStep } from "../kernel/step.js";
 
 type Schedule = readonly Choice[];
 
@@ -19,9 +19,11 @@ export const switchesIn = (schedule: Schedule): number => Math.max(stretchesOf(s
 
 const faultsIn = (schedule: Schedule): number => schedule.filter(({ fault }) => fault).length;
 
-/** Negative if `a` is simpler: by its faults, then its switches, then its length. */
+const overlapsIn = (schedule: Schedule): number => schedule.filter(isOverlapped).length;
+
+/** Negative if `a` is simpler: by its faults, then its overlaps, then its switches, then its length. */
 export const compare = (a: Schedule, b: Schedule): number =>
-  faultsIn(a) - faultsIn(b) || switchesIn(a) - switchesIn(b) || a.length - b.length;
+  faultsIn(a) - faultsIn(b) || overlapsIn(a) - overlapsIn(b) || switchesIn(a) - switchesIn(b) || a.length - b.length;
 
 /** Gives the nth edit of a schedule, or `undefined` past the last. It is an order for `Ranked` to follow. */
 export type Edits = (schedule: Schedule, nth: number) => Schedule | undefined;
@@ -36,6 +38,16 @@ const spareOne: Edits = (schedule, nth) => {
   if (!struck) return undefined;
   const { fault: _fault, amount: _amount, ...spared } = struck;
   return schedule.with(schedule.indexOf(struck), spared);
+};
+
+/** Lets overlapping steps come to rest: all of them, then each task's, then each one. */
+const separate: Edits = (schedule, nth) => {
+  const overlapped = schedule.filter(isOverlapped);
+  const actors = [...new Set(overlapped.map(({ actor }) => actor))];
+  if (overlapped.length === 0 || nth > actors.length + overlapped.length) return undefined;
+  const isChosen = (choice: Choice): boolean =>
+    nth === 0 || choice.actor === actors[nth - 1] || choice === overlapped[nth - 1 - actors.length];
+  return schedule.map((choice) => (isChosen(choice) ? { ...choice, overlap: undefined, inline: undefined } : choice));
 };
 
 /** Runs one actor in one piece, before or after all the others. This takes bystanders out of the story. */
@@ -77,6 +89,7 @@ const joinTwo: Edits = (schedule, nth) => {
 /** The kinds of edit, the boldest first. */
 export const EDITS: readonly Edits[] = [
   spareOne,
+  separate,
   untangle(1),
   setOneAside,
   ...Array.from({ length: 16 }, (_, power) => untangle(2 << power)),

@@ -27,8 +27,11 @@ test.each([[[0]], [[3]], [[0, 0, 0]], [[1, 1]], [[2, 1]], [[2, 2]], [[1, 1, 0]],
 test("one actor's overlapping calls, and timers that are due together, are interleaved too", async () => {
   const overlapping = { one: ({ system }) => Promise.all([system.get("a"), system.get("b"), system.get("c")]) };
   expect((await enumerate(overStore(overlapping))).distinct).toBe(interleavings(2, 2, 2));
-  const sleep = () => new Promise((resolve) => setTimeout(resolve, 5));
-  expect((await enumerate(overStore({ a: sleep, b: sleep }))).distinct).toBe(2 * 2);
+  const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+  const late = () => sleep(2).then(() => sleep(3));
+  expect((await enumerate(overStore({ a: () => sleep(5), b: late }))).distinct).toBe(4);
+  // Those of one delay keep the order in which they were set.
+  expect((await enumerate(overStore({ a: () => sleep(5), b: () => sleep(5) }))).distinct).toBe(2);
 });
 
 test("schedules come in the order of their preemptions", async () => {

@@ -2,12 +2,12 @@
 import type { Choice } from "#evidence";
 import { Rng } from "../rng.js";
 import type { RunPlan } from "../run/execution.js";
-import { keyOf } from "../run/step.js";
+import { keyOf } from "../kernel/step.js";
 import type { Trial } from "../session.js";
 import { Branch } from "../strategies/branch.js";
 import { drawAmount } from "../strategies/faults.js";
 import { isEmpty, newFrontier, type Progress, pushPath, rootPath, takePath } from "../strategies/frontier.js";
-import { isStep } from "../strategies/steps.js";
+import { isStep } from "../kernel/step.js";
 import type { Findings } from "./findings.js";
 import type { Inputs } from "./inputs.js";
 import type { Itinerary } from "./itinerary.js";

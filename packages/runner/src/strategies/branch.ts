@@ -9,11 +9,11 @@
  */
 import type { Choice } from "#evidence";
 import { mix, mixText } from "../rng.js";
-import type { Step } from "../run/step.js";
-import type { Task } from "../run/task.js";
+import type { Step } from "../kernel/step.js";
+import type { Task } from "../kernel/task.js";
 import type { FaultPlan } from "./faults.js";
 import { type Frontier, type Path, pushPath } from "./frontier.js";
-import type { Blow, Strategy } from "./strategy.js";
+import type { FaultChoice, Strategy } from "../kernel/strategy.js";
 
 /** What a branch does not enumerate. */
 export interface Luck {
@@ -76,7 +76,7 @@ export class Branch implements Strategy {
     return step;
   }
 
-  strike(step: Step, allowed: readonly string[]): Blow | undefined {
+  strike(step: Step, allowed: readonly string[]): FaultChoice | undefined {
     if (this.luck.faults) return this.luck.faults(step, allowed);
     const fault = allowed[this.#decide(allowed.length, -1, () => true)];
     return fault === undefined ? undefined : { fault, amount: this.luck.amountFor(step.choice) };

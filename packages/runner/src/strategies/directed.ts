@@ -1,9 +1,9 @@
 /** Ways to rank steps that aim at the sites of a survey. */
 import type { Choice } from "#evidence";
 import type { Rng } from "../rng.js";
-import type { Task } from "../run/task.js";
+import type { Task } from "../kernel/task.js";
 import type { Ranking } from "./prioritised.js";
-import { isSameStep, seemsToRead } from "./steps.js";
+import { isSameStep, onlyReads } from "../kernel/step.js";
 
 /** A rank above any that `stops` gives. */
 const LAST = 1000;
@@ -66,14 +66,19 @@ export function aftermath(rng: Rng, struck: Choice): Ranking {
  * Adds a stop that no scout could have shown. Once a hold has sent another actor down a new path, or has let it read
  * something that is about to change, that actor is in turn held until the end.
  */
-export function withSnag(rng: Rng, ranking: Ranking, held: Choice, isKnown: (choice: Choice) => boolean): Ranking {
+export function withSecondHold(
+  rng: Rng,
+  ranking: Ranking,
+  held: Choice,
+  isKnown: (choice: Choice) => boolean,
+): Ranking {
   const readers = new Set<Task>();
   let isSprung = false;
   return (step, inherited, taken) => {
     const { choice, task } = step;
     const rank = ranking(step, inherited, taken);
     if (isSprung || choice.actor === held.actor || choice.point === "start") return rank;
-    const reads = seemsToRead(choice.name);
+    const reads = onlyReads(step);
     const isLateWrite = !reads && choice.point === "call" && readers.delete(task);
     if (reads) readers.add(task);
     isSprung = rng.float() < (isLateWrite ? 0.6 : isKnown(choice) ? 0.03 : 0.25);

@@ -1,5 +1,5 @@
 import { Heap } from "../heap.js";
-import type { Step } from "../run/step.js";
+import type { Step } from "../kernel/step.js";
 
 /** Patience never falls below this many steps. */
 const LEAST_PATIENCE = 16;

@@ -1,11 +1,10 @@
 /** Which steps of a seeded run are struck by a fault. */
 import type { Choice } from "#evidence";
 import type { Rng } from "../rng.js";
-import type { Step } from "../run/step.js";
-import { isSameStep } from "./steps.js";
-import type { Blow } from "./strategy.js";
+import { isSameStep, type Step } from "../kernel/step.js";
+import type { FaultChoice } from "../kernel/strategy.js";
 
-export type FaultPlan = (step: Step, allowed: readonly string[]) => Blow | undefined;
+export type FaultPlan = (step: Step, allowed: readonly string[]) => FaultChoice | undefined;
 
 /** What a seeded strategy is given for its one run. */
 export interface Draw {

@@ -1,7 +1,7 @@
 /** The default strategy: a fixed rotation of plays, in an order that was chosen by measurement (`bench/races`). */
 import type { Choice } from "#evidence";
 import type { Rng } from "../rng.js";
-import { aftermath, evenly, focus, gather, stops, withSnag } from "./directed.js";
+import { aftermath, evenly, focus, gather, stops, withSecondHold } from "./directed.js";
 import { type FaultPlan, spareAll, strikeAt, strikeAtRandom } from "./faults.js";
 import type { Ranking } from "./prioritised.js";
 import { byCall, lateReads, lateWrites, lockstep, pos, stretches } from "./rankings.js";
@@ -33,9 +33,9 @@ const holdMany =
 
 const [holdTwo, holdThree] = [holdMany(2), holdMany(3)];
 
-const snag: Play = (rng, survey) => {
+const holdAgain: Play = (rng, survey) => {
   const held = survey.anyHold(rng);
-  return withSnag(rng, stops(rng, [held], true), held, (choice) => survey.knows(choice));
+  return withSecondHold(rng, stops(rng, [held], true), held, (choice) => survey.knows(choice));
 };
 
 /** More kinds of step than this are no longer a few. */
@@ -72,19 +72,33 @@ export const ROUND = 32;
 /** The runs of two rounds, after their scouts. The first bets on a few long holds; the second spreads its bets. */
 // prettier-ignore
 const ROTATION: Play[] = [
-  hold, lateReads, hold, snag, hold, holdTwo, even, hold,
-  few, lockstep, snag, hold, all, pos, holdThree, uniform,
-  hold, snag, holdTwo, even, stretches, hold, snag, holdThree,
-  byCall, snag, holdTwo, hold, few, lateWrites, even,
+  hold, lateReads, hold, holdAgain, hold, holdTwo, even, hold,
+  few, lockstep, holdAgain, hold, all, pos, holdThree, uniform,
+  hold, holdAgain, holdTwo, even, stretches, hold, holdAgain, holdThree,
+  byCall, holdAgain, holdTwo, hold, few, lateWrites, even,
 
-  even, snag, uniform, even, holdTwo, pos, even, holdThree,
-  even, snag, few, even, uniform, holdTwo, even, lockstep,
-  even, snag, pos, even, holdThree, uniform, even, holdTwo,
-  few, even, snag, even, stretches, pos, even,
+  even, holdAgain, uniform, even, holdTwo, pos, even, holdThree,
+  even, holdAgain, few, even, uniform, holdTwo, even, lockstep,
+  even, holdAgain, pos, even, holdThree, uniform, even, holdTwo,
+  few, even, holdAgain, even, stretches, pos, even,
 ];
 
 /** The first scout makes the best guess that needs no survey. Later ones vary, to show other paths. */
 export const scoutRanking = (rng: Rng, round: number): Ranking => [lateWrites, pos, stretches][round % 3]!(rng);
+
+/** A scenario of this few steps has so few orders that this many rounds have seen them. */
+const SMALL = { steps: 12, rounds: 8 };
+
+/** If this run is one in which steps overlap: about how many such runs came before it. */
+export function overlapTurn({ holds, faults, length }: Survey, index: number): number | undefined {
+  const [round, turn] = [Math.floor(index / ROUND), index % ROUND];
+  // With nothing but starts, overlap is all that there is to try.
+  if (holds.length === 0) return turn % 4 === 2 ? undefined : index - 1;
+  if (round === 0) return turn === 18 || turn === 27 ? (turn - 18) / 9 : undefined;
+  const isMostly = length <= SMALL.steps && round >= SMALL.rounds && faults.length === 0;
+  const isFourth = (turn + round) % 4 === 0;
+  return isMostly ? (isFourth ? undefined : index) : isFourth ? (index >> 2) - 6 : undefined;
+}
 
 export interface Plan {
   ranking: Ranking | undefined;

@@ -1,6 +1,6 @@
 import type { Choice } from "#evidence";
 import { fractionOf, mixText, type Rng } from "../rng.js";
-import type { Step, Work } from "../run/step.js";
+import type { Step, Work } from "../kernel/step.js";
 import { Ranked } from "./ranked.js";
 
 /** One actor's recorded calls and timers, and how far the present run has got with them. */

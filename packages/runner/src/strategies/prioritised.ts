@@ -1,8 +1,8 @@
-import type { Step } from "../run/step.js";
-import type { Task } from "../run/task.js";
+import type { Step } from "../kernel/step.js";
+import type { Task } from "../kernel/task.js";
 import { FairQueue } from "./fair-queue.js";
 import type { Draw, FaultPlan } from "./faults.js";
-import type { Strategy } from "./strategy.js";
+import type { Strategy } from "../kernel/strategy.js";
 
 /**
  * Ranks a step as it becomes ready. `inherited` is the rank of the step that was just taken, if this is the first that
@@ -14,6 +14,7 @@ export type Ranking = (step: Step, inherited: number | undefined, taken: number)
 /** Takes the ready step of lowest rank, and starves none. Most seeded strategies are this with a `Ranking`. */
 export class Prioritised implements Strategy {
   readonly strike: FaultPlan;
+  overlap: Strategy["overlap"];
   readonly #queue: FairQueue;
   /** The task of the step that was just taken, until its strand has gone on. */
   #heir: Task | undefined;
@@ -22,7 +23,9 @@ export class Prioritised implements Strategy {
     private readonly draw: Draw,
     private readonly ranking: Ranking,
     patience: number,
+    overlaps?: Strategy["overlap"],
   ) {
+    this.overlap = overlaps;
     this.strike = draw.faults;
     this.#queue = new FairQueue(patience);
   }

@@ -1,7 +1,7 @@
 /** Ways to rank steps that need no knowledge of the scenario but, at most, its length. */
 import { fractionOf, mix, mixText, type Rng } from "../rng.js";
 import type { Ranking } from "./prioritised.js";
-import { seemsToRead } from "./steps.js";
+import { onlyReads } from "../kernel/step.js";
 
 /**
  * Partial order sampling: Yuan, Yang and Gu, "Partial Order Aware Concurrency Sampling", CAV 2018. This is its basic
@@ -48,9 +48,11 @@ export function byCall(rng: Rng): Ranking {
 export function lateWrites(rng: Rng): Ranking {
   /** By task. */
   const hasRead: boolean[] = [];
-  return ({ choice: { point, name }, task }, inherited) => {
+  return (step, inherited) => {
+    const { task } = step;
+    const { point } = step.choice;
     if (point === "start" || point === "timer") return rng.float();
-    const reads = seemsToRead(name);
+    const reads = onlyReads(step);
     if (point === "reply") {
       hasRead[task.id] ||= reads;
       return 1 + rng.float();
@@ -64,9 +66,10 @@ export function lateWrites(rng: Rng): Ranking {
 
 /** The mirror of `lateWrites`: each read waits for all else, and so meets what the others have left. */
 export function lateReads(rng: Rng): Ranking {
-  return ({ choice: { point, name } }, inherited) => {
+  return (step, inherited) => {
+    const { point } = step.choice;
     if (point === "start") return rng.float();
-    return (point === "call" && seemsToRead(name) ? 2 : 1) + (inherited === undefined ? rng.float() : inherited % 1);
+    return (point === "call" && onlyReads(step) ? 2 : 1) + (inherited === undefined ? rng.float() : inherited % 1);
   };
 }
 

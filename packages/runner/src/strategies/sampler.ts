@@ -1,13 +1,20 @@
 import { Rng } from "../rng.js";
 import { spareAll, strikeAtRandom } from "./faults.js";
-import { mixedPlan, ROUND, scoutRanking } from "./mix.js";
+import { mixedPlan, overlapTurn, ROUND, scoutRanking } from "./mix.js";
+import { overlapping } from "./overlaps.js";
+import { Plain } from "./plain.js";
 import { Prioritised } from "./prioritised.js";
 import { pct, pos } from "./rankings.js";
 import { Scout } from "./scout.js";
-import type { Strategy, StrategyName } from "./strategy.js";
+import type { Strategy } from "../kernel/strategy.js";
 import { Survey } from "./survey.js";
 import { Uniform } from "./uniform.js";
 
+export const STRATEGY_NAMES = ["mix", "pos", "pct", "random", "systematic"] as const;
+export type StrategyName = (typeof STRATEGY_NAMES)[number];
+
+/** The run of each round that takes plain Node's own order. */
+const PLAIN_TURN = 3;
 /** How many steps one may be held back across, beyond the length of the scout's run. */
 const PATIENCE = 100;
 /** POS seldom holds a step for long, so a high limit costs polling code little. */
@@ -35,6 +42,7 @@ export class Sampler {
   strategyOf(index: number): Strategy {
     const { name, seed } = this;
     const rng = Rng.of(seed, index, "schedule");
+    if (index % ROUND === PLAIN_TURN && (name === "mix" || index < ROUND)) return new Plain(rng.float());
     if (name === "random") return new Uniform({ rng, faults: strikeAtRandom(rng) });
     if (name === "pos") return new Prioritised({ rng, faults: strikeAtRandom(rng) }, pos(rng), POS_PATIENCE);
     if (index % ROUND === 0) {
@@ -48,10 +56,15 @@ export class Sampler {
       Rng.of(seed, round.first, "survey"),
       Rng.of(seed, 0, "sweep").float(),
     ));
+    const nth = name === "mix" ? overlapTurn(survey, index) : undefined;
+    if (nth !== undefined) {
+      const { ranking, overlaps } = overlapping(rng, nth);
+      return new Prioritised({ rng, faults: spareAll }, ranking, PATIENCE + survey.length, overlaps);
+    }
     const { ranking, faults } =
       name === "pct"
         ? { ranking: pct(rng, 3 - (index % 2), survey.length), faults: strikeAtRandom(rng) }
-        : mixedPlan(rng, survey, index);
+        : mixedPlan(rng, survey, index % ROUND > PLAIN_TURN ? index - 1 : index);
     return ranking ? new Prioritised({ rng, faults }, ranking, PATIENCE + survey.length) : new Uniform({ rng, faults });
   }
 }

@@ -1,11 +1,15 @@
-import type { Choice } from "#evidence";
-import type { Step } from "../run/step.js";
-import type { Strategy } from "./strategy.js";
+import type { Access, Choice } from "#evidence";
+import { onlyReads, type Step } from "../kernel/step.js";
+import type { Strategy } from "../kernel/strategy.js";
 
 /** A step of a scout's run. */
 export interface Sighting {
   choice: Choice;
+  /** What tells it from like steps. I/O has none, since its `access` says more. */
   subject: unknown;
+  access: readonly Access[];
+  reads: boolean;
+  isIo: boolean;
   strand: number;
   /** The faults that could have struck it. */
   faults: readonly string[] | undefined;
@@ -35,9 +39,17 @@ export class Scout implements Strategy {
 
   pick(ready: readonly Step[]): Step {
     const step = (this.#last = this.leader.pick(ready));
-    const { choice, subject } = step;
+    const { choice, subject, isIo, work } = step;
     if (this.length++ < MAX_SIGHTINGS)
-      this.sightings.push({ choice, subject, strand: this.#strands.get(step)!, faults: undefined });
+      this.sightings.push({
+        choice,
+        subject: isIo ? undefined : subject,
+        isIo,
+        access: work.access ?? [],
+        reads: onlyReads(step),
+        strand: this.#strands.get(step)!,
+        faults: undefined,
+      });
     this.#strands.delete(step);
     return step;
   }

@@ -1,7 +1,7 @@
 import type { Choice } from "#evidence";
-import { describeChoice, keyOf, type Step } from "../run/step.js";
+import { describeChoice, isSameStep, isStep, keyOf, type Step } from "../kernel/step.js";
 import { Ranked } from "./ranked.js";
-import type { Blow, Script, Strategy } from "./strategy.js";
+import type { FaultChoice, Overlap, Script, Strategy } from "../kernel/strategy.js";
 
 const NAMED_STEPS = 3;
 
@@ -9,10 +9,6 @@ const NAMED_STEPS = 3;
 export class Scripted implements Strategy, Script {
   /** Where the run left the script: the position in the schedule, from 1, and why. */
   divergence: { step: number; message: string } | undefined;
-  /** If it left because a server served its waiters in another order: the calls that should have waited. */
-  rivals: Choice[] = [];
-  /** Calls to postpone: the rivals of earlier attempts. */
-  postponed: readonly Choice[] = [];
   readonly #ready = new Map<string, Step>();
   readonly #seeds = new Map<string, number | undefined>();
   #position = -1;
@@ -39,25 +35,50 @@ export class Scripted implements Strategy, Script {
     this.afterwards.added?.(step);
   }
 
-  pick(ready: readonly Step[]): Step {
+  get awaited(): Choice | undefined {
+    return this.#due ? undefined : this.next;
+  }
+
+  /** The step of the next choice, if it is ready. */
+  get #due(): Step | undefined {
     const { next } = this;
     const step = next && this.#ready.get(keyOf(next));
-    if (step && step.slot >= 0) {
-      this.#ready.delete(keyOf(next));
-      this.#taken = next;
-      this.#advance();
-      return step;
-    }
+    return step && step.slot >= 0 ? step : undefined;
+  }
+
+  inlines(step: Step): boolean {
+    const { next } = this;
+    if (!next) return ((this.#taken = undefined), !!this.divergence && (this.afterwards.inlines?.(step) ?? false));
+    return next.inline === true && isSameStep(next, step.choice) && !!this.#take(step);
+  }
+
+  overlap(last: Step, ready: readonly Step[]): Overlap | undefined {
+    const { next } = this;
+    if (!next) return ((this.#taken = undefined), this.divergence && this.afterwards.overlap?.(last, ready));
+    const step = next.overlap === undefined ? undefined : this.#due;
+    return step?.canOverlap ? { step: this.#take(step), gap: next.overlap! } : undefined;
+  }
+
+  #take(step: Step): Step {
+    this.#ready.delete(keyOf(step.choice));
+    this.#taken = this.next;
+    this.#advance();
+    return step;
+  }
+
+  pick(ready: readonly Step[]): Step {
+    const step = this.#due;
+    if (step) return this.#take(step);
     this.#taken = undefined;
     if (!this.divergence) {
       const names = ready.slice(0, NAMED_STEPS).map(({ choice }) => describeChoice(choice));
       if (ready.length > NAMED_STEPS) names.push(`${ready.length - NAMED_STEPS} more`);
-      this.leave(`the code offers ${names.join(", ")}`);
+      this.#leave(`the code offers ${names.join(", ")}`);
     }
     return this.afterwards.pick(ready);
   }
 
-  strike(step: Step, allowed: readonly string[]): Blow | undefined {
+  strike(step: Step, allowed: readonly string[]): FaultChoice | undefined {
     if (!this.#taken) return this.afterwards.strike(step, allowed);
     return allowed.includes(this.#taken.fault!) ? this.#taken : undefined;
   }
@@ -66,20 +87,10 @@ export class Scripted implements Strategy, Script {
     return this.#seeds.get(keyOf(choice)) ?? this.afterwards.random(choice);
   }
 
-  marked(choice: Choice): void {
-    if (this.next && keyOf(this.next) === keyOf(choice)) this.#advance();
-    else this.leave(`${choice.actor}'s call of ${choice.name} was ${choice.point}`);
-  }
-
-  postpones(blocked: Choice): boolean {
-    return this.postponed.some((choice) => keyOf(choice) === keyOf(blocked));
-  }
-
-  leave(why: string, rivals: Choice[] = []): void {
+  #leave(why: string): void {
     if (this.divergence) return;
     const expected = this.next ? describeChoice(this.next) : "the end of the run";
     this.divergence = { step: this.#position + 1, message: `expected ${expected}, but ${why}` };
-    this.rivals = rivals;
   }
 
   conceal(mask: (text: string) => string): void {
@@ -88,17 +99,18 @@ export class Scripted implements Strategy, Script {
 
   /** Compares the schedule that the run made with the script, once it has ended. */
   finish(made: readonly Choice[]): void {
-    if (this.next) this.leave("the run ended");
-    const spared = this.divergence ? -1 : this.followed.findIndex(({ fault }, at) => fault !== made[at]?.fault);
-    const { fault } = this.followed[spared] ?? {};
-    if (fault && !made.some((choice) => choice.fault === fault && keyOf(choice) === keyOf(this.followed[spared]!))) {
-      const message = `expected the fault ${fault} at ${describeChoice(this.followed[spared]!)}, but it is not allowed`;
-      this.divergence = { step: spared + 1, message };
-    }
+    if (this.next) this.#leave("the run ended");
+    if (this.divergence) return;
+    const struck = new Set(made.filter(({ fault }) => fault).map((choice) => choice.fault + keyOf(choice)));
+    const spared = this.followed.findIndex((choice) => choice.fault && !struck.has(choice.fault + keyOf(choice)));
+    const choice = this.followed[spared];
+    if (!choice) return;
+    const message = `expected the fault ${choice.fault} at ${describeChoice(choice)}, but it is not allowed`;
+    this.divergence = { step: spared + 1, message };
   }
 
   #advance(): void {
     do this.#position++;
-    while (this.followed[this.#position]?.point === "random");
+    while (this.#position < this.followed.length && !isStep(this.followed[this.#position]!));
   }
 }

@@ -1,10 +1,9 @@
 /** What a scout's run shows of a scenario: where a later run might hold a step back, or strike one. */
 import type { Choice } from "#evidence";
 import type { Rng } from "../rng.js";
-import { keyOf } from "../run/step.js";
+import { keyOf } from "../kernel/step.js";
 import { Contention } from "./contention.js";
 import type { Scout } from "./scout.js";
-import { seemsToRead } from "./steps.js";
 
 /** Steps that are alike, such as the passes of a loop, or one call in ten like actors. They share one weight. */
 export interface Site {
@@ -43,9 +42,8 @@ export class Survey {
     const [holds, faults] = [new Map<string, Site>(), new Map<string, Site>()];
     const readers = new Set<number>();
     for (const sighting of sightings) {
-      const { choice, strand } = sighting;
+      const { choice, strand, reads } = sighting;
       if (choice.point === "start") continue;
-      const reads = seemsToRead(choice.name);
       const label = `${choice.point} ${choice.name} ${String(contention.contestedKeyOf(sighting))}`;
       const weight = contention.of(sighting) * placeOf(choice, reads, readers.has(strand));
       join(holds, label, choice, weight);

@@ -1,6 +1,6 @@
-import type { Step } from "../run/step.js";
+import type { Step } from "../kernel/step.js";
 import type { Draw, FaultPlan } from "./faults.js";
-import type { Strategy } from "./strategy.js";
+import type { Strategy } from "../kernel/strategy.js";
 
 /** Picks uniformly, as fast-check does. */
 export class Uniform implements Strategy {

@@ -30,7 +30,7 @@ const sending = (options, claims) =>
         claims.map((text) => [`got ${text}`, sometimes(heard, ({ value }) => value === text)]),
       ),
     },
-    { runs: 100 },
+    { runs: 300 },
   );
 
 test("one-way messages are dropped, duplicated and reordered, and their sender never waits", async () => {

@@ -1,10 +1,10 @@
 import { BadInput } from "#evidence";
-import { recordingFor } from "../run/act.js";
+import { recordingFor } from "./act.js";
 import type { Execution } from "../run/execution.js";
-import { within } from "../run/scope.js";
-import type { Task } from "../run/task.js";
+import { within } from "../sources/scope.js";
+import type { Task } from "../kernel/task.js";
 import { listenerOf } from "./callbacks.js";
-import type { Callable } from "./shapes.js";
+import type { Callable } from "../shapes.js";
 import type { Background, BackgroundContext } from "./types.js";
 
 export function background(run: Execution, name: string, body: (context: BackgroundContext) => unknown): Background {

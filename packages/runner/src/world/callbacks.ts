@@ -1,10 +1,9 @@
 /** Functions that are handed to a controlled object. Whoever calls them, they are the code of the task that gave them. */
-import { isThenable } from "../run/act.js";
-import { noteError } from "../run/outcomes.js";
-import type { ScheduledCall } from "../run/scheduled-call.js";
-import { currentScope, isDead, type Scope, within } from "../run/scope.js";
-import type { Task } from "../run/task.js";
-import { type Callable, isDeclaredAsync } from "./shapes.js";
+import { isThenable } from "../shapes.js";
+import { noteError } from "../record/outcomes.js";
+import { currentScope, isDead, type OpenCall, type Scope, within } from "../sources/scope.js";
+import type { Task } from "../kernel/task.js";
+import { type Callable, isDeclaredAsync } from "../shapes.js";
 
 const listeners = new WeakMap<Task, WeakMap<Callable, Callable>>();
 
@@ -56,12 +55,10 @@ function callerGone(): Error {
  * Runs a callback such as a transaction's as its caller's code, inside `call`. If the caller crashes meanwhile, the
  * callee sees the callback fail, and can roll back as a server does when a connection closes.
  */
-export function runAsCaller(caller: Scope, call: ScheduledCall | undefined, body: () => unknown): unknown {
+export function runAsCaller(caller: Scope, call: OpenCall | undefined, body: () => unknown): unknown {
   if (caller.run.phase === "ended") return body();
   if (!call || call.arrived) return isDead(caller) ? undefined : within(caller, body);
   if (isDead(caller)) throw callerGone();
-  // The call now waits for its caller, not for the world.
-  caller.run.scheduler.realCalls.forget(call);
   return within(caller, () => {
     const result = body();
     if (!isThenable(result)) return result;

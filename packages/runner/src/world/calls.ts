@@ -1,14 +1,15 @@
 /** Turns one call of a controlled method into a scheduled call. */
 import type { Outcome } from "#evidence";
-import { isThenable } from "../run/act.js";
+import { isThenable } from "../shapes.js";
 import type { Execution } from "../run/execution.js";
-import { classified, isInjected } from "../run/outcomes.js";
-import type { CallSpec } from "../run/scheduled-call.js";
-import { currentScope, type Scope } from "../run/scope.js";
+import { classified, isInjected } from "../record/outcomes.js";
+import type { CallSpec } from "../sources/scheduled-call.js";
+import { currentScope, type Scope } from "../sources/scope.js";
+import { asTheyWere, type Contents } from "./arguments.js";
 import { Answer, CallbackCall, listenerOf, runAsCaller, whenGone } from "./callbacks.js";
 import type { Driver } from "./driver.js";
 import type { Library, Request } from "./libraries/library.js";
-import { type Callable, isCallback, isDeclaredAsync, mayTakeAnswer } from "./shapes.js";
+import { type Callable, isCallback, isDeclaredAsync, mayTakeAnswer } from "../shapes.js";
 import type { ControlOptions } from "./types.js";
 
 export interface Invocation extends Request {
@@ -23,6 +24,10 @@ export interface Invocation extends Request {
   /** Where it was built, if that is known. */
   source?: string | undefined;
   made?: CallSpec<unknown>["made"];
+  /** The plain data in its arguments, as it was when the call was made. */
+  contents: Contents | undefined;
+  /** Its object was followed though nobody asked for that. */
+  isImplicit: boolean | undefined;
   /** Brings the result and the callbacks' arguments under control. */
   follow: ((value: unknown) => unknown) | undefined;
 }
@@ -41,6 +46,12 @@ export class Calls {
   keys: WeakMap<object, string> | undefined;
   /** What the callee was last given in place of each function. */
   #given: WeakMap<Callable, Callable> | undefined;
+  /** The caller's function behind each of those. */
+  #behind: WeakMap<object, Callable> | undefined;
+  /** Those that do nothing but follow their arguments. One serves every call, so the callee can tell it again. */
+  #followers: WeakMap<Callable, Callable> | undefined;
+  /** Functions that the callee holds as they are. */
+  #listeners: WeakSet<Callable> | undefined;
   #escaped: Set<string> | undefined;
 
   constructor(
@@ -59,14 +70,21 @@ export class Calls {
     this.driver.uncontrolled(`${name} ${how}`);
   }
 
+  callbackBehind(given: object): Callable | undefined {
+    return this.#behind?.get(given);
+  }
+
   /** The arguments for a method that is not scheduled. A background task's listeners live and die with it. */
   withListeners(key: string, args: unknown[]): unknown[] {
     if (!args.some(isCallback)) return args;
     const scope = this.run.scopeFor();
     return args.map((arg) => {
       if (!isCallback(arg)) return arg;
+      if (!this.#followers?.has(arg)) (this.#listeners ??= new WeakSet()).add(arg);
       if (REMOVES_LISTENER.test(key)) return this.#given?.get(arg) ?? arg;
-      return scope.task.role === "background" && !scope.call ? this.#give(arg, listenerOf(scope, arg)) : arg;
+      return scope.task.role === "background" && !scope.call
+        ? this.#give(arg, listenerOf(scope, arg))
+        : (this.#followers?.get(arg) ?? arg);
     });
   }
 
@@ -74,7 +92,7 @@ export class Calls {
   send(invocation: Invocation): unknown {
     const { method, self, args } = invocation;
     if (!this.channel.schedules) return method.apply(self, args as unknown[]);
-    const spec = this.#specOf(invocation, () => method.apply(self, args as unknown[]));
+    const spec = this.#specOf(invocation, () => method.apply(self, argumentsOf(invocation)));
     void this.channel.call({ ...spec, oneWay: true, faults: ONE_WAY_FAULTS });
     return isDeclaredAsync(method) ? Promise.resolve() : undefined;
   }
@@ -82,9 +100,10 @@ export class Calls {
   make(invocation: Invocation): unknown {
     const { method, self, args, follow } = invocation;
     if (args.some(isCallback)) return this.#withCallbacks(invocation);
-    const effect = (): unknown => method.apply(self, args as unknown[]);
-    const result = this.channel.schedules ? this.#schedule(invocation, this.#specOf(invocation, effect)) : effect();
-    return follow ? followed(result, follow) : result;
+    if (!this.channel.schedules) return followed(method.apply(self, args as unknown[]), follow ?? asItIs);
+    const spec = this.#specOf(invocation, () => method.apply(self, argumentsOf(invocation)));
+    spec.present = follow;
+    return this.#schedule(invocation, spec);
   }
 
   #withCallbacks(invocation: Invocation): unknown {
@@ -92,20 +111,25 @@ export class Calls {
     const caller = this.run.scopeFor();
     const last = args.at(-1);
     const mayAnswer = mayTakeAnswer(last) && !isDeclaredAsync(method) && key !== "transaction";
-    const keepsIdentity =
-      !invocation.follow && !mayAnswer && caller.task.role !== "background" && key !== "transaction";
-    const handOver = (): unknown[] =>
-      keepsIdentity || (REMOVES_LISTENER.test(key) && !mayAnswer)
-        ? this.withListeners(key, args as unknown[])
-        : args.map((arg) => (isCallback(arg) ? this.#give(arg, this.#asCallers(caller, arg, follow)) : arg));
+    const isAsked = invocation.follow !== undefined && this.options.follow !== undefined;
+    const keepsScope = !isAsked && !mayAnswer && caller.task.role !== "background" && key !== "transaction";
+    const handOver = (): unknown[] => {
+      const given = argumentsOf(invocation);
+      if (REMOVES_LISTENER.test(key) && !mayAnswer) return this.withListeners(key, given);
+      return given.map((arg) => {
+        if (!isCallback(arg)) return arg;
+        return keepsScope ? this.#following(arg, follow) : this.#give(arg, this.#asCallers(caller, arg, follow));
+      });
+    };
     const effect = (): unknown => method.apply(self, handOver());
     if (!this.channel.schedules) return followed(effect(), follow);
     if (!mayAnswer) {
       const spec = { ...this.#specOf(invocation, effect), faults: FAULTS_WITH_WORK, connection: undefined };
       return followed(this.#schedule(invocation, spec), follow);
     }
-    const call = new CallbackCall(last as Callable, () =>
-      this.escape(name, "called back more than once, which is not scheduled"),
+    const call = new CallbackCall(
+      last as Callable,
+      () => void (invocation.isImplicit || this.escape(name, "called back more than once, which is not scheduled")),
     );
     const spec = this.#specOf({ ...invocation, args: args.slice(0, -1) }, () => {
       const given = handOver();
@@ -132,20 +156,34 @@ export class Calls {
 
   #give(callback: Callable, replacement: Callable): Callable {
     (this.#given ??= new WeakMap()).set(callback, replacement);
+    (this.#behind ??= new WeakMap()).set(replacement, callback);
     return replacement;
+  }
+
+  #following(callback: Callable, follow: (value: unknown) => unknown): Callable {
+    if (follow === asItIs || callback.length === 0 || this.#listeners?.has(callback)) return callback;
+    const followers = (this.#followers ??= new WeakMap<Callable, Callable>());
+    if (!followers.has(callback)) {
+      const apply = (_callback: Callable, self: unknown, args: unknown[]): unknown =>
+        callback.apply(self, args.map(follow));
+      followers.set(callback, this.#give(callback, new Proxy(callback, { apply })));
+    }
+    return followers.get(callback)!;
   }
 
   #specOf(invocation: Invocation, act: () => unknown): CallSpec<unknown> {
     const { name, key, self, library, source, made, input = invocation.args } = invocation;
-    const { classify } = this.options;
+    const { classify, atomic } = this.options;
     const { keys } = this;
     const effect = keys ? () => (keys.set(currentScope()!.call!, key), act()) : act;
-    if (!library) return { name, input, source, classify, effect, made, faults: invocation.faults };
+    if (!library)
+      return { name, input, source, classify, effect, made, atomic, overlaps: "both", faults: invocation.faults };
     const caller = this.run.scopeFor();
     return {
       name,
       source,
       made,
+      atomic,
       input: library.input?.(invocation) ?? input,
       effect: library.lease ? () => leased(effect(), library, caller) : effect,
       classify: (error): Outcome | undefined => classified(classify, error) ?? library.classify?.(error, invocation),
@@ -163,6 +201,11 @@ export class Calls {
       throw error;
     });
   }
+}
+
+function argumentsOf(invocation: Invocation): unknown[] {
+  if (invocation.contents) invocation.args = asTheyWere(invocation.args, invocation.contents);
+  return invocation.args as unknown[];
 }
 
 function valueOf(result: unknown): unknown {

@@ -78,9 +78,9 @@ describe("follow", () => {
     expect([found.verdicts.kept, namesOf(found)[0]]).toEqual([LOST, "db.Cell.get"]);
   });
 
-  test("without it, a namespace that goes around the control is not-reached", async () => {
+  test("with it off, a namespace that goes around the control is not-reached", async () => {
     const found = await race(
-      (world, cell) => world.control("sdk", { cells: storeOn(cell) }),
+      (world, cell) => world.control("sdk", { cells: storeOn(cell) }, { follow: false }),
       (sdk) => increment(sdk.cells),
     );
     expect(found.verdicts.completes).toBe("INCONCLUSIVE not-reached");
@@ -345,6 +345,7 @@ test("a controlled class still makes instances", async () => {
 test("actors that are made by a function see the run's clock and chance", async () => {
   const { run } = await explore(
     {
+      now: "2030-01-01",
       actors: () => {
         const [year] = [new Date().getUTCFullYear(), Math.random()];
         return { a: ({ observe }) => observe("total", year) };

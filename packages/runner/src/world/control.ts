@@ -1,18 +1,20 @@
-/** Puts an object's or a function's asynchronous calls under the scheduler, and with `follow` those that it leads to. */
+/** Puts an object's or a function's asynchronous calls under the scheduler, and those that it leads to. */
 import { promisify } from "node:util";
 import { BadInput } from "#evidence";
-import { isThenable } from "../run/act.js";
+import { isThenable } from "../shapes.js";
 import type { Execution } from "../run/execution.js";
-import { capture } from "../run/scope.js";
-import { callerFrame, sourceOf } from "../run/source.js";
+import { capture } from "../sources/scope.js";
+import { callerFrame, sourceOf } from "../record/lines.js";
+import { contentsOf } from "./arguments.js";
 import { Calls, type Invocation } from "./calls.js";
 import type { Driver } from "./driver.js";
-import { hasMethod, type Library } from "./libraries/library.js";
+import { leadsToCalls, type Route } from "./following.js";
+import { fieldOf, hasMethod, type Library } from "./libraries/library.js";
 import { libraryOf } from "./libraries/presets.js";
 import { orBuilder } from "./named-builder.js";
 import { checkOptions } from "./options.js";
-import { type Callable, hasBehaviour, isAsyncGenerator, isDeclaredAsync, isObject, mayTakeAnswer } from "./shapes.js";
-import { standIn } from "./stand-in.js";
+import { type Callable, isAsyncGenerator, isDeclaredAsync, isObject, mayTakeAnswer } from "../shapes.js";
+import { proxyFor, targetBehind } from "./proxy.js";
 import type { ControlOptions } from "./types.js";
 
 /** How an object was reached. */
@@ -21,6 +23,10 @@ export interface Place {
   name: string;
   follows: boolean | readonly string[];
   library: Library | undefined;
+  /** It was followed though nobody asked for that, so what cannot be scheduled in it is let be. */
+  isImplicit?: boolean | undefined;
+  /** Brings the results of its calls under control. */
+  followResult?: (value: unknown) => unknown;
   /** For a builder: the arguments of the calls that made it. */
   chain?: unknown[];
   /** For a builder: where it was made. `await` calls its `then` with no frame of the user's on the stack. */
@@ -37,14 +43,19 @@ const asyncClock = (): number => capture(undefined).asyncId();
 const includes = (names: boolean | readonly string[] | undefined, key: string): boolean =>
   names === true || (!!names && names.includes(key));
 
+const isReference = (value: unknown): boolean => isObject(value) || typeof value === "function";
+
 const isBuilderOf = (library: Library | undefined, value: unknown): boolean =>
   !!library && isObject(value) && library.recognises(value);
 
 export class Control {
   readonly calls: Calls;
   /** What stands in for each object that was followed, and the reverse. */
-  #standIns: WeakMap<object, object> | undefined;
+  #proxies: WeakMap<object, object> | undefined;
   #targets: WeakMap<object, object> | undefined;
+  /** What callers have passed in. It comes back as itself. */
+  #own: WeakSet<object> | undefined;
+  readonly #followsByDefault: boolean;
 
   constructor(
     private readonly run: Execution,
@@ -53,17 +64,18 @@ export class Control {
     private readonly options: ControlOptions = {},
   ) {
     checkOptions(name, options);
+    this.#followsByDefault = options.follow === undefined;
     this.calls = new Calls(run, driver, name, options);
   }
 
   /** The place of the control's own target. */
   root(target: object): Place {
     const { name } = this;
-    const { methods, oneWay, follow = false, library } = this.options;
+    const { methods, oneWay, follow, library } = this.options;
     if (Object(target) !== target) throw new BadInput(`control("${name}") needs an object or a function`);
     if (target instanceof Promise) throw new BadInput(`control("${name}") was given a promise: await it first`);
     for (const [option, names] of follow ? [] : [["methods", methods] as const, ["oneWay", oneWay] as const]) {
-      const missing = Array.isArray(names) ? names.find((key) => !hasMethod(target, key)) : undefined;
+      const missing = Array.isArray(names) ? names.find((key) => !this.#has(target, key)) : undefined;
       if (missing !== undefined) {
         throw new BadInput(`control("${name}"): ${option} names "${missing}", which it does not have`);
       }
@@ -71,13 +83,21 @@ export class Control {
     const known = libraryOf(target);
     if (known?.waiters && this.options.patience === undefined)
       this.calls.channel.waiters ??= () => known.waiters!(target);
-    return { name, follows: follow, library: known ?? library };
+    return { name, follows: follow ?? true, library: known ?? library };
+  }
+
+  /** Whether a name in an option is a method of the target's or, as following is the default, of something in it. */
+  #has(target: object, key: string): boolean {
+    if (hasMethod(target, key) || !this.#followsByDefault) return hasMethod(target, key);
+    const path = key.split(".");
+    const holders = [target, ...Object.values(target)].map((each) => path.slice(0, -1).reduce(fieldOf, each));
+    return holders.some((holder) => hasMethod(holder, path.at(-1)!));
   }
 
   /** The object that callers use in place of `target`. */
   standFor<T extends object>(target: T, place: Place): T {
     const wrappers = new Map<PropertyKey, { method: unknown; wrapper: Callable }>();
-    const proxy: T = standIn(target, {
+    const proxy: T = proxyFor(target, {
       call: (self, args) => this.callFunction(place, "", target as Callable, self, args),
       read: (key, value) => {
         if (typeof value !== "function") return place.follows ? this.property(place, key, value) : value;
@@ -110,7 +130,7 @@ export class Control {
         if (typeof value !== "function" || field in Function.prototype) return value;
         const named = { ...place, name: `${place.name}.${String(key)}` };
         if (typeof field === "string" && this.followsStatics(place, key)) {
-          const inner = { name: named.name, follows: true, library: undefined };
+          const inner = { name: named.name, follows: true, library: undefined, isImplicit: this.#followsByDefault };
           return this.wrap(inner, field, value as Callable, (self, args) =>
             this.callMethod(inner, field, value as Callable, (self === wrapper ? method : self) as object, args),
           );
@@ -156,7 +176,7 @@ export class Control {
     let withdraw: (() => boolean) | undefined;
     let { method } = invocation;
     // With real time the effect runs at once, and cannot be taken back. What it returned is the builder.
-    const isLive = this.run.scenario.time === "real";
+    const isLive = !this.run.isVirtual;
     function once(this: unknown, ...args: unknown[]): unknown {
       const result = invocation.method.apply(this, args);
       method = () => result;
@@ -176,7 +196,7 @@ export class Control {
   property(place: Place, key: PropertyKey, value: unknown): unknown {
     if (!isObject(value) || typeof key !== "string" || key === "prototype" || !includes(place.follows, key))
       return value;
-    return this.#follow(value, { name: `${place.name}.${key}`, follows: true, library: place.library }, true);
+    return this.#follow(value, { name: `${place.name}.${key}`, follows: true, library: place.library }, "property");
   }
 
   #isNamed({ key, name }: Invocation): boolean {
@@ -186,31 +206,47 @@ export class Control {
 
   #invocation(place: Place, key: string, method: Callable, self: object, given: unknown[]): Invocation {
     const { library, follows } = place;
+    const contents = given.some(isReference) ? contentsOf(given, this.#noteOwn) : undefined;
     const args = this.#targets ? given.map((arg) => this.#targetOf(arg)) : given;
-    const follow =
-      includes(follows, key) || (key === "" && follows)
-        ? (value: unknown) => this.#follow(value, { name: this.name, follows: true, library }, false)
-        : undefined;
-    return { name: `${place.name}.${key}`, key, method, self, args, library, follow };
+    const follow = includes(follows, key) || (key === "" && follows) ? this.#followerOf(place) : undefined;
+    const { isImplicit } = place;
+    return { name: `${place.name}.${key}`, key, method, self, args, contents, library, follow, isImplicit };
+  }
+
+  readonly #noteOwn = (value: object): void => {
+    if (!this.#targets?.has(value)) (this.#own ??= new WeakSet()).add(value);
+  };
+
+  #followerOf(place: Place): (value: unknown) => unknown {
+    const { library } = place;
+    return (place.followResult ??= (value) =>
+      isReference(value) ? this.#follow(value, { name: this.name, follows: true, library }, "answered") : value);
   }
 
   #targetOf(value: unknown): unknown {
     return this.#targets?.get(value as object) ?? value;
   }
 
-  /** In a namespace any method is worth following. Deep in a result, only one that will be scheduled is. */
-  #follow(value: unknown, place: Place, isNamespace: boolean): unknown {
+  /** `isBuilder` says that the value is known to be one, or the start of one. */
+  #follow(value: unknown, place: Place, route: Route, isBuilder = false): unknown {
+    if (typeof value === "function" && this.calls.callbackBehind(value)) return this.calls.callbackBehind(value);
     const isCall = typeof value === "function" && isDeclaredAsync(value) && !place.library;
-    if (!(isObject(value) || isCall) || this.#targets?.has(value)) return value;
-    const known = this.#standIns?.get(value);
+    if (!(isObject(value) || isCall) || this.#targets?.has(value) || this.#own?.has(value)) return value;
+    const known = this.#proxies?.get(value);
     if (known) return known;
+    const isImplicit = this.#followsByDefault && !isBuilder;
+    // What another control stands for is scheduled already.
+    if (isImplicit && targetBehind(value)) return value;
     const library = libraryOf(value);
-    const counts = (key: string, method: object): boolean =>
-      isNamespace || isDeclaredAsync(method) || includes(this.options.methods, key);
-    const isHandle = isCall || library || (place.library ? place.library.isHandle(value) : hasBehaviour(value, counts));
+    const test = { route, isImplicit, named: this.options.methods, isOwn: (part: object) => !!this.#own?.has(part) };
+    const isHandle = isCall || library || (place.library ? place.library.isHandle(value) : leadsToCalls(value, test));
     if (!isHandle) return value;
-    const proxy = this.standFor(value, library ? { ...place, library } : place);
-    (this.#standIns ??= new WeakMap()).set(value, proxy);
+    const proxy = this.standFor(value, {
+      ...place,
+      library: library ?? place.library,
+      isImplicit: isImplicit || place.isImplicit,
+    });
+    (this.#proxies ??= new WeakMap()).set(value, proxy);
     (this.#targets ??= new WeakMap()).set(proxy, value);
     return proxy;
   }
@@ -223,39 +259,45 @@ export class Control {
       place.chain?.push(...args);
       return result;
     }
+    const escape = (how: string): void => void (place.isImplicit || this.calls.escape(name, how));
     const began = (): boolean => asyncClock() > before + 1;
     const advice = (): string =>
       why ?? `so it was not scheduled: add { methods: [${JSON.stringify(key)}] } to the options of "${this.name}"`;
     const isLazy = isThenable(result) && !(result instanceof Promise) && !began();
     if (isThenable(result) && !isLazy) {
-      this.calls.escape(name, `returned a promise but is not declared async, ${advice()}`);
+      escape(`returned a promise but is not declared async, ${advice()}`);
       return follow && result instanceof Promise ? result.then(follow) : result;
     }
     if (hasMethod(result, Symbol.asyncIterator) && !isLazy) {
-      this.calls.escape(name, "returned a stream or an async iterator, which is not scheduled: declare it async *");
+      escape("returned a stream or an async iterator, which is not scheduled: declare it async *");
       return result;
     }
     if (mayTakeAnswer(args.at(-1)) && !TAKES_LISTENER.test(key) && !isObject(result) && began()) {
-      this.calls.escape(name, `took a callback and began asynchronous work, ${advice()}`);
+      escape(`took a callback and began asynchronous work, ${advice()}`);
     }
     // `db.select()` is no thenable until its `from()`, and must not take the query out of sight.
     const isUnfinished = why !== undefined || (place.chain ? !isThenable(self) : isBuilderOf(place.library, result));
-    if (!isLazy && !follow && !isUnfinished) return result;
+    if (!isReference(result) || (!isLazy && !follow && !isUnfinished)) return result;
     const chain = [...(place.chain ?? []), ...args];
     const source = place.source ?? (this.run.plan.sources ? sourceOf(callerFrame(), this.run.host.root) : undefined);
-    const next = { name: place.chain ? place.name : name, follows: !!follow, library: place.library, chain, source };
-    return this.#follow(result, next, true);
+    const { library, isImplicit } = place;
+    const next = { name: place.chain ? place.name : name, follows: !!follow, library, isImplicit, chain, source };
+    return this.#follow(result, next, "returned", isLazy || (isUnfinished && !isImplicit));
   }
 
   /** A lazy thenable does nothing until it is awaited, so that is its call. */
-  #runBuilder({ name, chain, source, follows, library }: Place, invocation: Invocation): unknown {
+  #runBuilder(place: Place, invocation: Invocation): unknown {
+    const { name, chain, source, follows } = place;
     const { key, self, args } = invocation;
-    const follow = follows
-      ? (value: unknown) => this.#follow(value, { name: this.name, follows: true, library }, false)
-      : undefined;
+    const follow = follows ? this.#followerOf(place) : undefined;
     const call = { ...invocation, name, input: chain!, source, follow };
     if (!AWAITS.has(key)) return this.calls.make(call);
-    const outcome = this.calls.make({ ...call, args: [], method: () => Promise.resolve(self) }) as Promise<unknown>;
+    const outcome = this.calls.make({
+      ...call,
+      args: [],
+      contents: undefined,
+      method: () => Promise.resolve(self),
+    }) as Promise<unknown>;
     return Reflect.apply(Reflect.get(outcome, key), outcome, args);
   }
 
@@ -264,7 +306,13 @@ export class Control {
     const { method, self, args } = invocation;
     const generator = method.apply(self, args as unknown[]) as AsyncGenerator;
     const next = generator.next.bind(generator);
-    const call = { ...invocation, input: args, follow: undefined, faults: ["reject", "delay", "drop"] };
+    const call = {
+      ...invocation,
+      input: args,
+      contents: undefined,
+      follow: undefined,
+      faults: ["reject", "delay", "drop"],
+    };
     generator.next = (...given) => this.calls.make({ ...call, method: next as Callable, args: given }) as never;
     return generator;
   }

@@ -1,11 +1,15 @@
 /** The parts from which a driver is built. A driver is a function over `world`, and needs nothing else. */
 import type { Action, Event, Outcome, RawHeaders } from "#evidence";
-import { takeOverFetch } from "../io/peers.js";
-import { Channel, FAULT_NAMES } from "../run/channel.js";
+import { noteError } from "../record/outcomes.js";
 import type { Execution } from "../run/execution.js";
-import { noteError } from "../run/outcomes.js";
-import { currentScope, capture, isDead, outside } from "../run/scope.js";
-import type { FaultOptions } from "./types.js";
+import { Channel } from "../sources/channel.js";
+import { FAULT_NAMES, type FaultOptions } from "../sources/faults.js";
+import { RealWork } from "../sources/real-work.js";
+import { capture, currentScope, isDead, outside, type RunContext } from "../sources/scope.js";
+import { answerFetch } from "../sources/sockets.js";
+
+/** Milliseconds for which a wait for a peer holds back the next step. */
+const PEER_PATIENCE_MS = 100;
 
 /** Recorded beside the faults that they end, and not counted among them. */
 const RECOVERIES = new Set(["heal", "restart", "resume"]);
@@ -17,8 +21,13 @@ export class Driver {
     this.#run = run;
   }
 
+  /** For a driver that is a source of steps. */
+  get run(): RunContext {
+    return this.#run;
+  }
+
   get time(): "virtual" | "real" {
-    return this.#run.scenario.time;
+    return this.#run.settings.time;
   }
 
   get phase(): Execution["phase"] {
@@ -50,8 +59,8 @@ export class Driver {
     options: FaultOptions<string> = {},
     known: readonly string[] = FAULT_NAMES,
   ): Pick<Channel, "call" | "schedules" | "reached" | "waiters"> {
-    const channel = new Channel(this.#run, name, options, known);
-    this.#run.channels.push(channel);
+    const channel = new Channel(this.#run, this.#run.faults, name, options, known);
+    this.#run.budgets.push(channel);
     return channel;
   }
 
@@ -68,25 +77,26 @@ export class Driver {
 
   /** While the probe says true, no step is released and the clock stands. Call `wake` when it may have changed. */
   busy(probe: () => boolean): void {
-    if (this.time === "virtual") this.#run.scheduler.traffic.addProbe(probe);
+    if (this.time === "virtual") this.#run.source(RealWork).addProbe(probe);
   }
 
   /** Until the work has settled, no step is released and the clock stands. */
   hold<T>(work: Promise<T>): Promise<T> {
-    if (this.time === "virtual") this.#run.scheduler.traffic.hold(work);
+    if (this.time === "real") return work;
+    const end = this.#run.source(RealWork).begin(Infinity);
+    work.then(end, end);
     return work;
   }
 
-  /** Says that the caller waits for a peer that may never answer. The clock moves only after a real silence. */
+  /** Says that the caller waits for a peer that may never answer. Meanwhile the clock is no faster than real time. */
   wait<T>(work: Promise<T>): Promise<T> {
     if (this.time === "real") return work;
-    const { traffic } = this.#run.scheduler;
-    traffic.beginWait(work, this.#run.scopeFor());
-    return work.finally(() => traffic.endWait(work));
+    this.#run.scopeFor().act?.markEffect();
+    return work.finally(this.#run.source(RealWork).begin(PEER_PATIENCE_MS));
   }
 
   wake(): void {
-    this.#run.scheduler.wake();
+    this.#run.kernel.changed();
   }
 
   /** Records the start of an action that is no scheduling point. Until `end`, its outcome is unknown. */
@@ -114,13 +124,18 @@ export class Driver {
 
   /** Records a fault that the scenario asked for, such as a partition. */
   fault(name: string, target: string, value?: unknown): void {
-    if (!RECOVERIES.has(name)) this.#run.struck.asked++;
+    if (!RECOVERIES.has(name)) this.#run.faults.asked++;
     this.#run.recorder.fault(name, this.#run.scopeFor().task.name, target, value);
   }
 
   /** How many faults the scenario has asked for so far. */
   get faultsStruck(): number {
-    return this.#run.struck.asked;
+    return this.#run.faults.asked;
+  }
+
+  /** Adds a sentence to what the search reports. */
+  note(text: string): void {
+    this.#run.notes.push(text);
   }
 
   /** Records that events are missing. No claim can then pass. */
@@ -152,7 +167,8 @@ export class Driver {
 
   /** Answers global `fetch` until the run ends. */
   takeOverFetch(answer: typeof fetch): void {
-    takeOverFetch(this.#run, answer);
+    answerFetch((this.#run.fetch = answer));
+    this.#run.cleanUps.unshift(() => answerFetch(undefined));
   }
 
   /** Crashes the actor or background task that is calling. An actor's result is then `undefined`. */

@@ -2,7 +2,7 @@
  * A method named in `methods` is scheduled before anyone knows what it returns. If its caller then asks the promise
  * for what no promise has, as in `db.select().from(users)`, it was no call but the start of a builder.
  */
-import type { Callable } from "./shapes.js";
+import type { Callable } from "../shapes.js";
 
 /** What code asks of any value, to learn whether it is a stream, an observable or a promise of some library's. */
 const PROBE = /^(?:[_$@]|inquest\.|(?:subscribe|lift|pipe|next|length|toJSON|inspect|cancel|abort)$)/;

@@ -1,7 +1,9 @@
 import { BadInput, checkOptionNames } from "#evidence";
 import type { ControlOptions } from "./types.js";
 
-const OPTIONS = "methods follow oneWay faults maxDelay maxFaults error classify patience waiters library".split(" ");
+const OPTIONS = "methods follow atomic oneWay faults maxDelay maxFaults error classify patience waiters library".split(
+  " ",
+);
 
 const isNames = (value: unknown): boolean => Array.isArray(value) && value.every((each) => typeof each === "string");
 
@@ -17,6 +19,7 @@ export function checkOptions(name: string, options: ControlOptions): void {
     if (key === "follow" || key === "oneWay") {
       need(typeof value === "boolean" || isNames(value), `${key} must be true, or a list of names`);
     }
+    if (key === "atomic") need(typeof value === "boolean", "atomic must be true or false");
     if (key === "classify" || key === "error") need(typeof value === "function", `${key} must be a function`);
   }
 }

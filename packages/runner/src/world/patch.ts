@@ -1,10 +1,10 @@
 /** Control in place, for code that already holds its reference. */
 import { EventEmitter } from "node:events";
 import { BadInput } from "#evidence";
-import { currentScope } from "../run/scope.js";
+import { currentScope } from "../sources/scope.js";
 import type { Control, Place } from "./control.js";
 import { libraryOf } from "./libraries/presets.js";
-import { type Callable, isClass, isObject, methodsOf } from "./shapes.js";
+import { type Callable, isClass, isObject, methodsOf } from "../shapes.js";
 
 type Undo = () => void;
 

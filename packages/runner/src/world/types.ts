@@ -1,49 +1,22 @@
 /** What users' code sees of a run. */
-import type { Outcome } from "#evidence";
+import type { FaultOptions } from "../sources/faults.js";
+import type { ActOptions, Recording } from "./act.js";
 import type { Driver } from "./driver.js";
 import type { Library } from "./libraries/library.js";
 
-export interface ActOptions {
-  /** Says what a thrown error means, where you know better: `refused` if it provably had no effect. */
-  classify?(error: unknown): Exclude<Outcome, "ok"> | undefined;
-}
-
-export interface Recording {
-  /** Records a call and its outcome, then returns or rethrows. */
-  act<O>(name: string, input: unknown, fn: () => O, options?: ActOptions): Promise<Awaited<O>>;
-  /** Records a copy of the value as it is at this moment. */
-  observe(name: string, value: unknown): void;
-}
-
-/**
- * - `reject`: the call fails and has no effect.
- * - `lose-reply`: it has its effect, then fails.
- * - `delay`: it, or its reply, is held while the clock moves.
- * - `drop`: it has no effect and is never answered.
- * - `duplicate`: it has its effect a second time, later.
- */
-export type FaultName = "reject" | "lose-reply" | "delay" | "drop" | "duplicate";
-
-export interface FaultOptions<F extends string = FaultName> {
-  /** The faults that may strike. None does unless it is named here. */
-  faults?: readonly F[];
-  /** The longest `delay`, in milliseconds: by default 60,000, and 1,000 with real time. */
-  maxDelay?: number;
-  /** A budget of its own for this control, in place of a share in the scenario's. */
-  maxFaults?: number;
-  /** Makes the error of a `reject` or a `lose-reply`, for code that looks at its class or code. */
-  error?(fault: "reject" | "lose-reply", call: string): object;
-  /** Milliseconds for which a call may wait on real I/O before it counts as blocked and others go on. By default it is learnt. */
-  patience?: number;
-  /** Asks the server, on a connection of its own, how many calls wait for a lock. It replaces the guess from silence. */
-  waiters?(): number | PromiseLike<number>;
-}
+export type { FaultName, FaultOptions, IoFaults } from "../sources/faults.js";
+export type { ActOptions, Recording } from "./act.js";
 
 export interface ControlOptions extends FaultOptions, ActOptions {
   /** Methods that are asynchronous though not declared `async`: they return a promise, or take a callback. */
   methods?: readonly string[];
-  /** Extends control to nested objects, results and callback arguments: all, or those of these properties and methods. */
+  /**
+   * Which nested objects, results and callback arguments are controlled too. By default, those that lead to an `async`
+   * method or a builder. `true` is all that have methods, and a list is those of these properties and methods.
+   */
   follow?: boolean | readonly string[];
+  /** Makes each call's effect one piece: what it waits for inside is no step, and nothing overlaps it. */
+  atomic?: boolean;
   /** Methods that send a message: all that are controlled, or these. The caller goes on at once, and gets no reply. */
   oneWay?: boolean | readonly string[];
   /** What is known of the client's library. `presets` set it. */

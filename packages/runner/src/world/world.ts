@@ -1,10 +1,13 @@
 import { join } from "node:path";
 import { BadInput, Environment } from "#evidence";
-import { seesImports } from "../io/peers.js";
+import { seesImports } from "../node/peers.js";
 import { Rng } from "../rng.js";
-import { isThenable, observe } from "../run/act.js";
+import { isThenable } from "../shapes.js";
+import { adoptModuleTimers } from "../sources/module-timers.js";
+import { within } from "../sources/scope.js";
+import { observe } from "./act.js";
 import type { Execution } from "../run/execution.js";
-import { callerFrame } from "../run/source.js";
+import { callerFrame } from "../record/lines.js";
 import { background } from "./background.js";
 import { Control } from "./control.js";
 import { Driver } from "./driver.js";
@@ -16,7 +19,7 @@ const RESOURCE_TIMEOUT_MS = 120_000;
 
 /** The `world` of one run. Its functions need no `this`, so `setup({ control })` works. */
 export function worldOf(run: Execution): World {
-  const { host, resources, recorder, scenario, origin } = run;
+  const { host, resources, recorder, settings: scenario, origin } = run;
   const driver = new Driver(run);
   recorder.secrets.input = run.plan.recordedInput;
   recorder.secrets.environment = () => Environment.of(scenario);
@@ -46,12 +49,18 @@ export function worldOf(run: Execution): World {
       let isLoading = true;
       // Where the loading itself is seen, a module's top-level `await` may wait for a timer.
       driver.busy(() => isLoading && !seesImports());
-      return host.importFresh(specifier, from, run).finally(() => (isLoading = false)) as Promise<M>;
+      const loading = within({ ...run.scopeFor(), isLoading: true }, () => host.importFresh(specifier, from, run));
+      return loading.finally(() => (isLoading = false)) as Promise<M>;
     },
 
-    once<T>(key: string, create: () => T, dispose?: (resource: Awaited<T>) => unknown) {
+    once<T>(name: string, create: () => T, dispose?: (resource: Awaited<T>) => unknown) {
+      const key = resources.keyOf(scenario, name, create);
       if (resources.has(key)) return resources.get(key, create, dispose, recorder.secrets) as T;
-      const resume = (): void => void (run.phase !== "ended" && run.allow(scenario.timeout));
+      const resume = (): void => {
+        if (run.phase === "ended") return;
+        run.allow(scenario.timeout);
+        if (run.isVirtual) adoptModuleTimers(run);
+      };
       run.allow(Math.max(scenario.timeout, RESOURCE_TIMEOUT_MS));
       const resource = resources.get(key, create, dispose, recorder.secrets);
       if (isThenable(resource)) driver.hold(Promise.resolve(resource)).then(resume, resume);

@@ -1,5 +1,5 @@
 /** Asks PostgreSQL which of a pool's or a client's connections wait for a lock. */
-import { real } from "../../time/real.js";
+import { real } from "../../node/real.js";
 import { fieldOf } from "./library.js";
 
 /** The parts of `pg`'s client that are used here. */

@@ -1,0 +1,67 @@
+/**
+ * A value that follows code across `await` and callbacks, as `AsyncLocalStorage`'s does, through one hook that also sees
+ * Node begin real work.
+ */
+import { AsyncResource, createHook, executionAsyncResource } from "node:async_hooks";
+
+const CONTEXT = Symbol("inquest.context");
+const OURS = "INQUEST";
+
+/** The context of our own code and of transports. It keeps real time, and no run sees it. */
+export const OUTSIDE = Object.freeze({});
+
+interface Carrier {
+  [CONTEXT]?: object | undefined;
+}
+
+/** Hears of each resource other than a promise as it is made, before Node has filled it in. */
+export type ResourceListener = (id: number, type: string, resource: object) => void;
+
+let listener: ResourceListener | undefined;
+
+export const onResource = (given: ResourceListener): void => void (listener = given);
+
+export const contextHook = createHook({
+  init(id, type, _trigger, resource: Carrier) {
+    const context = (resource[CONTEXT] = (executionAsyncResource() as Carrier)[CONTEXT]);
+    if (type !== "PROMISE" && type !== OURS && context !== OUTSIDE) listener?.(id, type, resource);
+  },
+});
+
+/** The context in which a promise or another async resource was made. */
+export const contextOf = (resource: object): object | undefined => (resource as Carrier)[CONTEXT];
+
+export const currentContext = (): object | undefined => (executionAsyncResource() as Carrier)[CONTEXT];
+
+/** Runs a function, and all that follows from it, in a context. */
+export function within<T>(context: object | undefined, fn: () => T): T {
+  const resource = executionAsyncResource() as Carrier;
+  const before = resource[CONTEXT];
+  resource[CONTEXT] = context;
+  try {
+    return fn();
+  } finally {
+    resource[CONTEXT] = before;
+  }
+}
+
+/** Runs a function in real time, unseen by the scheduler. */
+export const outside = <T>(fn: () => T): T => within(OUTSIDE, fn);
+
+/** Remembers users' `AsyncLocalStorage` as it is now, to run code with it later in `context`. */
+export function capture(context: object | undefined): AsyncResource {
+  const resource: AsyncResource & Carrier = new AsyncResource(OURS, { requireManualDestroy: true });
+  resource[CONTEXT] = context;
+  return resource;
+}
+
+const awaited = new Map<number, () => void>();
+/** It costs time on every `await`, so it is on only while a callback is awaited. */
+const callbackHook = createHook({ before: (id) => awaited.get(id)?.() });
+
+/** Calls `notice` before each callback of a resource. Returns a function that ends that. */
+export function beforeCallback(id: number, notice: () => void): () => void {
+  if (awaited.size === 0) callbackHook.enable();
+  awaited.set(id, notice);
+  return () => void (awaited.delete(id) && awaited.size === 0 && callbackHook.disable());
+}

@@ -1,0 +1,43 @@
+import { isAbsolute, relative, sep } from "node:path";
+import { fileURLToPath } from "node:url";
+
+const OUR_FOLDER = fileURLToPath(new URL("../../../", import.meta.url));
+const FRAME = /^\s+at (?:async )?(?:.*? \()?(.+?):(\d+):\d+\)?$/;
+
+/** The innermost place in a stack that is in the user's own code. */
+export function userFrame(stack: string): { file: string; line: number } | undefined {
+  for (const text of stack.split("\n")) {
+    const [, place, line] = FRAME.exec(text) ?? [];
+    const file = place?.startsWith("file:") ? fileURLToPath(place) : place?.replace(/\?inquest.*$/, "");
+    if (file && isAbsolute(file) && !file.startsWith(OUR_FOLDER) && !file.includes(`${sep}node_modules${sep}`)) {
+      return { file, line: Number(line) };
+    }
+  }
+  return undefined;
+}
+
+/** The innermost place on the present stack that is in the user's own code. */
+export function callerFrame(): ReturnType<typeof userFrame> {
+  const limit = Error.stackTraceLimit;
+  Error.stackTraceLimit = 40;
+  const { stack } = new Error();
+  Error.stackTraceLimit = limit;
+  return userFrame(String(stack));
+}
+
+/** Whether a function was called by a project's or a library's code, and not by Node's or ours. */
+export function isCalledByUsers(fn: (...args: never[]) => unknown): boolean {
+  const { stackTraceLimit, prepareStackTrace } = Error;
+  const holder: { stack?: string | null } = {};
+  Error.stackTraceLimit = 1;
+  Error.prepareStackTrace = (_error, [frame]) => frame?.getFileName();
+  Error.captureStackTrace(holder, fn);
+  const { stack: place } = holder;
+  Object.assign(Error, { stackTraceLimit, prepareStackTrace });
+  const file = place?.startsWith("file:") ? fileURLToPath(place) : place;
+  return !!file && isAbsolute(file) && !file.startsWith(OUR_FOLDER);
+}
+
+/** A frame as `file:line`, within the project. */
+export const sourceOf = (frame: ReturnType<typeof userFrame>, root: string): string | undefined =>
+  frame && `${relative(root, frame.file).replaceAll(sep, "/")}:${frame.line}`;

@@ -1,0 +1,53 @@
+/** What is known of the errors that controlled calls have thrown. */
+import type { Outcome } from "#evidence";
+import { isObject } from "../shapes.js";
+
+interface Provenance {
+  outcome: Outcome;
+  injected: boolean;
+}
+
+const known = new WeakMap<object, Provenance>();
+const LONGEST_CHAIN = 32;
+/** Where a wrapper keeps its cause: the standard place, GraphQL's, Sequelize's and TypeORM's. */
+const CAUSE_FIELDS = ["cause", "originalError", "original", "driverError"];
+
+export function noteError(error: unknown, outcome: Outcome, injected: boolean): void {
+  if (isObject(error)) known.set(error, { outcome, injected: injected || !!known.get(error)?.injected });
+}
+
+/** What is known of an error, its causes, and the errors that it aggregates. */
+function provenances(error: unknown): Provenance[] {
+  const chain = new Set([error]);
+  for (const link of chain) {
+    if (!isObject(link) || chain.size > LONGEST_CHAIN) continue;
+    for (const field of CAUSE_FIELDS) chain.add(Reflect.get(link, field));
+    // As with `finally`, the error of a `using` clean-up takes the place of the one that it suppressed.
+    if ("suppressed" in link) chain.add(Reflect.get(link, "error"));
+    if (link instanceof AggregateError) for (const each of link.errors) chain.add(each);
+  }
+  return [...chain].flatMap((link) => (isObject(link) && known.get(link)) || []);
+}
+
+/** Whether an error is an injected fault, or says that one caused it. */
+export const isInjected = (error: unknown): boolean => provenances(error).some(({ injected }) => injected);
+
+/** The most doubtful outcome among the calls that an error comes from. */
+export function outcomeBehind(error: unknown): Exclude<Outcome, "ok"> {
+  const outcomes = provenances(error).map(({ outcome }) => outcome);
+  if (outcomes.includes("unknown")) return "unknown";
+  return outcomes.length > 0 && outcomes.every((outcome) => outcome === "refused") ? "refused" : "error";
+}
+
+/** A user's own reading of an error. One that throws, or says anything else, has no say. */
+export function classified(
+  classify: ((error: unknown) => unknown) | undefined,
+  error: unknown,
+): Exclude<Outcome, "ok"> | undefined {
+  try {
+    const outcome = classify?.(error);
+    return outcome === "refused" || outcome === "unknown" || outcome === "error" ? outcome : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,122 @@
+/** `node:fs`. Each system call is an effect and a reply. */
+import { closeSync } from "node:fs";
+import { constants } from "node:os";
+import { dirname } from "node:path";
+import type { Access, Outcome } from "#evidence";
+import type { StepSource } from "../kernel/source.js";
+import type { Task } from "../kernel/task.js";
+import { fdOf, type FileCall, type FileGate } from "../node/files.js";
+import { ENTRY_CHANGES, FileTimes } from "./file-times.js";
+import { RealWork } from "./real-work.js";
+import { ScheduledCall, type Strike } from "./scheduled-call.js";
+import { capture, isDead, isScheduled, outside, type RunContext, type Scope, virtualScope } from "./scope.js";
+
+const STANDARD_ERROR = 2;
+const MESSAGES = { EIO: "i/o error", ENOSPC: "no space left on device" };
+const NEEDS_ROOM = new Set(["open", "write", "mkdir", "mkdtemp", "link", "symlink", "copyFile"]);
+const FAULTS = {
+  // An error would leave a descriptor open that its owner takes for closed, or never hears of.
+  close: ["delay", "crash"],
+  open: ["reject", "delay", "crash", "EIO"],
+  other: ["reject", "lose-reply", "delay", "crash", "EIO"],
+};
+
+export const fileGate: FileGate = {
+  watches: () => virtualScope() !== undefined,
+  begin: (call) => virtualScope()!.run.source(Files).begin(call, virtualScope()!),
+  didSync: (call, result) => virtualScope()!.run.source(Files).times.after(call, result),
+};
+
+class Files implements StepSource {
+  readonly times: FileTimes;
+  /** What `readFile` and its like have opened and not closed. Their task may stop before they end. */
+  readonly #open = new Map<number, { task: Task; opened: unknown }>();
+
+  constructor(private readonly run: RunContext) {
+    this.times = new FileTimes(run);
+  }
+
+  close(): void {
+    for (const [fd, { task, opened }] of this.#open) {
+      if (!task.dead && task.role !== "background") continue;
+      if (typeof opened === "number") closeSync(fd);
+      else (opened as { close(): Promise<void> }).close().catch(() => undefined);
+    }
+  }
+
+  begin(call: FileCall, scope: Scope): void {
+    const { run } = this;
+    const { syscall, file, fd, paths, writes } = call;
+    if (isDead(scope)) return;
+    const isLogging = fd !== undefined && fd <= STANDARD_ERROR && writes;
+    if (isLogging || file?.openedBy?.isImport || !isScheduled(scope)) return this.#pass(call, scope);
+    const source = run.recorder.locates ? (run.recorder.callerLine() ?? file?.note ?? scope.source) : undefined;
+    if (file) file.note ??= source;
+    const faults = FAULTS[syscall === "close" || syscall === "open" ? syscall : "other"];
+    new ScheduledCall(
+      run.faultsOn("fs"),
+      source ? { ...scope, source } : scope,
+      {
+        name: `fs.${file?.openedBy?.name ?? syscall}`,
+        input: file?.openedBy ? [...paths, syscall] : paths,
+        io: true,
+        isBrief: true,
+        access: accessOf(call),
+        faults: writes && NEEDS_ROOM.has(syscall) ? [...faults, "ENOSPC"] : faults,
+        error: () => systemError("EIO", call),
+        classify: (): Outcome => (syscall === "write" || syscall === "copyFile" ? "error" : "refused"),
+        effect: (strike) => (strike ? this.#suffer(strike, call, scope) : this.#perform(call, scope)),
+        output: (result) => summaryOf(syscall, result),
+      },
+      call.succeed,
+      call.fail,
+    ).make();
+  }
+
+  #pass(call: FileCall, scope: Scope): void {
+    const context = capture(scope);
+    const tell = (answer: (value: unknown) => void) => (value: unknown) =>
+      // A callback runs as a task of its own, not as a microtask, so that its ticks come before its promises.
+      process.nextTick(() => this.run.runIn(context, () => answer(value)));
+    if (call.writes) scope.act?.markEffect();
+    this.#perform(call, scope).then(tell(call.succeed), tell(call.fail));
+  }
+
+  #perform(call: FileCall, { task }: Scope): Promise<unknown> {
+    const end = this.run.source(RealWork).begin();
+    if (call.syscall === "close") this.#open.delete(call.fd!);
+    return outside(() => call.perform())
+      .then((result) => {
+        if (call.syscall === "open" && call.file?.openedBy) this.#open.set(fdOf(result), { task, opened: result });
+        this.times.after(call, result);
+        return result;
+      })
+      .finally(end);
+  }
+
+  #suffer({ fault }: Strike, call: FileCall, { task }: Scope): Promise<never> {
+    if (fault !== "crash") return Promise.reject(systemError(fault as keyof typeof MESSAGES, call));
+    this.run.crash(task);
+    return new Promise(() => undefined);
+  }
+}
+
+function systemError(code: keyof typeof MESSAGES, { syscall, paths: [path] }: FileCall): NodeJS.ErrnoException {
+  const error = new Error(`${code}: ${MESSAGES[code]}, ${syscall} '${path}'`);
+  return Object.assign(error, { errno: -constants.errno[code], code, syscall, path });
+}
+
+function accessOf({ syscall, paths, writes }: FileCall): Access[] {
+  if (syscall === "close") return [];
+  const files = paths.map((resource, at) => ({ resource, writes: writes && (at === 0 || syscall === "rename") }));
+  const changesFolder = ENTRY_CHANGES.has(syscall) && syscall !== "open";
+  return changesFolder ? [...files, { resource: dirname(paths[0]!), writes }] : files;
+}
+
+/** A file's bytes are not recorded: nobody asked for that, and it may be a key. */
+function summaryOf(syscall: string, result: unknown): unknown {
+  if (syscall === "read" || syscall === "write") return { bytes: result };
+  if (syscall.endsWith("stat")) return result && { size: Number((result as Float64Array)[8]) };
+  const isNames = Array.isArray(result) && result.every((each) => typeof each === "string");
+  return isNames || typeof result === "string" ? result : undefined;
+}

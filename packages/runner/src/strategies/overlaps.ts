@@ -1,0 +1,34 @@
+/** Runs in which steps overlap, to find races whose window is a few microtasks wide. */
+import type { Step } from "../kernel/step.js";
+import { type Overlap, WIDEST_GAP } from "../kernel/strategy.js";
+import type { Rng } from "../rng.js";
+import type { Ranking } from "./prioritised.js";
+import { lockstep, pos } from "./rankings.js";
+
+export type OverlapPlan = (last: Step, ready: readonly Step[]) => Overlap | undefined;
+
+/** Among more ready steps than this, a partner is sought in a random stretch of them. */
+const LOOKED_AT = 16;
+
+/**
+ * Most such runs keep one gap throughout, and `nth` takes it through every width in turn. Those that move the actors side
+ * by side try it on each pair of like steps at once. The others meet one actor's early steps with another's late ones.
+ */
+export function overlapping(rng: Rng, nth: number): { ranking: Ranking; overlaps: OverlapPlan } {
+  const isSideBySide = rng.float() < 0.6;
+  const width = nth % 5 === 4 ? undefined : (nth - Math.floor(nth / 5)) % (WIDEST_GAP + 1);
+  const rate = isSideBySide ? 1 : 0.6;
+  const overlaps: OverlapPlan = (last, ready) => {
+    if (ready.length === 0 || rng.float() >= rate) return undefined;
+    const from = rng.below(ready.length);
+    for (let at = 0; at < Math.min(ready.length, LOOKED_AT); at++) {
+      const step = ready[(from + at) % ready.length]!;
+      const isPartner = step.work !== last.work && (!isSideBySide || step.choice.point === last.choice.point);
+      // A step that `last` has only just led to is its own next, and no rival.
+      if (step.canOverlap && isPartner && !(last.choice.point === "start" && step.task === last.task))
+        return { step, gap: width ?? rng.below(4) };
+    }
+    return undefined;
+  };
+  return { ranking: isSideBySide ? lockstep(rng) : pos(rng), overlaps };
+}
