@@ -6,4 +6,4 @@ const naive = { name: "naive shop", shop: naiveShop, isFlawed: true };
 export const lostUpdate = ordering(naive);
 export const writeSkew = invoicing(naive);
 export const staleCache = repricing(naive);
-export const doubleCharge = paying(naive, { faults: { api: ["lose-reply"] } });
+export const doubleCharge = paying(naive, { api: ["lose-reply"] });

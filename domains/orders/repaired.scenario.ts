@@ -6,6 +6,4 @@ const repaired = { name: "repaired shop", shop: repairedShop };
 export const rowLock = ordering(repaired);
 export const serializable = invoicing(repaired);
 export const lockedFill = repricing(repaired);
-export const idempotencyKey = paying(repaired, {
-  faults: { api: ["lose-reply", "duplicate"], db: ["reject", "lose-reply"] },
-});
+export const idempotencyKey = paying(repaired, { api: ["lose-reply", "duplicate"], postgres: ["reject", "lose-reply"] });

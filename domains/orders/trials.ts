@@ -1,9 +1,9 @@
 /** Four things that customers do at once, and what must hold afterwards. Both shops are tried by the same four. */
 import fc from "fast-check";
-import { type ActorContext, always, calls, faults, observations, type Scenario, scenario, sometimes } from "inquest";
+import { type ActorContext, always, calls, type FaultName, faults, observations, type Scenario, scenario, sometimes } from "inquest";
 import { exchanges } from "inquest/http";
 import type { Shop, Stores } from "./src/app.js";
-import { OPENING, type Stage, stage, type Staging } from "./stage.js";
+import { OPENING, type Stage, stage } from "./stage.js";
 
 export const CLAIMS = {
   stock: "what was sold has left the stock",
@@ -83,7 +83,7 @@ export const invoicing = (defendant: Defendant): Scenario =>
       ...answers,
       ...(!defendant.isFlawed && {
         "a transaction is tried again": sometimes(
-          calls("db.query"),
+          calls("postgres.query"),
           ({ outcome, error }) => outcome !== "ok" && (error as { code?: string }).code === "40001",
         ),
       }),
@@ -96,7 +96,7 @@ const priceServed = async ({ api }: Stage): Promise<number> =>
 export const repricing = (defendant: Defendant): Scenario =>
   scenario({
     ...basics(defendant, "a price that changes as it is cached", CLAIMS.price),
-    setup: (world) => stage(world, defendant.shop, { usesCache: true }),
+    setup: (world) => stage(world, defendant.shop),
     actors: {
       manager: ({ system }) => system.send("PUT", "/prices/lamp", { price: OPENING.price + 5 }),
       "shopper 1": ({ system }) => priceServed(system),
@@ -120,11 +120,12 @@ async function pay(system: Stage, amount: number, key: string): Promise<void> {
   throw new Error(`the payment failed ${PAYMENT_ATTEMPTS} times`);
 }
 
-export const paying = (defendant: Defendant, staging: Staging): Scenario =>
+export const paying = (defendant: Defendant, allowed: { api: FaultName[]; postgres?: ("reject" | "lose-reply")[] }): Scenario =>
   scenario({
     ...basics(defendant, "payments over a faulty network", CLAIMS.charge),
     input: amounts(30),
-    setup: (world) => stage(world, defendant.shop, staging),
+    faults: allowed.postgres ? { postgres: allowed.postgres } : {},
+    setup: (world) => stage(world, defendant.shop, allowed.api),
     actors: each("payer", pay),
     async inspect({ system, input, observe }) {
       const due = input.reduce((sum, amount) => sum + amount);

@@ -4,7 +4,6 @@ import { delimiter, join } from "node:path";
 import type { World } from "inquest";
 import { scratch } from "inquest/files";
 import { freePort, spawn } from "inquest/process";
-import { Pool } from "pg";
 
 /** Debian keeps the server's programs off the `PATH`, in a folder for each version. */
 const DEBIAN = "/usr/lib/postgresql";
@@ -35,7 +34,7 @@ function unprivileged(): { uid: number; gid: number } | undefined {
   return { uid: Number(uid), gid: Number(gid) };
 }
 
-async function start(world: World, schema: string): Promise<Pool> {
+async function start(world: World): Promise<string> {
   const folder = scratch(world, "postgres folder");
   const account = unprivileged();
   if (account) chownSync(folder, account.uid, account.gid);
@@ -53,17 +52,7 @@ async function start(world: World, schema: string): Promise<Pool> {
     stopSignal: "SIGQUIT",
   });
   await server.ready({ line: "ready to accept connections" });
-
-  const pool = new Pool({ host: "127.0.0.1", port, user: "orders", database: "postgres", ssl: false });
-  // An idle connection's error needs no answer: the pool drops it.
-  pool.on("error", () => undefined);
-  await pool.query(schema);
-  return pool;
+  return `postgres://orders@127.0.0.1:${port}/postgres`;
 }
 
-export const postgres = (world: World, schema: string): Promise<Pool> =>
-  world.once(
-    "postgres",
-    () => start(world, schema),
-    (pool) => pool.end(),
-  );
+export const postgresUrl = (world: World): Promise<string> => world.once("postgres", () => start(world));

@@ -2,21 +2,13 @@
 import type { World } from "inquest";
 import { scratch } from "inquest/files";
 import { freePort, spawn } from "inquest/process";
-import { Redis } from "ioredis";
 
-async function start(world: World): Promise<Redis> {
+async function start(world: World): Promise<string> {
   const port = await freePort(world);
   const args = ["--bind", "127.0.0.1", "--port", String(port), "--save", ""];
   const options = { cwd: scratch(world, "redis folder"), recordOutput: false };
   await spawn(world, "redis", "redis-server", args, options).ready({ line: "Ready to accept connections" });
-  const client = new Redis({ host: "127.0.0.1", port, lazyConnect: true });
-  await client.connect();
-  return client;
+  return `redis://127.0.0.1:${port}`;
 }
 
-export const redis = (world: World): Promise<Redis> =>
-  world.once(
-    "redis",
-    () => start(world),
-    (client) => client.disconnect(),
-  );
+export const redisUrl = (world: World): Promise<string> => world.once("redis", () => start(world));

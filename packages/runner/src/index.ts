@@ -2,6 +2,8 @@ export { type EventStore, type Host, onEventLoopEmpty } from "./host.js";
 export type { Status, StepSource } from "./kernel/source.js";
 export { Step, type Work } from "./kernel/step.js";
 export { type FileCall, type FileGate, patchFiles } from "./node/files.js";
+export { unwatched } from "./node/sockets.js";
+export { Connection, type Transport } from "./sources/sockets/connection.js";
 export { RealWork } from "./sources/real-work.js";
 export type { RunContext, Scope } from "./sources/scope.js";
 export { type CallSpec, ScheduledCall, type Strike } from "./sources/scheduled-call.js";

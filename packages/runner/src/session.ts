@@ -9,6 +9,7 @@ import { Resources } from "./run/resources.js";
 import type { Scenario } from "./scenario.js";
 import { installSources } from "./sources/install.js";
 import { currentScope, outside, scopeOf, setActiveRun } from "./sources/scope.js";
+import { beginSockets } from "./sources/sockets/source.js";
 import { epochOf } from "./trial/epoch.js";
 import { execute } from "./trial/phases.js";
 import { withoutProxies } from "./world/proxy.js";
@@ -89,6 +90,7 @@ export class Session {
       this.resources,
     ));
     if (execution.isVirtual) setActiveRun(execution);
+    beginSockets(execution);
     try {
       if (this.#strays.length > 0) for (const report of this.#strays.splice(0)) report(execution);
       return this.#judge(execution, await outside(() => execute(execution, scenario)));

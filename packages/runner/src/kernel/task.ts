@@ -2,6 +2,8 @@
 export class Task {
   /** It crashed, or its run was cut short: nothing that it does counts any more. */
   dead = false;
+  /** A fault has broken a connection of its, which a client may report with errors of its own. */
+  wasStruck = false;
   /** How many steps it has made. */
   steps = 0;
   /** For an actor: itself and those of its calls that have not ended. */

@@ -8,7 +8,9 @@ const CONTEXT = Symbol("inquest.context");
 const OURS = "INQUEST";
 
 /** The context of our own code and of transports. It keeps real time, and no run sees it. */
-export const OUTSIDE = Object.freeze({});
+export const OUTSIDE = Object.freeze({ isOutside: true });
+
+export const isOutside = (context: object | undefined): boolean => context !== undefined && "isOutside" in context;
 
 interface Carrier {
   [CONTEXT]?: object | undefined;
@@ -24,7 +26,7 @@ export const onResource = (given: ResourceListener): void => void (listener = gi
 export const contextHook = createHook({
   init(id, type, _trigger, resource: Carrier) {
     const context = (resource[CONTEXT] = (executionAsyncResource() as Carrier)[CONTEXT]);
-    if (type !== "PROMISE" && type !== OURS && context !== OUTSIDE) listener?.(id, type, resource);
+    if (type !== "PROMISE" && type !== OURS && !isOutside(context)) listener?.(id, type, resource);
   },
 });
 
@@ -43,6 +45,11 @@ export function within<T>(context: object | undefined, fn: () => T): T {
   } finally {
     resource[CONTEXT] = before;
   }
+}
+
+/** Gives a resource another context from now on, by default the resource whose callback is running. */
+export function enter(context: object | undefined, resource: object = executionAsyncResource()): void {
+  (resource as Carrier)[CONTEXT] = context;
 }
 
 /** Runs a function in real time, unseen by the scheduler. */

@@ -117,7 +117,7 @@ class Mongodb implements Conversation {
       const owed = isStreaming ? undefined : this.#owed.shift();
       isStreaming = moreToCome;
       const result = (): Result => resultOf(owed!.name, owed!.command, isModern ? documentOf(sections) : { ok: 1 });
-      yield owed ? { kind: "reply", result } : CHATTER;
+      yield owed ? { kind: "reply", mayHaveFailed: sections.includes("errmsg"), result } : CHATTER;
     }
   }
 }

@@ -164,11 +164,11 @@ class Mysql implements Conversation {
 
   #query(text: string, values: unknown[] | undefined): Request {
     const statement = readSql(text, "mysql");
-    const { verb, subject, words, isChatter } = statement;
+    const { verb, subject, words, isChatter, mayCommitPart } = statement;
     const concernsNext = words.has("SQL_CALC_FOUND_ROWS") || (verb === "SET" && words.has("TRANSACTION"));
     const input = (): unknown[] => (values?.length ? [text, values] : [text]);
     return {
-      ...this.#owe({ kind: "results", isBinary: !!values, mayCommitPart: verb === "CALL", concernsNext }),
+      ...this.#owe({ kind: "results", isBinary: !!values, mayCommitPart, concernsNext }),
       looksBack: LOOKS_BACK.some((word) => words.has(word)),
       ...(!isChatter && {
         call: { name: "mysql.query", subject, access: this.#transaction.accessOf(statement), input },
@@ -212,7 +212,7 @@ class Mysql implements Conversation {
     this.#sendsFile = first[0] === LOCAL_FILE;
     this.#mayAsk = !this.#sendsFile && !owed.concernsNext;
     const results = this.#sendsFile ? [] : yield* this.#results(first);
-    return { kind: "reply", result: () => resultOf(results, owed.isBinary, owed.mayCommitPart) };
+    return { kind: "reply", mayHaveFailed: results.some((each) => "errno" in each), result: () => resultOf(results, owed.isBinary, owed.mayCommitPart) };
   }
 
   *#definitions(count: number): Reading<Buffer[]> {

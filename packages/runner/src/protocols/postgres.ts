@@ -25,7 +25,6 @@ const NEEDS_NO_ANSWER = [0, 12];
 const ANSWERS: Record<string, string> = { P: "1", B: "2", C: "3", D: "Tn", E: "CIs" };
 /** Statements that take no snapshot. A question after them would take the transaction's snapshot too early. */
 const BEFORE_SNAPSHOT = new Set(["BEGIN", "START", "SET", "SHOW", "SAVEPOINT"]);
-const MAY_COMMIT_PART = ["CALL", "DO"];
 
 interface Prepared {
   text: string;
@@ -264,10 +263,8 @@ class Postgres implements Conversation {
     if (this.#status === "I") this.#hasSnapshot = this.#isIsolated = false;
     const prompts = executed.length === 0 && described.length > 0 && frames.at(-1)!.type !== "E" && !isSynced;
     const columns = executed.map(({ prepared }) => prepared.columns);
-    const mayCommitPart = statements.some(
-      ({ verb, words }) => MAY_COMMIT_PART.includes(verb) || words.has("CONCURRENTLY"),
-    );
-    return { kind: "reply", prompts, result: () => resultOf(frames, columns, mayCommitPart) };
+    const mayCommitPart = statements.some((each) => each.mayCommitPart);
+    return { kind: "reply", prompts, mayHaveFailed: frames.some(({ type }) => type === "E"), result: () => resultOf(frames, columns, mayCommitPart) };
   }
 }
 

@@ -21,7 +21,7 @@ export interface WireCall {
   input(): unknown[];
 }
 
-export type Result = { outcome: "ok"; output: unknown } | { outcome: Exclude<Outcome, "ok">; error: unknown };
+export type Result = { outcome: "ok"; output: unknown } | { outcome: Exclude<Outcome, "ok">; error: { message?: string } };
 
 export interface Request {
   /** Chatter has none. It touches only its own connection, and is neither scheduled nor recorded. */
@@ -53,7 +53,7 @@ export type Question =
 
 export type ServerMessage =
   /** The whole answer to the oldest request that awaits one. If it `prompts`, the client goes on by itself. */
-  | { kind: "reply"; result(): Result; prompts?: boolean }
+  | { kind: "reply"; result(): Result; prompts?: boolean; mayHaveFailed?: boolean }
   /** Something that nobody asked for, such as a published message. */
   | { kind: "push"; call: WireCall }
   | { kind: "chatter" }

@@ -66,7 +66,7 @@ function plain(from: Value): unknown {
 function resultOf(name: string, reply: Value): Result {
   if (!(reply instanceof Failure)) return { outcome: "ok", output: plain(reply) };
   // A script keeps what it wrote before it failed.
-  return { outcome: SCRIPTS.has(name) && !NEVER_RAN.test(reply.message) ? "error" : "refused", error: plain(reply) };
+  return { outcome: SCRIPTS.has(name) && !NEVER_RAN.test(reply.message) ? "error" : "refused", error: plain(reply) as object };
 }
 
 function* command(): Reading<Buffer[]> {
@@ -183,7 +183,7 @@ class Redis implements Conversation {
         yield { kind: "answer", blockers: new Map() };
       } else {
         if (!(reply instanceof Failure) || owed.name === "exec") this.#follow(owed.name, owed.args, reply);
-        yield { kind: "reply", result: () => resultOf(owed.name!, reply) };
+        yield { kind: "reply", mayHaveFailed: reply instanceof Failure, result: () => resultOf(owed.name!, reply) };
       }
     }
   }

@@ -11,6 +11,10 @@ export interface Statement {
   access: Access[];
   /** Whether it only sets up its own session, or asks about the server, as clients do on a new connection. */
   isChatter: boolean;
+  /** How many statements it has. */
+  count: number;
+  /** Whether it can commit a part of its work, and then fail. */
+  mayCommitPart: boolean;
   /** Its bare words, in capitals. */
   words: ReadonlySet<string>;
 }
@@ -125,13 +129,16 @@ export function readSql(text: string, dialect: Dialect): Statement {
   const subject = [verb, ...[...tables.keys()].slice(0, 2)].join(" ").replaceAll(/\d+/g, "#");
   const mayAct = (tokens: Token[]): boolean =>
     READS.has(verbOf(tokens)) ? tokens.some(({ key }) => key === "(") : !CONTROLS.has(verbOf(tokens));
+  const words = new Set(statements.flatMap((tokens) => tokens.map(({ key }) => key)));
   if (tables.size === 0 && statements.some(mayAct)) tables.set("*", true);
   return {
     verb,
     subject,
     access: [...tables].map(([table, writes]) => ({ resource: `${dialect}:${table}`, writes })),
     isChatter: statements.every(isChatter),
-    words: new Set(statements.flatMap((tokens) => tokens.map(({ key }) => key))),
+    count: statements.length,
+    mayCommitPart: words.has("CONCURRENTLY") || statements.some((tokens) => ["CALL", "DO"].includes(verbOf(tokens))),
+    words,
   };
 }
 

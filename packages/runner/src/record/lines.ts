@@ -16,6 +16,10 @@ export function userFrame(stack: string): { file: string; line: number } | undef
   return undefined;
 }
 
+/** Whether an error was made by a package's code, or by Node's. */
+export const isLibrarys = (error: unknown): boolean =>
+  error instanceof Error && !userFrame(/^\s+at .*/m.exec(String(error.stack))?.[0] ?? "");
+
 /** The innermost place on the present stack that is in the user's own code. */
 export function callerFrame(): ReturnType<typeof userFrame> {
   const limit = Error.stackTraceLimit;

@@ -1,4 +1,4 @@
-/** What is known of the errors that controlled calls have thrown. */
+/** What is known of the errors that calls have thrown. */
 import type { Outcome } from "#evidence";
 import { isObject } from "../shapes.js";
 
@@ -16,6 +16,30 @@ export function noteError(error: unknown, outcome: Outcome, injected: boolean): 
   if (isObject(error)) known.set(error, { outcome, injected: injected || !!known.get(error)?.injected });
 }
 
+/** The messages of the errors that servers have sent in this run. A client makes an error of its own from each. */
+const fromServers = new Map<string, Exclude<Outcome, "ok">>();
+const MOST_MESSAGES = 1000;
+const BY_DOUBT = ["refused", "error", "unknown"];
+
+export function noteServerError(message: string, outcome: Exclude<Outcome, "ok">): void {
+  const earlier = fromServers.get(message) ?? outcome;
+  if (fromServers.size >= MOST_MESSAGES) fromServers.delete(fromServers.keys().next().value!);
+  fromServers.set(message, BY_DOUBT.indexOf(earlier) > BY_DOUBT.indexOf(outcome) ? earlier : outcome);
+}
+
+export const forgetServerErrors = (): void => fromServers.clear();
+
+/** Knex puts the statement and a dash before the message. */
+function fromServer(error: object): Provenance | undefined {
+  const message = error instanceof Error && fromServers.size > 0 ? String(error.message) : "";
+  const outcome = fromServers.get(message) ?? fromServers.get(message.slice(message.lastIndexOf(" - ") + 3));
+  return outcome && { outcome, injected: false };
+}
+
+/** What the protocol says of the server's error that this one was made from, if it was. */
+export const serverOutcome = (error: unknown): Outcome | undefined =>
+  provenances(error).length > 0 ? outcomeBehind(error) : undefined;
+
 /** What is known of an error, its causes, and the errors that it aggregates. */
 function provenances(error: unknown): Provenance[] {
   const chain = new Set([error]);
@@ -26,7 +50,7 @@ function provenances(error: unknown): Provenance[] {
     if ("suppressed" in link) chain.add(Reflect.get(link, "error"));
     if (link instanceof AggregateError) for (const each of link.errors) chain.add(each);
   }
-  return [...chain].flatMap((link) => (isObject(link) && known.get(link)) || []);
+  return [...chain].flatMap((link) => (isObject(link) && (known.get(link) ?? fromServer(link))) || []);
 }
 
 /** Whether an error is an injected fault, or says that one caused it. */

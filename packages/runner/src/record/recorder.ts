@@ -99,6 +99,10 @@ export class Recorder {
     return sourceOf(callerFrame(), this.options.root);
   }
 
+  lineIn(stack: string): string | undefined {
+    return sourceOf(userFrame(stack), this.options.root);
+  }
+
   /** Gives a call the line that the stack did not show, and what it touches. `key` narrows a guess at that. */
   locate(event: Action | Call, source: string | undefined, access?: readonly Access[], key?: unknown): void {
     const isKey = (typeof key === "string" && key.length <= LONGEST_KEY && !/\s/.test(key)) || typeof key === "number";

@@ -5,6 +5,7 @@ import type { Task } from "../kernel/task.js";
 import { real } from "../node/real.js";
 import { platform } from "../node/turns.js";
 import { outside } from "../sources/scope.js";
+import { unrefIdleConnections } from "../sources/sockets/source.js";
 
 const POLL_MS = 10;
 const NAMED_WAITERS = 5;
@@ -27,6 +28,7 @@ export function awaitDeadlock(run: Stalled): () => void {
   const whenIdle = (): (() => void) => outside(() => run.host.onIdle(idle));
   let quiet: { progress: number; since: number } | undefined;
   let cancel = whenIdle();
+  const restore = run.isVirtual ? unrefIdleConnections() : undefined;
 
   function idle(): void {
     if (!quiet) run.excuse(patience);
@@ -36,7 +38,7 @@ export function awaitDeadlock(run: Stalled): () => void {
     cancel = platform.setTimer(() => (cancel = whenIdle()), POLL_MS);
   }
 
-  return () => cancel();
+  return () => (restore?.(), cancel());
 }
 
 /** The actors that still run or, if none does, the makers of the calls that are `open`. */

@@ -20,6 +20,7 @@ import { Task } from "../kernel/task.js";
 import { real } from "../node/real.js";
 import { platform } from "../node/turns.js";
 import { concealedSchedule, followAlias } from "../record/aliases.js";
+import { isLibrarys } from "../record/lines.js";
 import { isInjected } from "../record/outcomes.js";
 import { Recorder } from "../record/recorder.js";
 import { isThenable } from "../shapes.js";
@@ -248,7 +249,8 @@ export class Execution implements RunContext, RunRules {
     };
     const threw = (error: unknown): void => {
       const wasStopped = task.role === "background" && (this.phase !== "actors" || this.isSettling);
-      if (!wasStopped && !isInjected(error)) this.uncaught(error, task, `${task.name} threw`);
+      const isFault = isInjected(error) || (task.wasStruck && isLibrarys(error));
+      if (!wasStopped && !isFault) this.uncaught(error, task, `${task.name} threw`);
       end(undefined);
     };
     const context = this.contextFor(task);

@@ -19,9 +19,9 @@ export interface FaultOptions<F extends string = FaultName> {
   maxFaults?: number;
   /** Makes the error of a `reject` or a `lose-reply`, for code that looks at its class or code. */
   error?(fault: "reject" | "lose-reply", call: string): object;
-  /** Milliseconds for which a call may wait on real I/O before it counts as blocked and others go on. By default it is learnt. */
+  /** Milliseconds for which a call may wait on real I/O before it counts as blocked and others go on. By default 600. */
   patience?: number;
-  /** Asks the server, on a connection of its own, how many calls wait for a lock. It replaces the guess from silence. */
+  /** Asks the server, on a connection of its own, how many calls wait for a lock. It replaces our own question. */
   waiters?(): number | PromiseLike<number>;
 }
 
@@ -67,8 +67,6 @@ export function checkFaults(owner: string, faults: unknown, known: readonly stri
 export class FaultBudget {
   /** Whether a call came through while the actors ran. */
   reached = false;
-  /** The option of that name, or what a known client library offers in its place. */
-  waiters: FaultOptions["waiters"];
   #struck = 0;
 
   constructor(
@@ -84,7 +82,6 @@ export class FaultBudget {
     if (!Number.isFinite(patience) || patience < 0) throw new BadInput(`"${name}": patience must be 0 ms or more`);
     if (waiters !== undefined && typeof waiters !== "function")
       throw new BadInput(`"${name}": waiters must be a function`);
-    this.waiters = waiters;
     if (!isCount(maxFaults)) throw new BadInput(`"${name}": maxFaults must be a whole number of 0 or more`);
   }
 

@@ -1,7 +1,7 @@
 /** Connects each patch of Node to its source of steps. */
 import { syncBuiltinESMExports } from "node:module";
 import { type ClockGate, patchClocks } from "../node/clocks.js";
-import { currentContext, onResource, OUTSIDE } from "../node/context.js";
+import { currentContext, isOutside, onResource } from "../node/context.js";
 import { patchFiles } from "../node/files.js";
 import { isKnownResource, patchJobs, watchJob } from "../node/jobs.js";
 import { patchPeers } from "../node/peers.js";
@@ -15,7 +15,7 @@ import { setModuleTimer } from "./module-timers.js";
 import { peerGate } from "./peers.js";
 import { RealWork } from "./real-work.js";
 import { activeRun, currentScope, virtualScope } from "./scope.js";
-import { socketGate } from "./sockets.js";
+import { socketGate } from "./sockets/in-process.js";
 import { jobGate } from "./thread-pool.js";
 import { TimerIds, VirtualCallback, VirtualImmediate, VirtualTimer } from "./timers.js";
 import { Unscheduled } from "./unscheduled.js";
@@ -26,7 +26,7 @@ const timerGate: TimerGate = {
     if (scope?.task.role === "module") return setModuleTimer;
     if (scope) return scope.run.isVirtual ? (...args) => new VirtualTimer(scope, ...args) : undefined;
     // What a real callback sets while a run is under way, as in a server of the test's own, stays real.
-    const isBetweenRuns = !activeRun()?.moduleScope && currentContext() !== OUTSIDE;
+    const isBetweenRuns = !activeRun()?.moduleScope && !isOutside(currentContext());
     return isBetweenRuns && isCalledByUsers(replacement) ? setModuleTimer : undefined;
   },
   immediates() {

@@ -35,6 +35,11 @@ export class RealWork implements StepSource {
     return () => void (this.#waits.delete(wait) && this.run.kernel.changed());
   }
 
+  /** The run is `working` for this long, for work whose end nothing tells of. */
+  pause(milliseconds: number): void {
+    this.begin(milliseconds, "quiet");
+  }
+
   /** While the probe says true, the run is `working`. */
   addProbe(probe: () => boolean): void {
     this.#probes.push(probe);

@@ -126,7 +126,7 @@ export class ScheduledCall implements Work, OpenCall {
   }
 
   get waiters(): OpenCall["waiters"] {
-    return this.budget.waiters;
+    return this.budget.options.waiters;
   }
 
   make(): void {

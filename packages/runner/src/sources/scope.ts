@@ -3,7 +3,7 @@ import type { AsyncResource } from "node:async_hooks";
 import type { Epoch } from "#evidence";
 import type { Kernel } from "../kernel/kernel.js";
 import type { Task } from "../kernel/task.js";
-import { contextOf, currentContext, OUTSIDE } from "../node/context.js";
+import { contextOf, currentContext, isOutside, OUTSIDE } from "../node/context.js";
 import { isTurning } from "../node/turns.js";
 import type { Recorder } from "../record/recorder.js";
 import type { ActFrame } from "./act-frame.js";
@@ -77,13 +77,13 @@ export const setActiveRun = (run: RunContext | undefined): void => void (active 
 /** The scope in which a promise or another async resource was made, even if its run has ended. */
 export function scopeOf(resource?: object): Scope | undefined {
   const context = resource ? contextOf(resource) : currentContext();
-  return context === OUTSIDE ? undefined : (context as Scope | undefined);
+  return isOutside(context) ? undefined : (context as Scope | undefined);
 }
 
 /** The scope of the running code. What is older than the run, such as a module's loop, is in it once a step wakes it. */
 export function currentScope(): Scope | undefined {
   const scope = currentContext() as Scope | undefined;
-  if (scope === OUTSIDE) return undefined;
+  if (isOutside(scope)) return undefined;
   if (scope !== undefined && scope.run.phase !== "ended") return scope;
   return isTurning() ? active?.moduleScope : undefined;
 }
@@ -93,6 +93,17 @@ export function virtualScope(): Scope | undefined {
   const scope = currentScope();
   return scope?.run.isVirtual ? scope : undefined;
 }
+
+/** Whose requests the code writes, though it runs in real time. Unless it `staysReal`, the replies come in that scope. */
+export interface Owner {
+  scope: Scope;
+  staysReal: boolean;
+}
+
+/** A context like that of `outside`, but for its sockets. */
+export const onBehalfOf = (scope: Scope, staysReal: boolean): object => ({ ...OUTSIDE, owner: { scope, staysReal } });
+
+export const ownerOf = (context: object | undefined): Owner | undefined => (context as { owner?: Owner } | undefined)?.owner;
 
 /** Whether the code is the inside of an `atomic` call that has not ended. */
 export const isAtomic = ({ call }: Scope): boolean => call !== undefined && call.isAtomic && !call.arrived;

@@ -2,7 +2,7 @@
 import type { Outcome } from "#evidence";
 import { isThenable } from "../shapes.js";
 import type { Execution } from "../run/execution.js";
-import { classified, isInjected } from "../record/outcomes.js";
+import { classified, isInjected, serverOutcome } from "../record/outcomes.js";
 import type { CallSpec } from "../sources/scheduled-call.js";
 import { currentScope, type Scope } from "../sources/scope.js";
 import { asTheyWere, type Contents } from "./arguments.js";
@@ -186,7 +186,9 @@ export class Calls {
       atomic,
       input: library.input?.(invocation) ?? input,
       effect: library.lease ? () => leased(effect(), library, caller) : effect,
-      classify: (error): Outcome | undefined => classified(classify, error) ?? library.classify?.(error, invocation),
+      classify: (error): Outcome | undefined => 
+        // What a transaction throws may be its callback's own error.
+        classified(classify, error) ?? (key === "transaction" ? undefined : (serverOutcome(error) ?? library.classify?.(error, invocation))),
       connection: library.connection?.(self),
       ...(library.output && { output: library.output }),
       faults: library.faults?.(invocation),

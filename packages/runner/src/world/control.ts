@@ -81,8 +81,6 @@ export class Control {
       }
     }
     const known = libraryOf(target);
-    if (known?.waiters && this.options.patience === undefined)
-      this.calls.channel.waiters ??= () => known.waiters!(target);
     return { name, follows: follow ?? true, library: known ?? library };
   }
 

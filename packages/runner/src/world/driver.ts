@@ -6,7 +6,7 @@ import { Channel } from "../sources/channel.js";
 import { FAULT_NAMES, type FaultOptions } from "../sources/faults.js";
 import { RealWork } from "../sources/real-work.js";
 import { capture, currentScope, isDead, outside, type RunContext } from "../sources/scope.js";
-import { answerFetch } from "../sources/sockets.js";
+import { answerFetch } from "../sources/sockets/in-process.js";
 
 /** Milliseconds for which a wait for a peer holds back the next step. */
 const PEER_PATIENCE_MS = 100;
@@ -58,7 +58,7 @@ export class Driver {
     name: string,
     options: FaultOptions<string> = {},
     known: readonly string[] = FAULT_NAMES,
-  ): Pick<Channel, "call" | "schedules" | "reached" | "waiters"> {
+  ): Pick<Channel, "call" | "schedules" | "reached"> {
     const channel = new Channel(this.#run, this.#run.faults, name, options, known);
     this.#run.budgets.push(channel);
     return channel;

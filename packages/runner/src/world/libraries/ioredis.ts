@@ -11,9 +11,7 @@ interface Pipeline {
   _queue: { name: string; args: unknown[] }[];
 }
 
-const NEVER_SENT = /Stream isn't writeable|^(?:WRONGTYPE|NOAUTH|NOPERM|NOSCRIPT|READONLY|LOADING|OOM|EXECABORT|ERR)\b/;
-/** A script that fails keeps what it has written, and so does a pipeline. */
-const IN_A_SCRIPT = /script:|user_script|user_function/;
+const NEVER_SENT = /Stream isn't writeable/;
 const CUT_OFF = /Connection is closed|Command timed out|max retries per request|Command aborted|ECONN|EPIPE/;
 
 let commands: Set<string> | undefined;
@@ -21,6 +19,8 @@ let commands: Set<string> | undefined;
 const isPipeline = (object: object): object is Pipeline => fieldOf(object, "isPipeline") === true;
 
 function isCommand(client: Commander, name: string): boolean {
+  // Under `patch`, the call below comes back here.
+  if (name === "getBuiltinCommands") return false;
   commands ??= new Set([...(client.getBuiltinCommands?.() ?? []), "call", "send_command", "connect", "monitor"]);
   return commands.has(name) || Object.hasOwn(client.scriptsSet ?? {}, name) || !!client.addedBuiltinSet?.has(name);
 }
@@ -43,7 +43,7 @@ export const ioredis: Library = {
   classify(error) {
     const message = String(fieldOf(error, "message"));
     if (CUT_OFF.test(message)) return "unknown";
-    return NEVER_SENT.test(message) && !IN_A_SCRIPT.test(message) ? "refused" : undefined;
+    return NEVER_SENT.test(message) ? "refused" : undefined;
   },
   // A pipeline can be sent only once.
   faults: ({ self }) => (isPipeline(self) ? ["reject", "lose-reply", "delay", "drop"] : undefined),

@@ -20,11 +20,10 @@ export interface Library {
   input?(request: Request): readonly unknown[];
   /** What to record in place of the result. */
   output?(result: unknown): unknown;
+  /** What an error means that no server sent. */
   classify?(error: unknown, request: Request): Outcome | undefined;
   /** The faults that make sense for a call, if not all do. */
   faults?(request: Request): readonly string[] | undefined;
-  /** Asks the server how many of a client's or a pool's calls wait for a lock. */
-  waiters?(target: object): Promise<number>;
   /** Hears that an injected fault has failed a call. */
   struck?(self: object): void;
   /** For a result that must be given back: a function that does so, as the death of its holder would. */

@@ -1,15 +1,11 @@
-/** `pg` and PGlite. Error codes are from appendix A of the PostgreSQL manual. */
+/** `pg` and PGlite. */
 import type { Outcome } from "#evidence";
+import { readSql } from "../../protocols/index.js";
 import { fieldOf, hasMethod, type Library, type Request } from "./library.js";
-import { postgresWaiters } from "./postgres-waiters.js";
 
 const RESULT_FIELDS = ["command", "rowCount", "affectedRows", "rows"];
 const NEVER_SENT = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|trying to connect|is not queryable|after calling end on the pool/;
 const CUT_OFF = /ECONNRESET|EPIPE|ETIMEDOUT|Connection terminated|Query read timeout/;
-/** The connection or the server failed, perhaps after a commit. */
-const DOUBTFUL_STATE = /^(?:08|57P|58|XX|40003)/;
-/** Text that can commit one part of its work and then fail in another. */
-const MAY_COMMIT_PART = /;\s*\S|\b(?:call|do\s+(?!nothing|update)|concurrently)/i;
 
 /** A result less its column metadata, whose table ids differ from one database to the next. */
 export function sqlResult(result: unknown): unknown {
@@ -29,14 +25,7 @@ function statement({ key, args }: Request): readonly unknown[] {
 }
 
 function classify(error: unknown, request: Request): Outcome | undefined {
-  // What a transaction throws may be its callback's own error.
-  if (request.key === "transaction") return undefined;
-  const code = String(fieldOf(error, "code"));
-  if (typeof fieldOf(error, "severity") === "string") {
-    if (DOUBTFUL_STATE.test(code)) return "unknown";
-    return MAY_COMMIT_PART.test(String(statement(request)[0])) ? "error" : "refused";
-  }
-  const text = `${code} ${String(fieldOf(error, "message"))}`;
+  const text = `${String(fieldOf(error, "code"))} ${String(fieldOf(error, "message"))}`;
   if (request.key === "connect" || NEVER_SENT.test(text)) return "refused";
   return CUT_OFF.test(text) ? "unknown" : undefined;
 }
@@ -53,7 +42,6 @@ export const pg: Library = {
   output: sqlResult,
   classify,
   faults: ({ key }) => (key === "query" ? undefined : key === "connect" ? ["reject", "delay"] : []),
-  waiters: postgresWaiters,
   // A pool discards a client whose connection failed. Kept, it would carry an open transaction to its next user.
   struck: (self) => void (hasMethod(self, "release") && Reflect.set(self, "_poolUseCount", Infinity)),
   lease(client) {
@@ -77,5 +65,10 @@ export const pglite: Library = {
   connection: (self) => self,
   input: statement,
   output: sqlResult,
-  classify,
+  // It has no socket, so the statement tells what the protocol would.
+  classify(error, request) {
+    if (typeof fieldOf(error, "severity") !== "string") return undefined;
+    const { count, mayCommitPart } = readSql(String(statement(request)[0]), "postgres");
+    return count > 1 || mayCommitPart ? "error" : "refused";
+  },
 };

@@ -1,0 +1,196 @@
+import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Redis } from "ioredis";
+import pg from "pg";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { actions, always, calls, observations, sometimes } from "#oracle";
+import { explore } from "../../../../../testing/explore.js";
+import { postgres, redis } from "../../../../../testing/servers.js";
+import { installGlobals } from "../../session.js";
+
+installGlobals();
+
+const ignore = () => undefined;
+const is = (want) => ({ holds: always(observations("v"), ({ value }) => value === want) });
+const verdictsOf = ({ verdicts }) => Object.values(verdicts).map((each) => each.split(" ")[0]).join(" ");
+const stepsOf = ({ run }) => run.schedule.map(({ actor, point, name, nth }) => [actor, point, name, nth]);
+
+describe("PostgreSQL", () => {
+  let server, pool;
+  const poolOf = (options) =>
+    new pg.Pool({ connectionString: server.url, idleTimeoutMillis: 0, ...options })
+      .on("error", ignore)
+      .on("connect", (client) => client.on("error", ignore));
+  beforeAll(async () => {
+    server = await postgres();
+    pool = poolOf();
+    await pool.query("CREATE TABLE cells AS SELECT 0 AS n");
+  });
+  afterAll(() => pool.end().finally(server.stop));
+
+  const reset = async () => (await pool.query("UPDATE cells SET n = 0"), pool);
+  const read = async (db, lock = "") => (await db.query(`SELECT n FROM cells ${lock}`)).rows[0].n;
+  const inspect = async ({ observe }) => observe("v", await read(pool));
+  const adding = (lock, between = ignore) => async ({ system }) => {
+    const db = await system.connect();
+    await db.query("BEGIN");
+    const n = await read(db, lock);
+    await between();
+    await db.query("UPDATE cells SET n = $1", [n + 1]);
+    await db.query("COMMIT");
+    db.release();
+  };
+  const race = (actor, more, runs = 15) =>
+    explore({ setup: reset, actors: { a: actor, b: actor }, inspect, claims: is(2), ...more }, { runs });
+
+  test("a lost update is found with its statements and rows", async () => {
+    const found = await race(adding(""));
+    expect(verdictsOf(found)).toBe("FAIL PASS");
+    expect(found.run.events.find(({ input }) => input?.[0].startsWith("SELECT"))).toMatchObject({
+      name: "postgres.query",
+      output: { rowCount: 1, rows: [{ n: 0 }] },
+    });
+  });
+
+  test("a lock's holder sleeps for an hour of virtual time while another waits for it", async () => {
+    expect(verdictsOf(await race(adding("FOR UPDATE", () => sleep(3_600_000))))).toBe("PASS PASS");
+  });
+
+  test("the steps are the same with a cold pool that must give a password", async () => {
+    await pool.query("CREATE ROLE guest LOGIN SUPERUSER PASSWORD 'open-sesame'");
+    await pool.query("DO $$ BEGIN EXECUTE format('COPY (VALUES (%L), (%L)) TO %L', 'host all guest all scram-sha-256', 'host all all all trust', current_setting('hba_file')); END $$; SELECT pg_reload_conf()");
+    const connectionString = server.url.replace("test@", "guest:open-sesame@");
+    await expect.poll(() => {
+      const client = new pg.Client(server.url.replace("test@", "guest:wrong@"));
+      return client.connect().then(() => client.end(), ({ code }) => code);
+    }).toBe("28P01");
+    async function setup(world) {
+      const cold = poolOf({ connectionString });
+      world.defer(() => cold.end());
+      await reset();
+      return cold;
+    }
+    const [warm, cold] = [await race(adding("")), await race(adding(""), { setup })];
+    expect(stepsOf(cold)).toEqual(stepsOf(warm));
+    expect(JSON.stringify(cold.run.events)).not.toMatch(/sesame|SCRAM/);
+    expect(verdictsOf(await race(adding("FOR UPDATE", () => sleep(3_600_000)), { setup }, 5))).toBe("PASS PASS");
+  });
+
+  test("two scripts can be inside the server at once", async () => {
+    const script = "DO $$ DECLARE seen int := (SELECT n FROM cells); BEGIN PERFORM pg_sleep(0.05); UPDATE cells SET n = seen + 1; END $$";
+    expect(verdictsOf(await race(({ system }) => system.query(script)))).toBe("FAIL PASS");
+  });
+
+  test("a lost reply has its effect, so a blind retry adds twice", async () => {
+    const add = ({ system }) => system.query("UPDATE cells SET n = n + 1");
+    const found = await race((context) => add(context).catch(() => add(context)), { faults: { postgres: ["lose-reply"] } });
+    expect(verdictsOf(found)).toBe("FAIL PASS");
+    expect(found.run.events.filter(({ outcome }) => outcome === "unknown")).toHaveLength(1);
+  });
+
+  test.each([
+    ["SELECT 1 / 0 AS caller_id", "refused"],
+    ["UPDATE cells SET n = 1; COMMIT; SELECT 1 / 0", "error"],
+    ["SELECT pg_terminate_backend(pg_backend_pid())", "unknown"],
+  ])("%s is %s, and so is the action around it", async (text, outcome) => {
+    const has = (selector) => always(selector, (event) => event.outcome === outcome);
+    const actor = ({ system, act }) => act("try", 0, () => system.query(text)).catch(ignore);
+    const claims = { call: has(calls("postgres.query")), action: has(actions("try")) };
+    expect(verdictsOf(await race(actor, { claims }, 2))).toBe("PASS PASS PASS");
+  });
+
+  test("a notification comes before its listener's timeout", async () => {
+    async function setup(world) {
+      const listener = new pg.Client(server.url);
+      world.defer(() => listener.end());
+      await listener.connect();
+      await listener.query("LISTEN news");
+      return { heard: once(listener, "notification") };
+    }
+    const actors = {
+      reader: async ({ system, observe }) => observe("v", await Promise.race([system.heard.then(() => true), sleep(5000)])),
+      writer: () => sleep(1000).then(() => pool.query("NOTIFY news")),
+    };
+    const claims = { ...is(true), step: sometimes(calls("postgres.notification"), () => true) };
+    expect(verdictsOf(await explore({ setup, actors, claims }, { runs: 10 }))).toBe("PASS PASS PASS");
+  });
+
+  test("a crash rolls its transaction back, and frees its lock", async () => {
+    async function setup(world) {
+      await reset();
+      const client = new pg.Client(server.url);
+      world.defer(() => client.end());
+      await client.connect();
+      return world.background("holder", () => client.query("BEGIN; UPDATE cells SET n = 100").then(() => sleep(9000)));
+    }
+    const actors = {
+      killer: ({ system }) => sleep(2000).then(() => system.crash()),
+      adder: () => sleep(1000).then(() => pool.query("UPDATE cells SET n = n + 1")),
+    };
+    expect(verdictsOf(await explore({ setup, actors, inspect, claims: is(1) }, { runs: 5 }))).toBe("PASS PASS");
+  });
+});
+
+describe("Redis", () => {
+  let server, first, second;
+  beforeAll(async () => {
+    server = await redis({ password: "open-sesame" });
+    [first, second] = [new Redis(server.url), new Redis(server.url)];
+    await Promise.all([first.ping(), second.ping()]);
+  });
+  afterAll(() => Promise.all([first.quit(), second.quit()]).finally(server.stop));
+  const setup = () => first.flushall();
+
+  test("one connection keeps its order, and two do not", async () => {
+    const reading = (reader) => ({
+      setup,
+      actors: { a: async ({ observe }) => observe("v", (await Promise.all([first.set("k", 1), reader.get("k")]))[1]) },
+      claims: is("1"),
+    });
+    expect([verdictsOf(await explore(reading(first))), verdictsOf(await explore(reading(second)))]).toEqual(["PASS PASS", "FAIL PASS"]);
+  });
+
+  test("replies that share a connection can come in one chunk", async () => {
+    async function enter({ system, observe }) {
+      await first.get("k");
+      observe("v", ++system.inside);
+      await null;
+      system.inside--;
+    }
+    const found = await explore({ setup: () => ({ inside: 0 }), actors: { a: enter, b: enter }, claims: is(1) });
+    expect(verdictsOf(found)).toBe("FAIL PASS");
+  });
+
+  test.each([
+    [10_000, "job"],
+    [60_000, null],
+  ])("a blocking read of 30 s, with a push after %i virtual ms, gets %s", async (delay, got) => {
+    const actors = {
+      worker: async ({ observe }) => observe("v", (await first.blpop("jobs", 30))?.[1] ?? null),
+      producer: () => sleep(delay).then(() => second.rpush("jobs", "job")),
+    };
+    expect(verdictsOf(await explore({ setup, actors, claims: is(got) }, { runs: 5 }))).toBe("PASS PASS");
+  });
+
+  test("a message that is published before its subscription is lost, and one after it is not", async () => {
+    const publishing = (delay) => ({
+      async setup(world) {
+        const listener = new Redis(server.url);
+        world.defer(() => listener.disconnect());
+        return listener;
+      },
+      actors: {
+        async reader({ system, observe }) {
+          const heard = once(system, "message").then(() => true);
+          await system.subscribe("news");
+          observe("v", await Promise.race([heard, sleep(5000)]));
+        },
+        writer: async () => (delay && (await sleep(delay)), first.publish("news", "hi")),
+      },
+      claims: is(true),
+    });
+    const [early, late] = [await explore(publishing(0), { runs: 10 }), await explore(publishing(1000), { runs: 10 })];
+    expect([verdictsOf(early), verdictsOf(late)]).toEqual(["FAIL PASS", "PASS PASS"]);
+    expect(JSON.stringify(early.run.events)).not.toContain("sesame");
+  });
+});

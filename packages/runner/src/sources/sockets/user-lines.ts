@@ -1,0 +1,21 @@
+/**
+ * The user's line behind a write to a socket. A client may write from a callback of its own, with no frame of the user's
+ * on the stack. So in a run that takes source lines, each promise and callback remembers the stack that made it.
+ */
+import { keepStacks, stacksBehind } from "../../node/stacks.js";
+import type { RunContext } from "../scope.js";
+
+export class UserLines {
+  readonly close: () => void;
+
+  constructor(private readonly run: RunContext) {
+    this.close = keepStacks();
+  }
+
+  here(): string | undefined {
+    const { recorder } = this.run;
+    let line = recorder.callerLine();
+    if (!line) for (const stack of stacksBehind()) if ((line = recorder.lineIn(stack))) break;
+    return line;
+  }
+}
