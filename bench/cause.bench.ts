@@ -25,7 +25,9 @@ function spent(): [runs: number, cpu: number] {
 }
 
 const totals = { shrinking: 0, cause: 0 };
-console.log("| race | two tasks | one task | a fault alone | none | runs to shrink | runs to the cause |\n|---|---|---|---|---|---|---|");
+console.log(
+  "| race | two tasks | one task | a fault alone | none | runs to shrink | runs to the cause |\n|---|---|---|---|---|---|---|",
+);
 for (const race of races) {
   const scenario = scenarioOf(race, false);
   const kinds = [0, 0, 0, 0];
@@ -35,7 +37,10 @@ for (const race of races) {
     const start = spent();
     let shrunk = start;
     // A refinement is filled in as it goes, which shows when shrinking has ended.
-    const watched = new Proxy({ notes: [] }, { set: (...given) => (given[1] === "shrunk" && (shrunk = spent()), Reflect.set(...given)) });
+    const watched = new Proxy(
+      { notes: [] },
+      { set: (...given) => (given[1] === "shrunk" && (shrunk = spent()), Reflect.set(...given)) },
+    );
     const { explanation } = await refine(session, scenario, failure, true, watched);
     const end = spent();
     shrinking.push(shrunk[0] - start[0]);
@@ -49,4 +54,6 @@ for (const race of races) {
 }
 await session.close();
 const { shrinking, cause } = totals;
-console.log(`\nCPU: shrinking ${shrinking.toFixed(0)} ms, causes ${cause.toFixed(0)} ms: ${(cause / shrinking).toFixed(2)} times`);
+console.log(
+  `\nCPU: shrinking ${shrinking.toFixed(0)} ms, causes ${cause.toFixed(0)} ms: ${(cause / shrinking).toFixed(2)} times`,
+);

@@ -12,7 +12,10 @@ const REPLAYS = 20;
 beforeAll(async () => {
   // Generating a client needs no schema engine, and naming any program as one keeps Prisma from downloading it.
   const env = { CHECKPOINT_DISABLE: "1", PRISMA_SCHEMA_ENGINE_BINARY: process.execPath };
-  const { code, stderr } = await launch("sh", ["-c", "npm ci --no-audit --no-fund && npx prisma generate"], { cwd: HERE, env });
+  const { code, stderr } = await launch("sh", ["-c", "npm ci --no-audit --no-fund && npx prisma generate"], {
+    cwd: HERE,
+    env,
+  });
   expect(code, stderr).toBe(0);
 }, 900_000);
 
@@ -21,7 +24,9 @@ test.each(FILES)("%s: the race is found within 50 runs and replays, and its repa
   expect([code, json.results.map(({ verdict }) => verdict)], stdout).toEqual([0, ["FAIL", "PASS"]]);
 
   const [{ receipt }] = json.results;
-  const calls = readReceipt(receipt).runs[0].events.filter(({ io, actor, name }) => io && actor === "ann" && name !== "websocket.message");
+  const calls = readReceipt(receipt).runs[0].events.filter(
+    ({ io, actor, name }) => io && actor === "ann" && name !== "websocket.message",
+  );
   expect(calls.length).toBeGreaterThan(10);
   expect(calls.slice(0, 11).filter(({ source }) => !source?.includes(file))).toEqual([]);
 
@@ -30,5 +35,7 @@ test.each(FILES)("%s: the race is found within 50 runs and replays, and its repa
   const copies = Array.from({ length: REPLAYS }, (_, at) => join(folder, `${at}.receipt`));
   for (const copy of copies) copyFileSync(receipt, copy);
   const { json: replayed } = await inquest(["replay", ...copies, "--json", "--out", scratch()]);
-  expect(replayed.results.map(({ verdict, diverged }) => [verdict, diverged])).toEqual(copies.map(() => ["FAIL", false]));
+  expect(replayed.results.map(({ verdict, diverged }) => [verdict, diverged])).toEqual(
+    copies.map(() => ["FAIL", false]),
+  );
 });

@@ -6,4 +6,7 @@ const repaired = { name: "repaired shop", shop: repairedShop };
 export const rowLock = ordering(repaired);
 export const serializable = invoicing(repaired);
 export const lockedFill = repricing(repaired);
-export const idempotencyKey = paying(repaired, { api: ["lose-reply", "duplicate"], postgres: ["reject", "lose-reply"] });
+export const idempotencyKey = paying(repaired, {
+  api: ["lose-reply", "duplicate"],
+  postgres: ["reject", "lose-reply"],
+});

@@ -17,7 +17,15 @@ async function openPool(world: World): Promise<Pool> {
 }
 
 export const postgres = (world: World): Promise<Pool> =>
-  world.once("pool", () => openPool(world), (pool) => pool.end());
+  world.once(
+    "pool",
+    () => openPool(world),
+    (pool) => pool.end(),
+  );
 
 export const redis = (world: World): Promise<Redis> =>
-  world.once("cache", async () => new Redis(await redisUrl(world)), (client) => client.disconnect());
+  world.once(
+    "cache",
+    async () => new Redis(await redisUrl(world)),
+    (client) => client.disconnect(),
+  );

@@ -1,6 +1,16 @@
 /** Four things that customers do at once, and what must hold afterwards. Both shops are tried by the same four. */
 import fc from "fast-check";
-import { type ActorContext, always, calls, type FaultName, faults, observations, type Scenario, scenario, sometimes } from "inquest";
+import {
+  type ActorContext,
+  always,
+  calls,
+  type FaultName,
+  faults,
+  observations,
+  type Scenario,
+  scenario,
+  sometimes,
+} from "inquest";
 import { exchanges } from "inquest/http";
 import type { Shop, Stores } from "./src/app.js";
 import { OPENING, type Stage, stage } from "./stage.js";
@@ -120,7 +130,10 @@ async function pay(system: Stage, amount: number, key: string): Promise<void> {
   throw new Error(`the payment failed ${PAYMENT_ATTEMPTS} times`);
 }
 
-export const paying = (defendant: Defendant, allowed: { api: FaultName[]; postgres?: ("reject" | "lose-reply")[] }): Scenario =>
+export const paying = (
+  defendant: Defendant,
+  allowed: { api: FaultName[]; postgres?: ("reject" | "lose-reply")[] },
+): Scenario =>
   scenario({
     ...basics(defendant, "payments over a faulty network", CLAIMS.charge),
     input: amounts(30),

@@ -51,7 +51,9 @@ function holdCallback(job: object, key: string, begin: () => Finish | undefined)
   Object.defineProperty(job, key, {
     configurable: true,
     get: () => callback,
-    set: (given: Callable) => void (callback = held(given, begin())),
+    set(given: Callable) {
+      callback = held(given, begin());
+    },
   });
 }
 

@@ -57,9 +57,16 @@ interface Handle {
 }
 
 type Inner = Socket & { _handle: Handle | null; _parent: Inner | null; server?: Server; encrypted?: boolean };
-type Write = (this: Socket, isList: boolean, data: unknown, encoding: BufferEncoding | "buffer", done: (error?: Error) => void) => void;
+type Write = (
+  this: Socket,
+  isList: boolean,
+  data: unknown,
+  encoding: BufferEncoding | "buffer",
+  done: (error?: Error) => void,
+) => void;
 
-const prototype = Socket.prototype as unknown as Record<"_writeGeneric", Write> & Record<"_final" | "_destroy" | "push", Callable>;
+const prototype = Socket.prototype as unknown as Record<"_writeGeneric", Write> &
+  Record<"_final" | "_destroy" | "push", Callable>;
 const { _writeGeneric: write, _final: final, push } = prototype;
 
 const clients = new WeakMap<Socket, Client>();
@@ -229,22 +236,33 @@ function patchOpening(gate: SocketGate): void {
       opening--;
     }
   };
-  replace(Server.prototype, "listen", (original) => function (this: Server, ...args) {
-    return open(this, "listening", () => original.apply(this, args));
-  });
-  replace(Socket.prototype, "connect", (original) => function (this: Inner, ...args) {
-    const [first, second] = args.flat() as [unknown, unknown];
-    const given = typeof first === "object" ? first : Number(first) >= 0 ? { port: first, host: second } : { path: first };
-    const { path, host, port } = given as { path?: string; host?: unknown; port?: number };
-    const result = open(this, "connect", () => original.apply(this, args));
-    const client = new Client(this, path || `${typeof host === "string" ? host : "localhost"}:${port}`, !!path);
-    const context = currentContext();
-    clients.set(this, client);
-    this.prependOnceListener("connect", () => {
-      if (clients.get(this) === client && !exempt.has(this)) client.tap ??= within(context, () => gate.tap(client));
-    });
-    return result;
-  });
+  replace(
+    Server.prototype,
+    "listen",
+    (original) =>
+      function (this: Server, ...args) {
+        return open(this, "listening", () => original.apply(this, args));
+      },
+  );
+  replace(
+    Socket.prototype,
+    "connect",
+    (original) =>
+      function (this: Inner, ...args) {
+        const [first, second] = args.flat() as [unknown, unknown];
+        const given =
+          typeof first === "object" ? first : Number(first) >= 0 ? { port: first, host: second } : { path: first };
+        const { path, host, port } = given as { path?: string; host?: unknown; port?: number };
+        const result = open(this, "connect", () => original.apply(this, args));
+        const client = new Client(this, path || `${typeof host === "string" ? host : "localhost"}:${port}`, !!path);
+        const context = currentContext();
+        clients.set(this, client);
+        this.prependOnceListener("connect", () => {
+          if (clients.get(this) === client && !exempt.has(this)) client.tap ??= within(context, () => gate.tap(client));
+        });
+        return result;
+      },
+  );
 }
 
 function patchTraffic(gate: SocketGate): void {
@@ -257,46 +275,75 @@ function patchTraffic(gate: SocketGate): void {
     }
     return clients.get(socket);
   }
-  replace<Write>(prototype, "_writeGeneric", () => function (this: Inner, ...args) {
-    const [isList, data, encoding, done] = args as Parameters<Write>;
-    const client = this.connecting || !this._handle ? undefined : clientOf(this);
-    if (!client?.tap) return write.call(this, isList, data, encoding, done);
-    const chunks = (isList ? data : [{ chunk: data, encoding }]) as { chunk: string | Buffer; encoding: BufferEncoding }[];
-    client.tap.wrote(Buffer.concat(chunks.map((each) => (typeof each.chunk === "string" ? Buffer.from(each.chunk, each.encoding) : each.chunk))));
-    client.afterSending(done);
-  });
-  replace(prototype, "_final", () => function (this: Inner, done) {
-    const client = this.connecting ? undefined : clientOf(this);
-    if (client || served.has(plainOf(this))) gate.soon();
-    if (!client?.tap) return final.call(this, done);
-    client.whenEnded = done as Callable;
-    client.tap.ended();
-  });
-  replace(prototype, "push", () => function (this: Inner, ...args) {
-    const client = clientOf(this);
-    if (!client?.tap) {
-      const context = served.get(plainOf(this));
-      return context ? within(context, () => push.apply(this, args)) : push.apply(this, args);
-    }
-    client.hasRoom = true;
-    client.hasReadEnd ||= args[0] === null;
-    if (args[0] === null) client.tap.readEnd();
-    else client.tap.read(Buffer.from(args[0] as Buffer));
-    return client.hasRoom;
-  });
-  replace(prototype, "_destroy", (original) => function (this: Inner, ...args) {
-    const client = clients.get(this);
-    const context = currentContext();
-    const close = (): void => {
-      if (client) client.tap = undefined;
-      if (client || this.server) gate.soon();
-      // Its `close` comes from its handle, which has the context of whoever opened it, perhaps in an earlier run.
-      if (client && this._handle) enter(context, this._handle);
-      original.apply(this, args);
-    };
-    if (client?.tap) client.tap.destroyed(close, isReadOrWriteError(args[0]));
-    else close();
-  });
+  replace<Write>(
+    prototype,
+    "_writeGeneric",
+    () =>
+      function (this: Inner, ...args) {
+        const [isList, data, encoding, done] = args as Parameters<Write>;
+        const client = this.connecting || !this._handle ? undefined : clientOf(this);
+        if (!client?.tap) return write.call(this, isList, data, encoding, done);
+        const chunks = (isList ? data : [{ chunk: data, encoding }]) as {
+          chunk: string | Buffer;
+          encoding: BufferEncoding;
+        }[];
+        client.tap.wrote(
+          Buffer.concat(
+            chunks.map((each) =>
+              typeof each.chunk === "string" ? Buffer.from(each.chunk, each.encoding) : each.chunk,
+            ),
+          ),
+        );
+        client.afterSending(done);
+      },
+  );
+  replace(
+    prototype,
+    "_final",
+    () =>
+      function (this: Inner, done) {
+        const client = this.connecting ? undefined : clientOf(this);
+        if (client || served.has(plainOf(this))) gate.soon();
+        if (!client?.tap) return final.call(this, done);
+        client.whenEnded = done as Callable;
+        client.tap.ended();
+      },
+  );
+  replace(
+    prototype,
+    "push",
+    () =>
+      function (this: Inner, ...args) {
+        const client = clientOf(this);
+        if (!client?.tap) {
+          const context = served.get(plainOf(this));
+          return context ? within(context, () => push.apply(this, args)) : push.apply(this, args);
+        }
+        client.hasRoom = true;
+        client.hasReadEnd ||= args[0] === null;
+        if (args[0] === null) client.tap.readEnd();
+        else client.tap.read(Buffer.from(args[0] as Buffer));
+        return client.hasRoom;
+      },
+  );
+  replace(
+    prototype,
+    "_destroy",
+    (original) =>
+      function (this: Inner, ...args) {
+        const client = clients.get(this);
+        const context = currentContext();
+        const close = (): void => {
+          if (client) client.tap = undefined;
+          if (client || this.server) gate.soon();
+          // Its `close` comes from its handle, which has the context of whoever opened it, perhaps in an earlier run.
+          if (client && this._handle) enter(context, this._handle);
+          original.apply(this, args);
+        };
+        if (client?.tap) client.tap.destroyed(close, isReadOrWriteError(args[0]));
+        else close();
+      },
+  );
 }
 
 function watchServers(gate: SocketGate): void {

@@ -212,7 +212,11 @@ class Mysql implements Conversation {
     this.#sendsFile = first[0] === LOCAL_FILE;
     this.#mayAsk = !this.#sendsFile && !owed.concernsNext;
     const results = this.#sendsFile ? [] : yield* this.#results(first);
-    return { kind: "reply", mayHaveFailed: results.some((each) => "errno" in each), result: () => resultOf(results, owed.isBinary, owed.mayCommitPart) };
+    return {
+      kind: "reply",
+      mayHaveFailed: results.some((each) => "errno" in each),
+      result: () => resultOf(results, owed.isBinary, owed.mayCommitPart),
+    };
   }
 
   *#definitions(count: number): Reading<Buffer[]> {

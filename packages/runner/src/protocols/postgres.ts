@@ -264,7 +264,12 @@ class Postgres implements Conversation {
     const prompts = executed.length === 0 && described.length > 0 && frames.at(-1)!.type !== "E" && !isSynced;
     const columns = executed.map(({ prepared }) => prepared.columns);
     const mayCommitPart = statements.some((each) => each.mayCommitPart);
-    return { kind: "reply", prompts, mayHaveFailed: frames.some(({ type }) => type === "E"), result: () => resultOf(frames, columns, mayCommitPart) };
+    return {
+      kind: "reply",
+      prompts,
+      mayHaveFailed: frames.some(({ type }) => type === "E"),
+      result: () => resultOf(frames, columns, mayCommitPart),
+    };
   }
 }
 

@@ -21,7 +21,9 @@ export interface WireCall {
   input(): unknown[];
 }
 
-export type Result = { outcome: "ok"; output: unknown } | { outcome: Exclude<Outcome, "ok">; error: { message?: string } };
+export type Result =
+  | { outcome: "ok"; output: unknown }
+  | { outcome: Exclude<Outcome, "ok">; error: { message?: string } };
 
 export interface Request {
   /** Chatter has none. It touches only its own connection, and is neither scheduled nor recorded. */

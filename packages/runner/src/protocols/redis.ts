@@ -66,7 +66,10 @@ function plain(from: Value): unknown {
 function resultOf(name: string, reply: Value): Result {
   if (!(reply instanceof Failure)) return { outcome: "ok", output: plain(reply) };
   // A script keeps what it wrote before it failed.
-  return { outcome: SCRIPTS.has(name) && !NEVER_RAN.test(reply.message) ? "error" : "refused", error: plain(reply) as object };
+  return {
+    outcome: SCRIPTS.has(name) && !NEVER_RAN.test(reply.message) ? "error" : "refused",
+    error: plain(reply) as object,
+  };
 }
 
 function* command(): Reading<Buffer[]> {

@@ -103,7 +103,8 @@ export interface Owner {
 /** A context like that of `outside`, but for its sockets. */
 export const onBehalfOf = (scope: Scope, staysReal: boolean): object => ({ ...OUTSIDE, owner: { scope, staysReal } });
 
-export const ownerOf = (context: object | undefined): Owner | undefined => (context as { owner?: Owner } | undefined)?.owner;
+export const ownerOf = (context: object | undefined): Owner | undefined =>
+  (context as { owner?: Owner } | undefined)?.owner;
 
 /** Whether the code is the inside of an `atomic` call that has not ended. */
 export const isAtomic = ({ call }: Scope): boolean => call !== undefined && call.isAtomic && !call.arrived;

@@ -186,9 +186,10 @@ export class Calls {
       atomic,
       input: library.input?.(invocation) ?? input,
       effect: library.lease ? () => leased(effect(), library, caller) : effect,
-      classify: (error): Outcome | undefined => 
+      classify: (error): Outcome | undefined =>
         // What a transaction throws may be its callback's own error.
-        classified(classify, error) ?? (key === "transaction" ? undefined : (serverOutcome(error) ?? library.classify?.(error, invocation))),
+        classified(classify, error) ??
+        (key === "transaction" ? undefined : (serverOutcome(error) ?? library.classify?.(error, invocation))),
       connection: library.connection?.(self),
       ...(library.output && { output: library.output }),
       faults: library.faults?.(invocation),

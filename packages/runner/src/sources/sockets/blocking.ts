@@ -42,7 +42,10 @@ export class Blocking {
     const now = listeningTime();
     const earlier = this.#waits.get(exchange);
     const isFirst = earlier === undefined;
-    const wait = earlier?.version === server.version ? earlier : { version: server.version, since: now, askedAt: isFirst ? now : 0, answers: 0, isBlocked: false };
+    const wait =
+      earlier?.version === server.version
+        ? earlier
+        : { version: server.version, since: now, askedAt: isFirst ? now : 0, answers: 0, isBlocked: false };
     this.#waits.set(exchange, wait);
     if (exchange.request.awaits === "event") return this.#statusOfRead(connection, exchange, wait, silence);
     if (wait.isBlocked) return "listening";
@@ -77,7 +80,12 @@ export class Blocking {
       Object.assign(wait, { answers: wait.answers + 1, isBlocked: count >= out, askedAt: listeningTime() });
       this.run.kernel.changed();
     };
-    outside(() => void Promise.resolve().then(waiters).then(hear, () => undefined));
+    outside(
+      () =>
+        void Promise.resolve()
+          .then(waiters)
+          .then(hear, () => undefined),
+    );
   }
 
   #statusOfRead(connection: Connection, exchange: Exchange, wait: Wait, silence: number): Status {
@@ -86,7 +94,8 @@ export class Blocking {
     const state = this.#timeouts.get(exchange);
     if (state === "due" || state === "told") {
       const session = connection.decoder.conversation?.session?.();
-      if (state === "due" && session && ask(server, { kind: "time out", session })) this.#timeouts.set(exchange, "told");
+      if (state === "due" && session && ask(server, { kind: "time out", session }))
+        this.#timeouts.set(exchange, "told");
       return silence < timeout + PATIENCE_MS ? "working" : "waiting";
     }
     if (!wait.isBlocked && wait.answers < ROUND_TRIPS) {

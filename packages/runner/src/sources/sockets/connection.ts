@@ -71,7 +71,9 @@ export class Connection implements Holder {
   isClosing = false;
   /** Who began the transaction that is open. */
   transactionOwner: Scope | undefined;
-  readonly #outgoing = new Direction((bytes, { scope }) => (bytes ? this.transport.toServer(bytes, scope) : this.transport.endServer()));
+  readonly #outgoing = new Direction((bytes, { scope }) =>
+    bytes ? this.transport.toServer(bytes, scope) : this.transport.endServer(),
+  );
   readonly #incoming = new Direction((bytes, item) => this.#deliver(bytes, item));
   /** Recorded calls whose outcome the client has not learned, and whether each was sent. */
   readonly #open = new Map<RecordedCall, boolean>();
@@ -136,7 +138,8 @@ export class Connection implements Holder {
     this.expects = undefined;
     this.activeAt = listeningTime();
     this.#outgoing.add(bytes);
-    for (const { message, size } of this.decoder.fromClient(bytes)) this.#request(message, this.#outgoing.cut(size), writer);
+    for (const { message, size } of this.decoder.fromClient(bytes))
+      this.#request(message, this.#outgoing.cut(size), writer);
     this.#checkFraming();
     if (this.#outgoing.hasTail && !(scope && isScheduled(scope))) this.passUnfinished("client");
     this.flush();
@@ -186,16 +189,30 @@ export class Connection implements Holder {
 
   /** Lets go of the start of a message whose rest is long in coming. The other side may be waiting for it. */
   passUnfinished(side: "client" | "server"): void {
-    if (side === "client") return void this.#outgoing.queue.push({ bytes: this.#outgoing.cutTail(), scope: this.writer.scope });
+    if (side === "client")
+      return void this.#outgoing.queue.push({ bytes: this.#outgoing.cutTail(), scope: this.writer.scope });
     const bytes = this.#incoming.cutTail();
     const writer = this.owed[0] ?? this.writer;
-    const call = { name: `${this.protocol ?? "tcp"}.part`, subject: "", access: [], input: () => [{ bytes: bytes.length }] };
+    const call = {
+      name: `${this.protocol ?? "tcp"}.part`,
+      subject: "",
+      access: [],
+      input: () => [{ bytes: bytes.length }],
+    };
     this.#push(call, bytes, this.owed[0]?.recorded ? writer.scope : undefined, writer);
   }
 
   /** Sends a request of our own, if the client cannot tell. `hear` gets null if it was refused. */
   ask(question: Question, hear: (blockers: Blockers | null) => void = () => undefined): boolean {
-    if (this.#isClosed || this.isClosing || this.isAsking || this.owed.length > 0 || this.#outgoing.ahead > 0 || this.#incoming.hasTail) return false;
+    if (
+      this.#isClosed ||
+      this.isClosing ||
+      this.isAsking ||
+      this.owed.length > 0 ||
+      this.#outgoing.ahead > 0 ||
+      this.#incoming.hasTail
+    )
+      return false;
     const bytes = this.decoder.conversation?.ask?.(question);
     if (!bytes) return false;
     this.#onAnswer = hear;
@@ -219,7 +236,10 @@ export class Connection implements Holder {
   }
 
   break(fault: string): void {
-    const error = Object.assign(new Error("read ECONNRESET (an injected fault)"), { code: "ECONNRESET", syscall: "read" });
+    const error = Object.assign(new Error("read ECONNRESET (an injected fault)"), {
+      code: "ECONNRESET",
+      syscall: "read",
+    });
     const [first] = this.#open.keys();
     noteError(error, fault === "reject" && ![...this.#open.values()].includes(true) ? "refused" : "unknown", true);
     for (const { scope } of this.#open.keys()) scope.task.wasStruck = true;
@@ -232,7 +252,9 @@ export class Connection implements Holder {
     const { call } = request;
     if (call) this.transport.onCall?.(call);
     const isStep = call && scope && scope.run.isVirtual && (isScheduled(scope) || isLate(scope));
-    const recorded = isStep ? new RecordedCall(scope, call, this, scope.run.recorder.locates ? writer.source?.() : undefined) : undefined;
+    const recorded = isStep
+      ? new RecordedCall(scope, call, this, scope.run.recorder.locates ? writer.source?.() : undefined)
+      : undefined;
     if (recorded) this.#open.set(recorded, false);
     else if (call) scope?.act?.markEffect();
     if (call && scope) scope.run.didIo = true;
@@ -255,14 +277,18 @@ export class Connection implements Holder {
       if (request.awaits !== "nothing" && this.#early > 0) this.#early--;
       if (request.call || this.protocol === "http") this.expects = "server";
       if (request.startsTls) this.expects = "client";
-      return this.#end(recorded, request.awaits === "nothing" ? NO_OUTPUT : failure("unknown", "the reply could not be read"));
+      return this.#end(
+        recorded,
+        request.awaits === "nothing" ? NO_OUTPUT : failure("unknown", "the reply could not be read"),
+      );
     }
     this.owed.push(exchange);
   }
 
   #lookedBack({ scope }: Exchange): void {
     this.server.mayAsk = false;
-    const message = "a statement read the result of the one before it, and Inquest had asked about locks between the two";
+    const message =
+      "a statement read the result of the one before it, and Inquest had asked about locks between the two";
     if (this.#wasAsked) scope?.run.recorder.incident("uncontrolled", scope.task.name, message);
   }
 
@@ -273,7 +299,8 @@ export class Connection implements Holder {
       this.#onAnswer = undefined;
       return hear?.(message.blockers);
     }
-    if (message.kind === "push") return this.#push(message.call, bytes, this.#receiver(message.call.name.split(".")[0]), this.writer);
+    if (message.kind === "push")
+      return this.#push(message.call, bytes, this.#receiver(message.call.name.split(".")[0]), this.writer);
     const exchange = message.kind === "reply" ? this.owed.shift() : undefined;
     if (!exchange || message.kind !== "reply") {
       if (message.kind === "reply") this.#early++;
@@ -282,14 +309,23 @@ export class Connection implements Holder {
     const { request, recorded, scope } = exchange;
     const { conversation } = this.decoder;
     const access = request.call?.access;
-    if (access && (access.length === 0 || access.some(({ writes }) => writes) || this.protocol !== "redis")) this.server.version++;
+    if (access && (access.length === 0 || access.some(({ writes }) => writes) || this.protocol !== "redis"))
+      this.server.version++;
     this.transactionOwner = conversation?.isInTransaction?.() ? (this.transactionOwner ?? scope) : undefined;
     const result = request.call && message.mayHaveFailed ? decoded(message.result) : undefined;
-    if (result && result.outcome !== "ok" && result.error.message) noteServerError(result.error.message, result.outcome);
+    if (result && result.outcome !== "ok" && result.error.message)
+      noteServerError(result.error.message, result.outcome);
     if (message.prompts) this.expects = "client";
-    const step = recorded && (isScheduled(recorded.scope) || isLate(recorded.scope)) ? new WireStep(recorded, "reply") : undefined;
+    const step =
+      recorded && (isScheduled(recorded.scope) || isLate(recorded.scope)) ? new WireStep(recorded, "reply") : undefined;
     recorded?.arrived();
-    this.#incoming.queue.push({ ...itemFor(exchange), prompts: message.prompts, bytes, step, going: () => this.#end(recorded, message.result) });
+    this.#incoming.queue.push({
+      ...itemFor(exchange),
+      prompts: message.prompts,
+      bytes,
+      step,
+      going: () => this.#end(recorded, message.result),
+    });
   }
 
   /** The scope in which a push is a step: that of the last writer if it is this run's, and else the modules'. */
@@ -297,7 +333,8 @@ export class Connection implements Holder {
     const run = activeRun();
     if (run?.phase !== "actors") return undefined;
     const { scope } = this.writer;
-    if (scope?.run === run) return isScheduled(scope) ? { run, task: scope.task, act: undefined, call: undefined } : undefined;
+    if (scope?.run === run)
+      return isScheduled(scope) ? { run, task: scope.task, act: undefined, call: undefined } : undefined;
     // Plain bytes and event streams that no code of the run asked for are a driver's, or a resource's.
     return kind === undefined || kind === "tcp" || kind === "http" ? undefined : run.moduleScope;
   }
@@ -319,7 +356,8 @@ export class Connection implements Holder {
   #checkFraming(): void {
     if (this.protocol !== "tcp") return;
     this.#onAnswer = undefined;
-    for (const { recorded } of this.owed.splice(0)) this.#end(recorded, failure("unknown", "the reply could not be read"));
+    for (const { recorded } of this.owed.splice(0))
+      this.#end(recorded, failure("unknown", "the reply could not be read"));
   }
 
   #giveUp(): void {

@@ -26,7 +26,8 @@ function transportOf(socket: Tapped, afterSending: () => void): Transport {
     server: socket.address,
     toServer(bytes, owner) {
       // A server in this process does its work as a part of the task that asked for it.
-      if (owner && !owner.task.dead) socket.serveIn({ run: owner.run, task: owner.task, act: undefined, call: undefined });
+      if (owner && !owner.task.dead)
+        socket.serveIn({ run: owner.run, task: owner.task, act: undefined, call: undefined });
       socket.send(bytes);
       afterSending();
     },

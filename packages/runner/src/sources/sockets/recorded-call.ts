@@ -119,19 +119,26 @@ export class WireStep implements Work {
     if ((this.point === "reply" && isDead(scope)) || isLate(scope)) return this.dropped();
     if (!this.#step) scope.run.kernel.offer((this.#step = this.#stepOf(this.recorded.name, this)));
     const second = queue[1]?.step;
-    if (this.point === "call" || this.#together || this.#wasDelayed || this.isParked || !second || second.isParked) return;
+    if (this.point === "call" || this.#together || this.#wasDelayed || this.isParked || !second || second.isParked)
+      return;
     const fire = (): void => {
       for (const { step } of queue) if (step && !isDead(step.recorded.scope)) step.release();
       this.recorded.holder.flush();
     };
-    this.#together = this.#stepOf(`${this.recorded.name}, and those behind it`, { mortal: false, eventId: this.eventId, fire });
+    this.#together = this.#stepOf(`${this.recorded.name}, and those behind it`, {
+      mortal: false,
+      eventId: this.eventId,
+      fire,
+    });
     scope.run.kernel.offer(this.#together);
   }
 
   faultsAt(): readonly string[] {
     const { allowed } = this.recorded.budget;
     if (allowed.length === 0 || !this.mayFail) return NO_FAULTS;
-    return allowed.filter((fault) => (fault === "delay" ? !this.#wasDelayed : (fault === "lose-reply") === (this.point === "reply")));
+    return allowed.filter((fault) =>
+      fault === "delay" ? !this.#wasDelayed : (fault === "lose-reply") === (this.point === "reply"),
+    );
   }
 
   fire({ choice: { fault, amount = 1 } }: Step): void {

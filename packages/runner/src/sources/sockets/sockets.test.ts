@@ -72,10 +72,15 @@ describe.each([
     "websocket.send",
     async (world) => {
       const [server, answer, askers] = [createServer(), counter(), []];
-      new WebSocketServer({ server }).on("connection", (each) => each.on("message", (line) => each.send(answer(String(line)))));
+      new WebSocketServer({ server }).on("connection", (each) =>
+        each.on("message", (line) => each.send(answer(String(line)))),
+      );
       const socket = new WebSocket(`ws://${HOST}:${await listening(world, server)}`);
       world.defer(() => socket.terminate());
-      await once(socket.on("message", (reply) => askers.shift()(Number(reply))), "open");
+      await once(
+        socket.on("message", (reply) => askers.shift()(Number(reply))),
+        "open",
+      );
       return (line) => new Promise((resolve) => (askers.push(resolve), socket.send(line)));
     },
   ],
@@ -99,7 +104,10 @@ describe.each([
 ])("over %s", (_title, name, setup) => {
   test("a lost update is found, and an atomic one passes", async () => {
     const lost = await race(setup, readThenWrite);
-    expect(lost.verdicts).toMatchObject({ kept: expect.stringMatching(/^FAIL/), completes: expect.stringMatching(/^PASS/) });
+    expect(lost.verdicts).toMatchObject({
+      kept: expect.stringMatching(/^FAIL/),
+      completes: expect.stringMatching(/^PASS/),
+    });
     expect(lost.run.events.filter((event) => event.name === name)).toHaveLength(4);
     expect((await race(setup, (ask) => ask("add"), {}, 8)).verdicts.kept).toMatch(/^PASS/);
   });
@@ -121,7 +129,10 @@ test("a server in this process sleeps on the virtual clock, inside a race of its
 test("a request is still sent after its caller has given up and closed the socket", async () => {
   const setup = async (world) => {
     const port = await listening(world, createTcpServer(serveLines(counter())));
-    return Object.assign(askByLine(() => connect(port, HOST)), { port });
+    return Object.assign(
+      askByLine(() => connect(port, HOST)),
+      { port },
+    );
   };
   async function add({ port }) {
     const socket = connect(port, HOST);
@@ -159,18 +170,24 @@ describe("with a server in another process", () => {
       struck: sometimes(calls("http.request"), (call) => call.outcome === outcome),
     };
     const found = await race(setup, (ask) => ask("add").catch(() => ask("add")), { faults: { http: [fault] }, claims });
-    expect([found.verdicts.kept, found.verdicts.struck]).toEqual([expect.stringMatching(verdict), expect.stringMatching(/^PASS/)]);
+    expect([found.verdicts.kept, found.verdicts.struck]).toEqual([
+      expect.stringMatching(verdict),
+      expect.stringMatching(/^PASS/),
+    ]);
   });
 
-  test.each(["nonsense", "endless", "cut-short"])("a reply that is %s reaches the client, and the run goes on", async (kind) => {
-    async function add(ask) {
-      const socket = connect(port, HOST);
-      socket.write(`GET /${kind} HTTP/1.1\r\nhost: counter\r\n\r\n`);
-      await once(socket, "data");
-      socket.destroy();
-      await ask("add");
-    }
-    const { verdicts } = await race(setup, add, {}, 1);
-    expect(Object.values(verdicts).map((each) => each.split(" ")[0])).toEqual(["PASS", "PASS"]);
-  });
+  test.each(["nonsense", "endless", "cut-short"])(
+    "a reply that is %s reaches the client, and the run goes on",
+    async (kind) => {
+      async function add(ask) {
+        const socket = connect(port, HOST);
+        socket.write(`GET /${kind} HTTP/1.1\r\nhost: counter\r\n\r\n`);
+        await once(socket, "data");
+        socket.destroy();
+        await ask("add");
+      }
+      const { verdicts } = await race(setup, add, {}, 1);
+      expect(Object.values(verdicts).map((each) => each.split(" ")[0])).toEqual(["PASS", "PASS"]);
+    },
+  );
 });

@@ -16,7 +16,8 @@ const connections = (): Connection[] => [...servers.values()].flatMap((server) =
 /** A run with no connection has no need of this source, which makes each step wait for a turn of the event loop. */
 export function beginSockets(run: RunContext): void {
   forgetServerErrors();
-  if (run.isVirtual && servers.size > 0 && connections().some(({ protocol }) => protocol !== "http")) run.source(Sockets);
+  if (run.isVirtual && servers.size > 0 && connections().some(({ protocol }) => protocol !== "http"))
+    run.source(Sockets);
 }
 
 /** Connections that can wake nobody must not hide a deadlock. Returns a function that undoes this. */
@@ -77,7 +78,8 @@ export class Sockets implements StepSource {
     const owner = connection.transactionOwner;
     // A controlled client sees its caller fail, and rolls back by itself.
     if (owner?.run !== this.run || !owner.task.dead || (owner.call && !isOver) || connection.holdsRequests) return;
-    if (connection.ask({ kind: "roll back" }, () => connection.server.version++)) connection.transactionOwner = undefined;
+    if (connection.ask({ kind: "roll back" }, () => connection.server.version++))
+      connection.transactionOwner = undefined;
   }
 
   #statusOf(connection: Connection, silence: number): Status {

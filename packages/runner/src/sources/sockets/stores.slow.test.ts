@@ -12,7 +12,10 @@ installGlobals();
 
 const ignore = () => undefined;
 const is = (want) => ({ holds: always(observations("v"), ({ value }) => value === want) });
-const verdictsOf = ({ verdicts }) => Object.values(verdicts).map((each) => each.split(" ")[0]).join(" ");
+const verdictsOf = ({ verdicts }) =>
+  Object.values(verdicts)
+    .map((each) => each.split(" ")[0])
+    .join(" ");
 const stepsOf = ({ run }) => run.schedule.map(({ actor, point, name, nth }) => [actor, point, name, nth]);
 
 describe("PostgreSQL", () => {
@@ -31,15 +34,17 @@ describe("PostgreSQL", () => {
   const reset = async () => (await pool.query("UPDATE cells SET n = 0"), pool);
   const read = async (db, lock = "") => (await db.query(`SELECT n FROM cells ${lock}`)).rows[0].n;
   const inspect = async ({ observe }) => observe("v", await read(pool));
-  const adding = (lock, between = ignore) => async ({ system }) => {
-    const db = await system.connect();
-    await db.query("BEGIN");
-    const n = await read(db, lock);
-    await between();
-    await db.query("UPDATE cells SET n = $1", [n + 1]);
-    await db.query("COMMIT");
-    db.release();
-  };
+  const adding =
+    (lock, between = ignore) =>
+    async ({ system }) => {
+      const db = await system.connect();
+      await db.query("BEGIN");
+      const n = await read(db, lock);
+      await between();
+      await db.query("UPDATE cells SET n = $1", [n + 1]);
+      await db.query("COMMIT");
+      db.release();
+    };
   const race = (actor, more, runs = 15) =>
     explore({ setup: reset, actors: { a: actor, b: actor }, inspect, claims: is(2), ...more }, { runs });
 
@@ -58,12 +63,19 @@ describe("PostgreSQL", () => {
 
   test("the steps are the same with a cold pool that must give a password", async () => {
     await pool.query("CREATE ROLE guest LOGIN SUPERUSER PASSWORD 'open-sesame'");
-    await pool.query("DO $$ BEGIN EXECUTE format('COPY (VALUES (%L), (%L)) TO %L', 'host all guest all scram-sha-256', 'host all all all trust', current_setting('hba_file')); END $$; SELECT pg_reload_conf()");
+    await pool.query(
+      "DO $$ BEGIN EXECUTE format('COPY (VALUES (%L), (%L)) TO %L', 'host all guest all scram-sha-256', 'host all all all trust', current_setting('hba_file')); END $$; SELECT pg_reload_conf()",
+    );
     const connectionString = server.url.replace("test@", "guest:open-sesame@");
-    await expect.poll(() => {
-      const client = new pg.Client(server.url.replace("test@", "guest:wrong@"));
-      return client.connect().then(() => client.end(), ({ code }) => code);
-    }).toBe("28P01");
+    await expect
+      .poll(() => {
+        const client = new pg.Client(server.url.replace("test@", "guest:wrong@"));
+        return client.connect().then(
+          () => client.end(),
+          ({ code }) => code,
+        );
+      })
+      .toBe("28P01");
     async function setup(world) {
       const cold = poolOf({ connectionString });
       world.defer(() => cold.end());
@@ -73,17 +85,28 @@ describe("PostgreSQL", () => {
     const [warm, cold] = [await race(adding("")), await race(adding(""), { setup })];
     expect(stepsOf(cold)).toEqual(stepsOf(warm));
     expect(JSON.stringify(cold.run.events)).not.toMatch(/sesame|SCRAM/);
-    expect(verdictsOf(await race(adding("FOR UPDATE", () => sleep(3_600_000)), { setup }, 5))).toBe("PASS PASS");
+    expect(
+      verdictsOf(
+        await race(
+          adding("FOR UPDATE", () => sleep(3_600_000)),
+          { setup },
+          5,
+        ),
+      ),
+    ).toBe("PASS PASS");
   });
 
   test("two scripts can be inside the server at once", async () => {
-    const script = "DO $$ DECLARE seen int := (SELECT n FROM cells); BEGIN PERFORM pg_sleep(0.05); UPDATE cells SET n = seen + 1; END $$";
+    const script =
+      "DO $$ DECLARE seen int := (SELECT n FROM cells); BEGIN PERFORM pg_sleep(0.05); UPDATE cells SET n = seen + 1; END $$";
     expect(verdictsOf(await race(({ system }) => system.query(script)))).toBe("FAIL PASS");
   });
 
   test("a lost reply has its effect, so a blind retry adds twice", async () => {
     const add = ({ system }) => system.query("UPDATE cells SET n = n + 1");
-    const found = await race((context) => add(context).catch(() => add(context)), { faults: { postgres: ["lose-reply"] } });
+    const found = await race((context) => add(context).catch(() => add(context)), {
+      faults: { postgres: ["lose-reply"] },
+    });
     expect(verdictsOf(found)).toBe("FAIL PASS");
     expect(found.run.events.filter(({ outcome }) => outcome === "unknown")).toHaveLength(1);
   });
@@ -108,7 +131,8 @@ describe("PostgreSQL", () => {
       return { heard: once(listener, "notification") };
     }
     const actors = {
-      reader: async ({ system, observe }) => observe("v", await Promise.race([system.heard.then(() => true), sleep(5000)])),
+      reader: async ({ system, observe }) =>
+        observe("v", await Promise.race([system.heard.then(() => true), sleep(5000)])),
       writer: () => sleep(1000).then(() => pool.query("NOTIFY news")),
     };
     const claims = { ...is(true), step: sometimes(calls("postgres.notification"), () => true) };
@@ -147,7 +171,10 @@ describe("Redis", () => {
       actors: { a: async ({ observe }) => observe("v", (await Promise.all([first.set("k", 1), reader.get("k")]))[1]) },
       claims: is("1"),
     });
-    expect([verdictsOf(await explore(reading(first))), verdictsOf(await explore(reading(second)))]).toEqual(["PASS PASS", "FAIL PASS"]);
+    expect([verdictsOf(await explore(reading(first))), verdictsOf(await explore(reading(second)))]).toEqual([
+      "PASS PASS",
+      "FAIL PASS",
+    ]);
   });
 
   test("replies that share a connection can come in one chunk", async () => {
