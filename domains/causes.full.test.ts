@@ -1,6 +1,7 @@
 /** Each known bug of the domains, with its cause. It needs PostgreSQL and Redis on the PATH. */
 import { readReceipt } from "inquest";
 import { expect, test } from "vitest";
+// oxlint-disable-next-line no-restricted-imports
 import { writeReceipt } from "../dist/packages/evidence/src/index.js";
 import { inquest, scratch } from "../testing/project.js";
 

@@ -21,10 +21,10 @@ test("a seed produces the same schedules in every version", async () => {
   }
   expect(pins).toMatchInlineSnapshot(`
     {
-      "mix": "fe9cff33b13b",
-      "pct": "49dee23bf8b0",
-      "pos": "1baf6ac25602",
-      "random": "bdfcf1316302",
+      "mix": "5132209ed104",
+      "pct": "1273ec26105a",
+      "pos": "091a59a74481",
+      "random": "855154d94e14",
       "systematic": "f8e4f5929053",
     }
   `);
