@@ -1,47 +1,48 @@
 /** A run's steps, with the events that record them. */
-import type { Choice, Event, Run } from "#evidence";
-import { keyOf } from "../kernel/step.js";
+import type { Access, Action, Call, Choice, Event, Run } from "#evidence";
 import { isStep } from "../kernel/step.js";
 
 export interface RunStep {
   choice: Choice;
   /** The call whose effect or reply it is. */
-  call: Event | undefined;
+  call: Action | Call | undefined;
 }
-
-type Access = { resource: string; writes: boolean };
 
 /** The run must have been made with source lines. */
-export function stepsIn({ schedule, events }: Run): RunStep[] {
-  const calls = new Map<string, Event>();
-  const counts = new Map<string, number>();
-  for (const event of events) {
-    if (event.kind !== "call" && !(event.kind === "action" && event.via)) continue;
-    const key = `${event.actor}\0${event.name}`;
-    counts.set(key, (counts.get(key) ?? 0) + 1);
-    calls.set(`${key}\0${counts.get(key)}`, event);
-  }
-  return schedule
-    .filter(isStep)
-    .map((choice) => ({ choice, call: calls.get(`${choice.actor}\0${choice.name}\0${choice.nth}`) }));
-}
+export const stepsIn = ({ schedule, events }: Run): RunStep[] =>
+  schedule.filter(isStep).map((choice) => ({ choice, call: events[choice.event ?? -1] as RunStep["call"] }));
 
 /** What a step touches as it takes effect. A reply touches nothing that we know of. */
 export const accessOf = ({ choice, call }: RunStep): readonly Access[] =>
-  (choice.point === "call" && !choice.fault && (call as { access?: Access[] } | undefined)?.access) || [];
+  (choice.point === "call" && !choice.fault && call?.access) || [];
 
 export const writes = (step: RunStep): boolean => accessOf(step).some((access) => access.writes);
 
 export const conflict = (a: RunStep, b: RunStep): boolean =>
   accessOf(a).some((x) => accessOf(b).some((y) => x.resource === y.resource && (x.writes || y.writes)));
 
-/** Finds a step of another run among these. Its name and number are not enough: the nth query may be a new one. */
-export function finderIn(steps: readonly RunStep[]): (step: RunStep) => number | undefined {
-  const positions = new Map(steps.map(({ choice }, at) => [keyOf(choice), at]));
-  return ({ choice, call }) => {
-    const at = positions.get(keyOf(choice));
-    return at !== undefined && steps[at]!.call?.source === call?.source ? at : undefined;
-  };
+const siteOf = ({ choice: { actor, point, name, fault }, call }: RunStep): string =>
+  [actor, point, name, fault === "delay", call?.source].join("\0");
+
+const siteAndAccessOf = (step: RunStep): string =>
+  [siteOf(step), ...(step.call?.access ?? []).map(({ resource }) => resource)].join("\0");
+
+/**
+ * For each step of one run, its position in another, if it has one. A name and a number are not enough: the nth query
+ * may be a new one, or another branch's. Nor is what it touches, which may be a path in a new temporary folder.
+ */
+export function counterpartsOf(steps: readonly RunStep[], others: readonly RunStep[]): (number | undefined)[] {
+  const found = steps.map((): number | undefined => undefined);
+  const free = new Set(others.keys());
+  for (const likenessOf of [siteAndAccessOf, siteOf]) {
+    const alike = new Map<string, number[]>();
+    for (const at of [...free].reverse()) {
+      const likeness = likenessOf(others[at]!);
+      if (!alike.get(likeness)?.push(at)) alike.set(likeness, [at]);
+    }
+    for (const [at, step] of steps.entries()) free.delete((found[at] ??= alike.get(likenessOf(step))?.pop()) ?? -1);
+  }
+  return found;
 }
 
 /** The event that stands for a step. For a start or a timer, it is the next that its task begins or ends. */
@@ -56,6 +57,6 @@ export function eventAt({ events }: Run, steps: readonly RunStep[], at: number):
 }
 
 function placeOf({ choice, call }: RunStep): number | undefined {
-  if (!call || !("end" in call) || choice.fault === "delay") return undefined;
+  if (!call || choice.fault === "delay") return undefined;
   return choice.point === "call" ? call.effect : call.end;
 }

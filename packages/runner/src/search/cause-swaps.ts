@@ -40,16 +40,14 @@ export function orderAfter(steps: Steps, swap: Swap): Choice[] {
   ];
   return order.map((at, position) => {
     const { choice } = steps[at]!;
-    return (order[position - 1] ?? -1) === at - 1
-      ? choice
-      : ({ ...choice, overlap: undefined, inline: undefined } as Choice);
+    return (order[position - 1] ?? -1) === at - 1 ? choice : { ...choice, overlap: undefined, inline: undefined };
   });
 }
 
 export function* swapsOf(steps: Steps): Generator<Swap> {
   const stretches = stretchesOf(steps);
   const isAcross = ([first, second]: Swap): boolean => actorAt(steps, first) !== actorAt(steps, second);
-  const overlaps = steps.flatMap(({ choice }, at): Swap[] => ("overlap" in choice && at > 0 ? [[at - 1, at]] : []));
+  const overlaps = steps.flatMap(({ choice }, at): Swap[] => (choice.overlap === undefined ? [] : [[at - 1, at]]));
   const conflicts = conflictsIn(steps);
   const branching = branchingSteps(steps);
 
@@ -59,11 +57,14 @@ export function* swapsOf(steps: Steps): Generator<Swap> {
     // A write may count only once it is committed.
     yield [first, stretches.find(([, end]) => end >= second)![1]];
   }
-  const lastOf = new Map(stretches.map(([start], at) => [actorAt(steps, start), at]));
-  for (const [at, [start]] of stretches.entries()) {
+  const interruptions = stretches.flatMap(([start], at): Swap[] => {
     const resumes = stretches.findIndex(([other], later) => later > at && !isAcross([start, other]));
-    if (lastOf.get(actorAt(steps, start)) !== at) yield [start, stretches[resumes - 1]![1]];
-  }
+    return resumes < 0 ? [] : [[start, stretches[resumes - 1]![1]]];
+  });
+  yield* interruptions.slice(0, HINTED_SWAPS);
+  // Tasks that share a connection cannot pass each other on it, so one must wait from its start.
+  yield* wholeTasksOf(steps).slice(0, HINTED_SWAPS);
+  yield* interruptions;
   for (const [[start], [, end]] of nearestFirst(stretches)) if (isAcross([start, end])) yield [start, end];
 
   const concurrent = new Set(branching);
@@ -82,6 +83,15 @@ export function* swapsOf(steps: Steps): Generator<Swap> {
   }
 }
 
+/** For each task, the latest first: the swap that holds all of it back until the others have ended. */
+function wholeTasksOf(steps: Steps): Swap[] {
+  const starts = new Map([...steps.keys()].reverse().map((at) => [actorAt(steps, at), at]));
+  return [...starts]
+    .map(([actor, start]): Swap => [start, steps.findLastIndex(({ choice }) => choice.actor !== actor)])
+    .filter(([start, last]) => start < last)
+    .sort(([a], [b]) => b - a);
+}
+
 /** The first and last position of each run of steps by one task. */
 function stretchesOf(steps: Steps): [start: number, end: number][] {
   const starts = [...steps.keys()].filter((at) => at === 0 || actorAt(steps, at) !== actorAt(steps, at - 1));
@@ -95,7 +105,7 @@ function* nearestFirst<T>(items: readonly T[]): Generator<[T, T]> {
 }
 
 /** Steps that touch one thing. First comes a read, then a write, with a write of the reader's still to come. */
-function conflictsIn(steps: Steps): Swap[] {
+export function conflictsIn(steps: Steps): Swap[] {
   const users = new Map<string, number[]>();
   const lastWrites = new Map<string, number>();
   const swaps = steps.flatMap((step, second) => {
@@ -116,7 +126,7 @@ function conflictsIn(steps: Steps): Swap[] {
 /** The steps at which their task had another call under way. */
 function branchingSteps(steps: Steps): number[] {
   const calls = [...new Set(steps.flatMap(({ call }) => call ?? []))].sort((a, b) => a.start - b.start);
-  const endOf = (call: (typeof calls)[number]): number => ("end" in call ? call.end : undefined) ?? Infinity;
+  const endOf = (call: (typeof calls)[number]): number => call.end ?? Infinity;
   const longest = new Map<string, (typeof calls)[number]>();
   const concurrent = new Set<unknown>();
   for (const call of calls) {

@@ -4,11 +4,12 @@
  */
 import type { Choice, Event, Run } from "#evidence";
 import type { Explanation } from "#oracle";
+import { isSameStep } from "../kernel/step.js";
 import type { Scenario } from "../scenario.js";
 import type { Session, Trial } from "../session.js";
 import { Ranked } from "../strategies/ranked.js";
-import { conflict, eventAt, finderIn, type RunStep, stepsIn } from "./cause-steps.js";
-import { heldBy, orderAfter, passedBy, type Swap, swapsOf } from "./cause-swaps.js";
+import { conflict, counterpartsOf, eventAt, type RunStep, stepsIn } from "./cause-steps.js";
+import { conflictsIn, heldBy, orderAfter, passedBy, type Swap, swapsOf } from "./cause-swaps.js";
 import { isFinal } from "./findings.js";
 import { rerun } from "./rerun.js";
 import { costOf, type Failure } from "./shrink.js";
@@ -33,10 +34,19 @@ export function findCause(
   return new Experiments(session, scenario, claim, failure, Math.max(budget, least)).explain();
 }
 
+function boundsTransaction({ choice, call }: RunStep): boolean {
+  const [statement] = call?.kind === "call" ? call.input : [];
+  return (
+    TRANSACTION.test(choice.name) || (typeof statement === "string" && TRANSACTION.test(statement.replace(/;$/, "")))
+  );
+}
+
 class Experiments {
   readonly #run: Run;
   readonly #steps: RunStep[];
   readonly #swapped = new Map<string, Trial | undefined>();
+  /** The schedules of the attempts in which the claim still failed. */
+  readonly #stillFailing: Choice[][] = [];
   #isSpoilt = false;
 
   constructor(
@@ -96,7 +106,7 @@ class Experiments {
     const steps = this.#steps;
     const { actor, fault } = steps[delayed]!.choice;
     if (fault !== "delay") return undefined;
-    const positionOf = finderIn(stepsIn(passing.run));
+    const positions = counterpartsOf(steps, stepsIn(passing.run));
     for (let second = delayed + 1; second < steps.length; second++) {
       const late = steps[second]!;
       if (late.choice.actor !== actor) continue;
@@ -106,7 +116,7 @@ class Experiments {
           at < second &&
           step.choice.actor !== actor &&
           conflict(step, late) &&
-          positionOf(step)! > positionOf(late)!,
+          positions[at]! > positions[second]!,
       );
       if (first >= 0) return [first, second];
     }
@@ -133,33 +143,40 @@ class Experiments {
     return swaps[holds]!;
   }
 
-  /** A commit says less than the write that it commits, so that is named if it too went ahead. */
-  #named([first, second]: Swap, passing: Trial): Swap {
+  /**
+   * The pair to name. The steps that had to move may say little, as a start or a commit does. If they turned round two
+   * that touch one thing, and nothing speaks against those, they are named instead.
+   */
+  #named(swap: Swap, passing: Trial): Swap {
     const steps = this.#steps;
-    const { choice, call } = steps[second]!;
-    const [statement] = call?.kind === "call" ? call.input : [];
-    if (
-      !TRANSACTION.test(choice.name) &&
-      !(typeof statement === "string" && TRANSACTION.test(statement.replace(/;$/, "")))
-    ) {
-      return [first, second];
-    }
-    const positionOf = finderIn(stepsIn(passing.run));
-    const write = steps.findIndex(
-      (step, at) =>
-        at > first &&
-        step.choice.actor === choice.actor &&
-        conflict(step, steps[first]!) &&
-        positionOf(step)! < positionOf(steps[first]!)!,
+    const passed = stepsIn(passing.run);
+    const positions = counterpartsOf(steps, passed);
+    // With one branch of a task held back, the other's calls take its numbers.
+    const moved = positions.indexOf(passed.findIndex(({ choice }) => isSameStep(choice, steps[swap[1]]!.choice)));
+    const [first, second] = [swap[0], moved > swap[0] ? moved : swap[1]];
+    if (conflict(steps[first]!, steps[second]!)) return [first, second];
+
+    const turned = conflictsIn(steps).filter(([a, b]) => positions[b]! < positions[a]!);
+    const isCommitted = ([a, b]: Swap): boolean =>
+      a === first && steps[b]!.choice.actor === steps[second]!.choice.actor;
+    return (
+      (boundsTransaction(steps[second]!) ? turned.find(isCommitted) : undefined) ??
+      turned.find((pair) => !this.#failsWhenTurned(pair)) ?? [first, second]
     );
-    return [first, write < 0 ? second : write];
+  }
+
+  #failsWhenTurned(pair: Swap): boolean {
+    return this.#stillFailing.some((schedule) => {
+      const [first, second] = pair.map((at) => schedule.findIndex((each) => isSameStep(each, this.#steps[at]!.choice)));
+      return second! >= 0 && second! < first!;
+    });
   }
 
   /** Checks that the two steps did change places, and that each has an event of its own in both runs. */
   #explanation(swap: Swap, passing: Trial): Explanation | undefined {
     const steps = stepsIn(passing.run);
-    const positionOf = finderIn(steps);
-    const [first, second] = swap.map((at) => positionOf(this.#steps[at]!));
+    const positions = counterpartsOf(this.#steps, steps);
+    const [first, second] = swap.map((at) => positions[at]);
     if (first === undefined || second === undefined || second > first) return undefined;
     const idsOf = (run: Run, all: RunStep[], pair: Swap): Swap | undefined => {
       const [a, b] = pair.map((at) => eventAt(run, all, at));
@@ -180,7 +197,9 @@ class Experiments {
     if (!this.#mayGoOn) return undefined;
     const strategy = new Ranked([...order, ...this.#run.schedule.filter(({ point }) => point === "random")]);
     const plan = { ...this.failure.input.forRun(), strategy, sources: false };
-    return this.#ifHolds(await this.session.trial(this.scenario, plan));
+    const trial = await this.session.trial(this.scenario, plan);
+    if (trial.judgements[this.claim]!.verdict === "FAIL") this.#stillFailing.push(trial.run.schedule);
+    return this.#ifHolds(trial);
   }
 
   /** Replays a passing run, with source lines. One that does not repeat proves nothing. */
