@@ -1,6 +1,6 @@
 /** One invitation, accepted twice at once: https://github.com/better-auth/better-auth/issues/9154 */
 import { always, observations, scenario } from "inquest";
-import { type PlainService, type Replica, type Service, service } from "inquest/service";
+import { type Replica, type Service, service } from "inquest/service";
 import { rowsOf } from "./rows.js";
 
 const ONE_MEMBER = "an invitation makes one member";
@@ -24,7 +24,7 @@ async function signUp(auth: Replica, name: string): Promise<string> {
 const idOf = async (response: Promise<Response>): Promise<string> =>
   ((await (await response).json()) as { id: string }).id;
 
-export async function invite(auth: PlainService): Promise<{ invitationId: string; cookie: string }> {
+export async function invite(auth: Replica): Promise<{ invitationId: string; cookie: string }> {
   const ada = await signUp(auth, "ada");
   const organizationId = await idOf(post(auth, "organization/create", { name: "Acme", slug: "acme" }, ada));
   const invitation = { email: "bob@example.test", role: "member", organizationId };
