@@ -14,9 +14,10 @@ export type { Direction } from "./proxy/relay.js";
 // The parts from which `#service` is built.
 export { Connections } from "./http/connections.js";
 export { Exchange } from "./http/exchange.js";
-export type { Outgoing } from "./http/recorded-exchange.js";
+export type { Outgoing, Peer, Watcher } from "./http/recorded-exchange.js";
 export { clientOf } from "./http/http.js";
 export { Reply } from "./http/reply.js";
+export { Sender } from "./http/sender.js";
 export { Life } from "./process/life.js";
 export { isListening, LOOPBACK } from "./process/ports.js";
 export { findProgram, missingProgram } from "./process/program.js";

@@ -1,7 +1,8 @@
 export { type EventStore, type Host, onEventLoopEmpty } from "./host.js";
 export type { Status, StepSource } from "./kernel/source.js";
 export { Step, type Work } from "./kernel/step.js";
-export { type FileCall, type FileGate, patchFiles } from "./node/files.js";
+export { scheduleFileCall } from "./sources/files.js";
+export { outside } from "./node/context.js";
 export { unwatched } from "./node/sockets.js";
 export { Connection, type Transport } from "./sources/sockets/connection.js";
 export { RealWork } from "./sources/real-work.js";

@@ -10,6 +10,7 @@ import type { Scenario } from "./scenario.js";
 import { installSources } from "./sources/install.js";
 import { currentScope, outside, scopeOf, setActiveRun } from "./sources/scope.js";
 import { beginSockets } from "./sources/sockets/source.js";
+import { Scripted } from "./strategies/scripted.js";
 import { epochOf } from "./trial/epoch.js";
 import { execute } from "./trial/phases.js";
 import { withoutProxies } from "./world/proxy.js";
@@ -23,6 +24,7 @@ export interface Trial {
   faults: number;
   /** It used `world.random`, whose numbers are no part of its schedule. */
   drewNumbers: boolean;
+  valuesVary: boolean;
   notes: readonly string[];
 }
 
@@ -76,7 +78,7 @@ export class Session {
     ];
   }
 
-  /** Makes one run, and judges it. */
+  /** Makes one run, and judges it. If a driver's review doubts it, it is made again, and the last one counts. */
   async trial(scenario: Scenario, plan: RunPlan): Promise<Trial> {
     if (this.#active) throw new Error("two scenarios cannot run at once in one process");
     // Node installs its promise hooks anew at every call.
@@ -91,14 +93,20 @@ export class Session {
     ));
     if (execution.isVirtual) setActiveRun(execution);
     beginSockets(execution);
+    let trial: Trial;
     try {
       if (this.#strays.length > 0) for (const report of this.#strays.splice(0)) report(execution);
-      return this.#judge(execution, await outside(() => execute(execution, scenario)));
+      trial = this.#judge(execution, await outside(() => execute(execution, scenario)));
     } finally {
       this.isSpoilt ||= execution.timedOut;
       this.#active = undefined;
       setActiveRun(undefined);
     }
+    if (!execution.reviews || this.interrupted) return trial;
+    const failed = Object.keys(scenario.claims).filter((_, at) => trial.judgements[at]!.verdict === "FAIL");
+    if (!execution.reviews.map((review) => review(failed)).includes(true)) return trial;
+    const strategy = new Scripted((plan.strategy.script && plan.strategy.followed) ?? trial.run.schedule);
+    return this.trial(scenario, { ...plan, input: plan.newInput?.() ?? plan.input, strategy });
   }
 
   /** Cuts the present run short. Its clean-ups still run. */
@@ -137,7 +145,7 @@ export class Session {
     return troubles;
   }
 
-  #judge({ settings, kernel, faults: struck, drewNumbers, notes }: Execution, run: Run): Trial {
+  #judge({ settings, kernel, faults: struck, drewNumbers, valuesVary, notes }: Execution, run: Run): Trial {
     const scenario = settings as Scenario;
     setActiveRun(undefined);
     this.host.allow?.(judgingTime(scenario, run.events.length));
@@ -150,6 +158,7 @@ export class Session {
       choices: kernel.choices,
       faults,
       drewNumbers,
+      valuesVary,
       notes,
     };
   }

@@ -12,6 +12,8 @@ export class Remote {
   quiet = true;
   serves = false;
   heard = 0;
+  hasUnseenWork = false;
+  isOverdue = false;
   #told = 0;
 
   constructor(private readonly socket: Socket) {}
@@ -49,14 +51,24 @@ export class Link {
   get isMoving(): boolean {
     const { socket, far } = this;
     if (!socket || !far) return !socket || this.needsSleepCheck;
+    // It has yet to learn that our end is gone.
+    if (socket.destroyed) return true;
     const isRead = far.read === socket.bytesWritten || far.state === "paused";
     return !isRead || far.written !== socket.bytesRead || far.state === "closed";
   }
 }
 
+export interface ActivityUser {
+  pids(): number[];
+  /** Hears of each report, before it counts towards quiet. */
+  hear(report: Report, remote: Remote): void;
+  lost(remote: Remote): void;
+}
+
+/** A far end that has not closed this long after ours is being kept half open. */
+const CLOSING_MS = 1000;
+
 export class Activity {
-  /** Each hears of every report, before it counts towards quiet. */
-  readonly listeners = new Set<(report: Report, remote: Remote) => void>();
   /** Each hears that the service may have become quiet. */
   readonly watchers = new Set<() => void>();
   /** The ports of the proxies. A connection to one is on its way even before it is accepted. */
@@ -68,7 +80,7 @@ export class Activity {
   #begin: Order | undefined;
   #isChecking = false;
 
-  constructor(private readonly pids: () => number[]) {}
+  constructor(private readonly user: ActivityUser) {}
 
   async listen(path: string): Promise<void> {
     await once(this.#server.listen(path).unref(), "listening");
@@ -83,23 +95,31 @@ export class Activity {
   }
 
   get isQuiet(): boolean {
-    let isQuiet = true;
+    let [isQuiet, hasUnseenLinks] = [true, false];
     for (const link of this.#links.values()) {
       if (link.needsSleepCheck) void this.#checkSleep();
       isQuiet &&= !link.isMoving;
+      hasUnseenLinks ||= !link.far;
     }
-    for (const remote of this.#remotes) isQuiet &&= !remote.isBusy;
+    // An addon with connections of its own may be waiting for a statement that we hold. Only its sleep shows that.
+    for (const remote of this.#remotes) isQuiet &&= !remote.isBusy && (!remote.hasUnseenWork || hasUnseenLinks);
     return isQuiet;
+  }
+
+  /** How many processes have listened on a port or used a store. */
+  get serving(): number {
+    return [...this.#remotes].filter(({ serves }) => serves).length;
   }
 
   /** Starts a round, or with nothing says that the service is starting again. */
   begin(order: (Order & { kind: "begin" }) | undefined): void {
     this.#begin = order;
-    if (order) this.tellAll(order);
+    if (order) for (const remote of this.#remotes) remote.tell(order);
   }
 
-  tellAll(order: Order): void {
-    for (const remote of this.#remotes) remote.tell(order);
+  /** Lets the jobs that are overdue run. */
+  catchUp(): void {
+    for (const remote of this.#remotes) if (remote.isOverdue) remote.tell({ kind: "catch-up" });
   }
 
   /** Counts the bytes of our end of a connection. */
@@ -110,7 +130,12 @@ export class Activity {
       if (this.#links.get(name) === link) this.#links.delete(name);
       this.changed();
     };
-    socket.on("end", () => process.nextTick(forget)).on("close", forget);
+    socket.on("end", () => process.nextTick(forget));
+    socket.on("close", () => {
+      const isKnown = socket.readableEnded || link.far?.state !== "open";
+      if (isKnown) forget();
+      else setTimeout(forget, CLOSING_MS).unref();
+    });
     return link;
   }
 
@@ -132,16 +157,18 @@ export class Activity {
       this.#remotes.delete(remote);
       for (const [name, { far }] of this.#links)
         if (far?.remote === remote) this.#update({ ...far, link: name, state: "closed" });
+      this.user.lost(remote);
       this.changed();
     });
   }
 
   #hear(report: Report, remote: Remote): void {
-    const { quiet, heard, serves } = report;
-    Object.assign(remote, { quiet, heard, serves });
+    const { quiet, heard, serves, hasUnseenWork, isOverdue } = report;
+    Object.assign(remote, { quiet, heard, serves, hasUnseenWork, isOverdue });
+    if (hasUnseenWork) for (const link of this.#links.values()) if (link.sleptAt !== undefined) link.sleptAt = -1;
     for (const state of report.links) this.#update({ ...state, remote });
     for (const write of report.writes) this.#links.get(write.link)?.writes.push(write);
-    for (const listener of this.listeners) listener(report, remote);
+    this.user.hear(report, remote);
     for (const { link } of report.links) this.#links.get(link)?.onNews?.();
     this.changed();
   }
@@ -153,7 +180,7 @@ export class Activity {
     link.far = far;
     // Our end of a client's connection is known before the service hears of it, so this one is none of ours.
     const isForeign = !link.socket && !this.ports.includes(Number(far.link.split(">")[1]));
-    if (isForeign || (!link.socket && far.state === "closed")) this.#links.delete(far.link);
+    if (isForeign || ((link.socket?.destroyed ?? true) && far.state === "closed")) this.#links.delete(far.link);
   }
 
   async #checkSleep(): Promise<void> {
@@ -161,7 +188,7 @@ export class Activity {
     this.#isChecking = true;
     const links = [...this.#links.values()].filter((link) => link.needsSleepCheck);
     const crossed = links.map((link) => link.crossed);
-    await untilAsleep(this.pids, () => links.some((link) => !link.far && !link.socket!.destroyed));
+    await untilAsleep(this.user.pids, () => links.some((link) => !link.far && !link.socket!.destroyed));
     this.#isChecking = false;
     for (const [at, link] of links.entries()) {
       link.sleptAt = crossed[at];

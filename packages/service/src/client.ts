@@ -1,6 +1,7 @@
 /** Our connections to one replica. Their bytes count towards the service's quiet. */
 import { connect, type Socket } from "node:net";
 import { Connections, LOOPBACK } from "#drivers";
+import { unwatched } from "#runner";
 import type { Activity } from "./activity.js";
 import { linkOf, requestOf } from "./agent/messages.js";
 
@@ -10,14 +11,18 @@ export class Client {
   /** How many requests each connection has carried. */
   readonly #counts = new WeakMap<Socket, number>();
 
-  constructor(port: number, activity: Activity) {
+  constructor(
+    readonly port: number,
+    activity: Activity,
+  ) {
     this.url = `http://${LOOPBACK}:${port}`;
     this.connections = new Connections(this.url, (_options, done) => {
       const failed = (error: Error): void => done(error, null);
       const socket = connect({ host: LOOPBACK, port, noDelay: true }, () => {
         activity.add(linkOf(socket.localPort, port), socket.off("error", failed));
         done(null, socket);
-      }).on("error", failed);
+      });
+      unwatched(socket).on("error", failed);
     });
   }
 

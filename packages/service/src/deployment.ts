@@ -5,12 +5,12 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { isListening, LOOPBACK } from "#drivers";
 import { messageOf } from "#evidence";
-import type { Access } from "#runner";
 import { Activity, type Remote } from "./activity.js";
-import { type Held, type Origin, type Report, SETTINGS, type Settings } from "./agent/messages.js";
-import type { Connection } from "./interim.js";
+import { type FileUse, type Report, type Round, SETTINGS, type Settings } from "./agent/messages.js";
+import { Client } from "./client.js";
 import type { Plan } from "./options.js";
 import type { Environment, Program, Programs } from "./programs.js";
+import type { Scheduling, StoreAccess } from "./scheduling.js";
 import { StoreProxy } from "./store-proxy.js";
 import { openStore } from "./stores/open.js";
 import type { ContentsOptions, Store, Table } from "./stores/store.js";
@@ -21,38 +21,33 @@ export interface Checkpoint {
   readonly states: readonly unknown[];
 }
 
-/** Who decides on the service's traffic while a run is under way. With none, everything passes. */
-export interface Scheduling {
-  pass(store: string, connection: Connection, bytes: Buffer, origin: Origin): void;
-  /** Says whether it takes charge. */
-  hold(held: Held, remote: Remote): boolean;
-  ended(program: Program): void;
-}
-
-export interface StoreAccess extends Access {
-  store: string;
-}
-
 const PRELOAD = fileURLToPath(new URL("agent/preload.js", import.meta.url));
 /** Within the two minutes that `world.once` allows. */
 const START_MS = 90_000;
 /** A service that is never quiet, or whose job waits for a lock, is left to itself after this long. */
 const SETTLE_MS = 3000;
-/** With requests waiting and nothing else happening for this long, they may be waiting for a scheduled job. */
-const STALLED_MS = 25;
+const PLAIN: Round = { lines: false, isLive: false };
 
 export class Deployment {
   readonly stores = new Map<string, Store>();
-  /** Each replica's. They outlast a restart. */
-  readonly ports: number[] = [];
-  readonly activity = new Activity(() => this.#replicas.map(({ life }) => life.child.pid!));
+  /** Each replica's. Their ports outlast a restart. */
+  readonly clients: Client[] = [];
+  readonly activity = new Activity({
+    pids: () => this.#replicas.map(({ life }) => life.child.pid!),
+    hear: (report, remote) => this.#hear(report, remote),
+    lost: (remote) => this.scheduling?.lost(remote),
+  });
+  /** The stores that a request has reached. */
+  readonly reached = new Set<string>();
   /** The addresses that it has been refused. */
   readonly refused = new Set<string>();
   /** The stores' variables, and what `env` adds. */
   environment: Environment = {};
   /** How often the processes have started. */
   starts = 0;
-  /** Requests whose response has not ended. */
+  /** Whether they have been given to a preparation or a run since. */
+  isUsed = false;
+  /** How many requests of a preparation are under way. */
   requests = 0;
   /** The state that start-up left. */
   initial!: Checkpoint;
@@ -61,14 +56,12 @@ export class Deployment {
   readonly #proxies: StoreProxy[] = [];
   #replicas: Program[] = [];
   #settings!: Settings;
-  #stalled: NodeJS.Timeout | undefined;
 
   constructor(
     readonly plan: Plan,
     private readonly programs: Programs,
   ) {
-    this.activity.listeners.add((report, remote) => this.#hear(report, remote));
-    this.activity.watchers.add(() => this.requests > 0 && this.#stalled?.refresh());
+    this.activity.watchers.add(() => this.scheduling?.changed());
   }
 
   async open(): Promise<void> {
@@ -84,8 +77,7 @@ export class Deployment {
       cwd: plan.cwd,
     } as Settings);
     await activity.listen(control);
-    this.#stalled = setTimeout(() => this.#catchUpIfStalled(), STALLED_MS).unref();
-    programs.atClose(() => activity.close());
+    programs.atClose(() => [activity.close(), this.#disconnect()]);
 
     const addresses: Record<string, string> = {};
     for (const storePlan of plan.stores) {
@@ -95,12 +87,16 @@ export class Deployment {
       if (store.port === undefined) addresses[variable] = settings.folders[variable] = store.address();
       else addresses[variable] = store.address(await this.#addProxy(variable, store.port));
     }
-    while (this.ports.length < plan.replicas) this.ports.push(await programs.port());
+    while (this.clients.length < plan.replicas) this.clients.push(new Client(await programs.port(), activity));
     this.environment = { ...(typeof plan.env === "function" ? plan.env(addresses) : plan.env), ...addresses };
 
     mkdirSync(listening);
     if (plan.prepare) {
-      const preparing = programs.run(`${plan.name}'s prepare command`, plan.prepare, this.#launch(this.ports[0]!));
+      const preparing = programs.run(
+        `${plan.name}'s prepare command`,
+        plan.prepare,
+        this.#launch(this.clients[0]!.port),
+      );
       await preparing.catch((error: unknown) => this.#fail(error));
     }
     for (const store of this.stores.values()) await store.keepOrigin();
@@ -109,6 +105,7 @@ export class Deployment {
 
   /** Returns everything, the processes' memory included, to how it was before the first request. */
   async restart(): Promise<void> {
+    this.#disconnect();
     await Promise.all(this.#replicas.splice(0).map((replica) => this.programs.stop(replica)));
     await Promise.all([...this.stores.values()].map((store) => store.renew()));
     await this.#start();
@@ -116,6 +113,16 @@ export class Deployment {
 
   get isRunning(): boolean {
     return this.#replicas.length === this.plan.replicas && this.#replicas.every(({ life }) => life.running);
+  }
+
+  /** Whether the end of one of its processes has been told. */
+  get hasEnded(): boolean {
+    return this.#replicas.some(({ ending }) => ending !== undefined);
+  }
+
+  /** Says what is wrong with it, and shows its last output. */
+  explain(trouble: string): string {
+    return this.#replicas[0]!.explain(trouble);
   }
 
   get isQuiet(): boolean {
@@ -145,17 +152,20 @@ export class Deployment {
     };
   }
 
-  /** Says false if only a restart can undo what the service has done. Overdue jobs run first, so that it undoes them too. */
-  async restore({ start, states }: Checkpoint, lines = false): Promise<boolean> {
-    if (start !== this.starts) throw new Error(`${this.plan.name} has restarted since that checkpoint`);
-    this.activity.begin({ kind: "begin", lines });
+  /** Starts a round. Overdue jobs run first, so that it undoes them too. It throws if only a restart can undo enough. */
+  async restore({ start, states }: Checkpoint, round = PLAIN): Promise<void> {
+    const { name } = this.plan;
+    if (start !== this.starts) throw new Error(`${name} has restarted since that checkpoint`);
+    this.activity.catchUp();
     await this.settle();
+    this.activity.begin({ kind: "begin", ...round });
     const restored = await Promise.all([...this.stores.values()].map((store, at) => store.restore(states[at])));
-    return restored.every(Boolean);
+    if (restored.includes(false)) throw new Error(`${name} has changed a table's columns or kept a lock`);
+    await this.settle();
+    if (!this.isRunning) throw new Error(await this.#lastWords());
   }
 
   async contents(options: ContentsOptions = {}): Promise<Table[]> {
-    await this.settle();
     const read = async ([variable, store]: [string, Store]): Promise<Table[]> =>
       (await store.contents(options)).map((table) => ({ store: variable, kind: store.kind, ...table }));
     return (await Promise.all([...this.stores].map(read))).flat();
@@ -172,14 +182,12 @@ export class Deployment {
   }
 
   async #addProxy(store: string, storePort: number): Promise<number> {
-    const isScheduled = (): boolean => this.scheduling !== undefined;
+    const scheduling = (): Scheduling | undefined => this.scheduling;
     const proxy = new StoreProxy(await this.programs.port(), storePort, this.activity, {
-      get schedules() {
-        return isScheduled();
+      get scheduling() {
+        return scheduling();
       },
-      pass: (connection, bytes, origin) =>
-        this.scheduling ? this.scheduling.pass(store, connection, bytes, origin) : connection.fromClient(bytes),
-      touched: (accesses) => accesses.forEach((access) => this.#touched({ store, ...access })),
+      onCall: ({ access, subject }) => access.forEach((each) => this.#touched({ store, ...each }, subject)),
     });
     await proxy.listen();
     this.programs.atClose(() => proxy.close());
@@ -206,10 +214,11 @@ export class Deployment {
     const { plan, activity } = this;
     const { listening } = this.#settings;
     this.starts++;
+    this.isUsed = false;
     activity.begin(undefined);
     rmSync(listening, { recursive: true });
     mkdirSync(listening);
-    for (const [at, port] of this.ports.entries()) {
+    for (const [at, { port }] of this.clients.entries()) {
       const title = plan.replicas > 1 ? `${plan.name}'s replica ${at + 1}` : plan.name;
       const replica: Program = this.programs.start(title, plan.command, this.#launch(port), () =>
         this.scheduling?.ended(replica),
@@ -218,7 +227,7 @@ export class Deployment {
       await replica.ready(() => this.#lack(port), START_MS).catch((error: unknown) => this.#fail(error));
     }
     await this.settle();
-    activity.begin({ kind: "begin", lines: false });
+    activity.begin({ kind: "begin", ...PLAIN });
     this.initial = await this.checkpoint();
   }
 
@@ -227,7 +236,7 @@ export class Deployment {
     const path = this.plan.ready;
     if (!(await isListening(port))) {
       const others = readdirSync(this.#settings.listening).filter(
-        (name) => /^\d+$/.test(name) && !this.ports.includes(+name),
+        (name) => /^\d+$/.test(name) && !this.clients.some((each) => each.port === +name),
       );
       return `it does not listen on ${LOOPBACK} at the port in PORT${others.length > 0 ? `, but on ${others.join(", ")}` : ""}`;
     }
@@ -243,22 +252,37 @@ export class Deployment {
     throw new Error(`${messageOf(error)}\n${this.refusals}`.trimEnd());
   }
 
-  #hear({ held, refused }: Report, remote: Remote): void {
-    for (const { address } of refused) this.refused.add(address);
-    for (const each of held) {
-      if (each.kind === "file") for (const access of accessOf(each)) this.#touched({ store: each.store, ...access });
-      if (!this.scheduling?.hold(each, remote)) remote.tell({ kind: "release", id: each.id });
+  async #lastWords(): Promise<string> {
+    const replica = this.#replicas.find(({ life }) => !life.running)!;
+    await replica.life.ended();
+    return replica.explain(replica.ending!);
+  }
+
+  #disconnect(): void {
+    for (const { connections } of this.clients) connections.close();
+  }
+
+  #hear(report: Report, remote: Remote): void {
+    for (const { address } of report.refused) this.refused.add(address);
+    for (const use of report.synchronous) for (const access of accessOf(use)) this.#tell(access);
+    for (const held of report.held) {
+      if (held.kind === "file") for (const access of accessOf(held)) this.#touched(access);
+      if (!this.scheduling?.hold(held, remote)) remote.tell({ kind: "release", id: held.id });
     }
+    this.scheduling?.hear(report, remote);
   }
 
-  #touched(access: StoreAccess): void {
+  /** Hears of what can be a step. */
+  #touched(access: StoreAccess, subject?: string): void {
+    if (this.scheduling || this.requests > 0) this.reached.add(access.store);
+    this.scheduling?.touched(access, subject);
+    this.#tell(access);
+  }
+
+  #tell(access: StoreAccess): void {
     for (const hear of this.onAccess) hear(access);
-  }
-
-  #catchUpIfStalled(): void {
-    if (this.requests > 0 && this.activity.isQuiet) this.activity.tellAll({ kind: "catch-up" });
   }
 }
 
-export const accessOf = ({ paths, writes }: Held & { kind: "file" }): Access[] =>
-  paths.map((path) => ({ resource: `fs:${path}`, writes }));
+const accessOf = ({ store, paths, writes }: FileUse): StoreAccess[] =>
+  paths.map((path) => ({ store, resource: `fs:${path}`, writes }));

@@ -2,16 +2,16 @@
 import { once } from "node:events";
 import { connect, createServer, type Socket } from "node:net";
 import { LOOPBACK } from "#drivers";
-import type { Access } from "#runner";
+import { Connection, outside, type Transport, unwatched, type WireCall } from "#runner";
 import type { Activity } from "./activity.js";
-import { linkOf, type Origin } from "./agent/messages.js";
-import { Connection } from "./interim.js";
+import { BACKGROUND, linkOf } from "./agent/messages.js";
+import type { Scheduling } from "./scheduling.js";
 
 export interface ProxyUser {
-  /** Whether requests may be steps now, so that bytes must wait until their owner is known. */
-  readonly schedules: boolean;
-  pass(connection: Connection, bytes: Buffer, origin: Origin): void;
-  touched(access: readonly Access[]): void;
+  /** With none, everything passes. */
+  readonly scheduling: Pick<Scheduling, "opener" | "pass" | "woke"> | undefined;
+  /** Hears of each statement but those of the service's own jobs. */
+  onCall(call: WireCall): void;
 }
 
 export class StoreProxy {
@@ -41,17 +41,22 @@ export class StoreProxy {
 
   #accept(client: Socket): void {
     const { activity, user } = this;
-    const server = connect({ host: LOOPBACK, port: this.storePort, noDelay: true, allowHalfOpen: true });
-    const reset = (): void => void [client.destroy(), server.destroy()];
-    const connection = new Connection({
+    const server = unwatched(connect({ host: LOOPBACK, port: this.storePort, noDelay: true, allowHalfOpen: true }));
+    const reset = (): void => outside(() => void [client.destroy(), server.destroy()]);
+    let isJob = false;
+    const transport: Transport = {
       server: `${LOOPBACK}:${this.storePort}`,
-      toServer: (bytes) => void server.write(bytes),
-      toClient: (bytes) => void client.write(bytes),
-      endServer: () => void server.end(),
-      endClient: () => void client.end(),
+      toServer: (bytes) => outside(() => void server.write(bytes)),
+      toClient(bytes) {
+        user.scheduling?.woke();
+        outside(() => client.write(bytes));
+      },
+      endServer: () => outside(() => void server.end()),
+      endClient: () => outside(() => void client.end()),
       reset,
-      onCall: ({ access }) => user.touched(access),
-    });
+      onCall: (call) => void (isJob || user.onCall(call)),
+    };
+    const connection = new Connection(transport, { scope: user.scheduling?.opener });
     this.#connections.add(connection);
     const link = activity.add(linkOf(client.remotePort, this.port), client);
     let waiting: Buffer = Buffer.alloc(0);
@@ -62,11 +67,13 @@ export class StoreProxy {
         while (link.writes[0] && link.writes[0].end <= passed) link.writes.shift();
         const [write] = link.writes;
         const mayLearnOwner = link.far !== undefined || (activity.hasAgents && link.sleptAt === undefined);
-        if (waiting.length === 0 || (!write && mayLearnOwner && user.schedules && !hasEnded)) return;
+        if (waiting.length === 0 || (!write && mayLearnOwner && !hasEnded)) return;
         const bytes = write ? waiting.subarray(0, write.end - passed) : waiting;
         waiting = waiting.subarray(bytes.length);
         passed += bytes.length;
-        user.pass(connection, bytes, write ?? {});
+        isJob = write?.owner === BACKGROUND;
+        if (user.scheduling) user.scheduling.pass(connection, bytes, write ?? {});
+        else connection.fromClient(bytes, undefined);
       }
     };
     link.onNews = pass;

@@ -15,9 +15,26 @@ export interface Outgoing {
   signal: AbortSignal | undefined;
 }
 
+/** A server in another process, whose own source of steps tells the scheduler when it is at work. */
+export interface Peer {
+  readonly connections: Connections;
+  /** Is called as an exchange takes effect, in its caller's scope. */
+  begin(): Watcher;
+}
+
+/** Hears of each stage of an exchange, just before its caller can. */
+export interface Watcher {
+  sent(socket: Socket): void;
+  head(status: number): void;
+  data(): void;
+  /** `isBroken` if the server's side did not finish it. */
+  end(isBroken: boolean): void;
+}
+
 export interface ExchangePlan extends Outgoing {
   connections: Connections;
   listener: RequestListener | undefined;
+  watcher: Watcher | undefined;
   /** None if the call passes straight through. */
   event: HttpExchange | undefined;
   onServerEvent(event: ServerEvent): void;
@@ -89,7 +106,7 @@ export class RecordedExchange implements Observer {
   handOver(): Reply {
     this.#isHandedOver = true;
     if (this.reply!.error) this.#completeRecord();
-    else if (!this.hasEnded && !this.#listener) void this.driver.wait(this.ending);
+    else if (!this.hasEnded && !this.#listener && !this.plan.watcher) void this.driver.wait(this.ending);
     return this.reply!;
   }
 
@@ -108,6 +125,7 @@ export class RecordedExchange implements Observer {
     const { event, signal } = this.plan;
     const listener = this.#listener;
     this.#client = socket;
+    this.plan.watcher?.sent(socket);
     if (event && !isGap(event.input)) event.input.headers = this.driver.concealHeaders(headers);
     // A request that was given up while the scheduler held it is already in the network, and still arrives.
     if (!listener) return void (signal?.aborted && setImmediate(this.#abort));
@@ -121,6 +139,7 @@ export class RecordedExchange implements Observer {
   }
 
   head(status: number, statusText: string, headers: RawHeaders): void {
+    this.plan.watcher?.head(status);
     this.reply = new Reply(status, statusText, headers, this.cancel);
     this.#readEvents = eventReader(headers, this.plan.onServerEvent);
     // A cookie set in `setup`, or in a reply that is lost, is a secret all the same.
@@ -130,12 +149,14 @@ export class RecordedExchange implements Observer {
   }
 
   data(chunk: Buffer): void {
+    this.plan.watcher?.data();
     this.#readEvents?.(chunk);
     this.reply!.data(chunk);
     this.#wake();
   }
 
   end(error: Error | undefined): void {
+    this.plan.watcher?.end(error !== undefined && !this.#isCancelled);
     this.plan.signal?.removeEventListener("abort", this.#abort);
     if (!this.#client && error instanceof Object && !this.#isCancelled) unsent.add(error);
     if (this.reply) this.reply.end(error);

@@ -4,13 +4,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { HttpExchange, Outcome } from "#evidence";
 import type { Driver, FaultOptions, World } from "#runner";
 import { Connections } from "./connections.js";
-import { RecordedExchange, type Outgoing, unsent } from "./recorded-exchange.js";
+import { RecordedExchange, type Outgoing, type Peer, unsent } from "./recorded-exchange.js";
 import { loopback } from "./loopback.js";
 import { recordableBody, type Reply } from "./reply.js";
 import type { ServerEvent } from "./server-events.js";
 
-/** Where a request goes: into a listener, to an origin, or nowhere. */
-export type Route = RequestListener | string | undefined;
+/** Where a request goes: into a listener, to an origin, to a peer, or nowhere. */
+export type Route = RequestListener | string | Peer | undefined;
 
 /** A server may take long without being blocked, and nothing else is released meanwhile. */
 const SERVER_PATIENCE_MS = 1000;
@@ -68,14 +68,16 @@ export class Sender {
       return Promise.reject(error);
     }
     const isRemote = typeof route === "string";
+    const peer = typeof route === "object" ? route : undefined;
     const { observe } = this.world;
     const exchange = new RecordedExchange(driver, {
       request,
       url,
       signal,
       event,
-      connections: isRemote ? this.#connectionsTo(route) : loopback,
-      listener: isRemote ? undefined : route,
+      connections: isRemote ? this.#connectionsTo(route) : (peer?.connections ?? loopback),
+      listener: typeof route === "function" ? route : undefined,
+      watcher: peer?.begin(),
       onServerEvent: driver.bind((value: ServerEvent) => observe(`${this.name}.event`, value)),
       onDone: this.#forget,
     });

@@ -1,5 +1,4 @@
 /** Brings the service to the state before a pair, and learns how the pair ends when its requests take turns. */
-import { setTimeout as sleep } from "node:timers/promises";
 import type { StoreAccess } from "#service";
 import { changesBetween } from "../compare/changes.js";
 import type { Contents } from "../compare/contents.js";
@@ -121,7 +120,7 @@ export class PairPreparer {
     // A first time may differ for good reasons, such as a table that is made on first use. So there is a third round.
     for (;;) {
       const { state } = await this.#start(player);
-      await sleep(REPETITION_MS);
+      await player.service.wait(REPETITION_MS);
       const idle = await player.changesSince(state);
       rounds.push(await round());
       const orders = ORDERS.map((_, at) => rounds.slice(-2).map((each) => each[at]!));

@@ -1,4 +1,4 @@
-import { BadInput } from "#evidence";
+import { BadInput } from "#evidence/bad-input";
 import type { Callable } from "../shapes.js";
 
 /** Refuses a Node that lacks something that the scheduler stands on. */

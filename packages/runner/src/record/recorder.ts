@@ -99,6 +99,10 @@ export class Recorder {
     return sourceOf(callerFrame(), this.options.root);
   }
 
+  lineOf(frame: ReturnType<typeof userFrame>): string | undefined {
+    return sourceOf(frame, this.options.root);
+  }
+
   lineIn(stack: string): string | undefined {
     return sourceOf(userFrame(stack), this.options.root);
   }

@@ -37,10 +37,15 @@ export interface RunPlan {
   input: unknown;
   /** A snapshot of it. */
   recordedInput: unknown;
+  /** Another copy, for making the run again. */
+  newInput?: () => unknown;
   strategy: Strategy;
   /** Whether events get their source lines. */
   sources: boolean;
 }
+
+/** Is given the claims that a run failed. Says whether to discard that run, and make it again in the same order. */
+export type Review = (failed: string[]) => boolean;
 
 /** The part of a scenario that governs each of its runs. */
 export interface RunSettings {
@@ -80,6 +85,10 @@ export class Execution implements RunContext, RunRules {
   timedOut = false;
   drewNumbers = false;
   didIo = false;
+  /** The system has a clock and chance of its own, so that equal runs have equal steps and other values. */
+  valuesVary = false;
+  /** What `driver.review` was given. */
+  reviews: Review[] | undefined;
   fetch: typeof fetch | undefined;
   /** What to throw, if the scenario has misused the API. */
   badInput: unknown;
@@ -136,13 +145,13 @@ export class Execution implements RunContext, RunRules {
   }
 
   source<S extends object>(Source: new (run: RunContext) => S): S {
-    const sources = (this.#sources ??= new Map<unknown, StepSource>());
-    let source = sources.get(Source);
-    if (!source) {
-      sources.set(Source, (source = new Source(this) as StepSource));
-      this.kernel.watch(source);
-    }
-    return source as S;
+    return (this.#sources?.get(Source) ?? this.addSource(Source, new Source(this) as StepSource)) as S;
+  }
+
+  addSource(key: unknown, source: StepSource): StepSource {
+    (this.#sources ??= new Map()).set(key, source);
+    this.kernel.watch(source);
+    return source;
   }
 
   faultsOn(kind: string): FaultBudget {

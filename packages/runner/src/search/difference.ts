@@ -48,7 +48,7 @@ function contrast(was: Event | undefined, is: Event | undefined): string {
 export function noteOfDifference(first: Run, second: Rerun): string | undefined {
   const { run, divergence } = second;
   let place = divergence && `step ${divergence.step}: ${divergence.message}`;
-  if (firstDifference(first, run) !== undefined) {
+  if (!second.valuesVary && firstDifference(first, run) !== undefined) {
     const [before, now] = [momentsOf(first), momentsOf(run)];
     const at = firstDifference({ ...first, events: before }, { ...run, events: now })!;
     const event = (now[at] ?? before[at])!;

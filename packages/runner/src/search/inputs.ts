@@ -10,7 +10,7 @@ import { coveringDraws } from "./covering.js";
 export interface Input {
   origin: Origin;
   /** What a run is given. Each call makes a fresh copy where it can, since a run may change its input. */
-  forRun(): Pick<RunPlan, "origin" | "input" | "recordedInput">;
+  forRun(): Pick<RunPlan, "origin" | "input" | "recordedInput" | "newInput">;
   /** Simpler inputs, the boldest first. */
   shrinks(): Iterable<Input>;
   /** It stands in for a recorded input that could not be made again. */
@@ -29,7 +29,8 @@ export interface Inputs {
 }
 
 function constant(origin: Origin, recordedInput: unknown): Input {
-  return { origin, forRun: () => ({ origin, input: snapshot(recordedInput), recordedInput }), shrinks: () => [] };
+  const newInput = (): unknown => snapshot(recordedInput);
+  return { origin, forRun: () => ({ origin, input: newInput(), recordedInput, newInput }), shrinks: () => [] };
 }
 
 let fastCheck: typeof import("fast-check") | undefined;
@@ -61,10 +62,11 @@ export async function inputsOf({ input: arbitrary, name }: Scenario): Promise<In
   function inputFrom(origin: Origin, value: Value<unknown>): Input & { isExact: boolean } {
     let isExact = true;
     const recordedInput = snapshot(value.value_, { inexact: () => (isExact = false) });
+    const newInput = (): unknown => (isExact ? snapshot(recordedInput) : generate(origin)!.value);
     return {
       origin,
       isExact,
-      forRun: () => ({ origin, input: isExact ? snapshot(recordedInput) : generate(origin)!.value, recordedInput }),
+      forRun: () => ({ origin, input: newInput(), recordedInput, newInput }),
       *shrinks() {
         let nth = 0;
         for (const simpler of arbitrary!.shrink(value.value_, value.context)) {

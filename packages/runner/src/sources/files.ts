@@ -46,31 +46,13 @@ class Files implements StepSource {
 
   begin(call: FileCall, scope: Scope): void {
     const { run } = this;
-    const { syscall, file, fd, paths, writes } = call;
+    const { file, fd, writes } = call;
     if (isDead(scope)) return;
     const isLogging = fd !== undefined && fd <= STANDARD_ERROR && writes;
     if (isLogging || file?.openedBy?.isImport || !isScheduled(scope)) return this.#pass(call, scope);
     const source = run.recorder.locates ? (run.recorder.callerLine() ?? file?.note ?? scope.source) : undefined;
     if (file) file.note ??= source;
-    const faults = FAULTS[syscall === "close" || syscall === "open" ? syscall : "other"];
-    new ScheduledCall(
-      run.faultsOn("fs"),
-      source ? { ...scope, source } : scope,
-      {
-        name: `fs.${file?.openedBy?.name ?? syscall}`,
-        input: file?.openedBy ? [...paths, syscall] : paths,
-        io: true,
-        isBrief: true,
-        access: accessOf(call),
-        faults: writes && NEEDS_ROOM.has(syscall) ? [...faults, "ENOSPC"] : faults,
-        error: () => systemError("EIO", call),
-        classify: (): Outcome => (syscall === "write" || syscall === "copyFile" ? "error" : "refused"),
-        effect: (strike) => (strike ? this.#suffer(strike, call, scope) : this.#perform(call, scope)),
-        output: (result) => summaryOf(syscall, result),
-      },
-      call.succeed,
-      call.fail,
-    ).make();
+    scheduleFileCall(source ? { ...scope, source } : scope, { ...call, perform: () => this.#perform(call, scope) });
   }
 
   #pass(call: FileCall, scope: Scope): void {
@@ -93,12 +75,36 @@ class Files implements StepSource {
       })
       .finally(end);
   }
+}
 
-  #suffer({ fault }: Strike, call: FileCall, { task }: Scope): Promise<never> {
-    if (fault !== "crash") return Promise.reject(systemError(fault as keyof typeof MESSAGES, call));
-    this.run.crash(task);
-    return new Promise(() => undefined);
-  }
+/** Records a system call, of this process or of a service's, and makes steps of its effect and its reply. */
+export function scheduleFileCall(scope: Scope, call: FileCall): void {
+  const { syscall, file, paths, writes } = call;
+  const faults = FAULTS[syscall === "close" || syscall === "open" ? syscall : "other"];
+  new ScheduledCall(
+    scope.run.faultsOn("fs"),
+    scope,
+    {
+      name: `fs.${file?.openedBy?.name ?? syscall}`,
+      input: file?.openedBy ? [...paths, syscall] : paths,
+      io: true,
+      isBrief: true,
+      access: accessOf(call),
+      faults: writes && NEEDS_ROOM.has(syscall) ? [...faults, "ENOSPC"] : faults,
+      error: () => systemError("EIO", call),
+      classify: (): Outcome => (syscall === "write" || syscall === "copyFile" ? "error" : "refused"),
+      effect: (strike) => (strike ? suffer(strike, call, scope) : call.perform()),
+      output: (result) => summaryOf(syscall, result),
+    },
+    call.succeed,
+    call.fail,
+  ).make();
+}
+
+function suffer({ fault }: Strike, call: FileCall, { run, task }: Scope): Promise<never> {
+  if (fault !== "crash") return Promise.reject(systemError(fault as keyof typeof MESSAGES, call));
+  run.crash(task);
+  return new Promise(() => undefined);
 }
 
 function systemError(code: keyof typeof MESSAGES, { syscall, paths: [path] }: FileCall): NodeJS.ErrnoException {

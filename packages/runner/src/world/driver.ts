@@ -1,7 +1,8 @@
 /** The parts from which a driver is built. A driver is a function over `world`, and needs nothing else. */
 import type { Action, Event, Outcome, RawHeaders } from "#evidence";
+import type { StepSource } from "../kernel/source.js";
 import { noteError } from "../record/outcomes.js";
-import type { Execution } from "../run/execution.js";
+import type { Execution, Review } from "../run/execution.js";
 import { Channel } from "../sources/channel.js";
 import { FAULT_NAMES, type FaultOptions } from "../sources/faults.js";
 import { RealWork } from "../sources/real-work.js";
@@ -10,6 +11,9 @@ import { answerFetch } from "../sources/sockets/in-process.js";
 
 /** Milliseconds for which a wait for a peer holds back the next step. */
 const PEER_PATIENCE_MS = 100;
+
+/** Wall time for making a resource, such as a database server. It is not taken from the run's. */
+export const RESOURCE_TIMEOUT_MS = 120_000;
 
 /** Recorded beside the faults that they end, and not counted among them. */
 const RECOVERIES = new Set(["heal", "restart", "resume"]);
@@ -24,6 +28,11 @@ export class Driver {
   /** For a driver that is a source of steps. */
   get run(): RunContext {
     return this.#run;
+  }
+
+  /** The same object in each of a scenario's runs. */
+  get scenario(): { readonly name: string } {
+    return this.#run.settings;
   }
 
   get time(): "virtual" | "real" {
@@ -49,8 +58,18 @@ export class Driver {
 
   /** Ends the run with no verdict on the system, for want of something such as a program. */
   giveUp(message: string): never {
-    if (this.phase === "actors") this.#run.cutShort("setup-error", message);
+    if (this.phase === "actors") this.cutShort(message);
     throw new Error(message);
+  }
+
+  /** The same, for a callback that has no caller to throw to. */
+  cutShort(message: string): void {
+    if (!this.#run.wasCutShort) this.#run.cutShort("setup-error", message);
+  }
+
+  /** Adds a source of steps to the run. */
+  watch(source: StepSource): void {
+    this.#run.addSource(source, source);
   }
 
   /** Declares a control. `known` lists the faults that its options may name, the driver's own included. */
@@ -86,6 +105,27 @@ export class Driver {
     const end = this.#run.source(RealWork).begin(Infinity);
     work.then(end, end);
     return work;
+  }
+
+  /** Does slow work in real time, such as a restart, with a resource's time limit in place of the run's. */
+  async untimed<T>(work: () => Promise<T>): Promise<T> {
+    const run = this.#run;
+    run.allow(Math.max(run.settings.timeout, RESOURCE_TIMEOUT_MS));
+    try {
+      return await this.hold(outside(work));
+    } finally {
+      if (run.phase !== "ended") run.allow(run.settings.timeout);
+    }
+  }
+
+  /** Has a say once the run is judged, for a system that earlier runs may have left their mark on. */
+  review(review: Review): void {
+    (this.#run.reviews ??= []).push(review);
+  }
+
+  /** Says that the system has a clock and chance of its own. Two runs then differ only if their steps do. */
+  valuesVary(): void {
+    this.#run.valuesVary = true;
   }
 
   /** Says that the caller waits for a peer that may never answer. Meanwhile the clock is no faster than real time. */

@@ -10,12 +10,9 @@ import type { Execution } from "../run/execution.js";
 import { callerFrame } from "../record/lines.js";
 import { background } from "./background.js";
 import { Control } from "./control.js";
-import { Driver } from "./driver.js";
+import { Driver, RESOURCE_TIMEOUT_MS } from "./driver.js";
 import { patchObject, patchProperty } from "./patch.js";
 import type { ControlOptions, World } from "./types.js";
-
-/** Wall time for making a resource, such as a database server. It is not taken from the run's. */
-const RESOURCE_TIMEOUT_MS = 120_000;
 
 /** The `world` of one run. Its functions need no `this`, so `setup({ control })` works. */
 export function worldOf(run: Execution): World {

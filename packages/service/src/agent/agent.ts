@@ -1,7 +1,20 @@
 /** The part of Inquest that lives in each of a service's processes. It says when the process is quiet, and holds steps. */
 import { createHook } from "node:async_hooks";
 import { connect, type Socket } from "node:net";
-import { lineOf, noteStack } from "./lines.js";
+import {
+  contextHook,
+  isKnownResource,
+  type JobGate,
+  keepStacks,
+  onResource,
+  outside,
+  patchFiles,
+  patchJobs,
+  watchJob,
+} from "#runner/node";
+import { fileGateOf } from "./files.js";
+import { jobGateOf } from "./jobs.js";
+import { lineHere } from "./lines.js";
 import {
   BACKGROUND,
   type Failure,
@@ -13,12 +26,12 @@ import {
   send,
   type Settings,
 } from "./messages.js";
-import { assign, currentOwner, type Owner } from "./owners.js";
+import { currentOwner, type Owner } from "./owners.js";
 import { Sockets } from "./sockets.js";
 import { type Timeout, Timers } from "./timers.js";
 import { Work } from "./work.js";
 
-type News = Pick<Report, "writes" | "held" | "cleared" | "performed" | "refused">;
+type News = Pick<Report, "writes" | "held" | "cleared" | "performed" | "synchronous" | "refused">;
 type Unnumbered<T> = T extends unknown ? Omit<T, "id"> : never;
 
 interface Holding {
@@ -29,28 +42,32 @@ interface Holding {
 /** Work that has not ended by now, such as a child process that is meant to stay, is no longer waited for. */
 const PATIENCE_MS = 3000;
 
+/** These call back whenever they like, and owe nothing. */
+const LISTENER = /^(?:FSEVENTWRAP|STATWATCHER|UDP\w+)$/;
+
 const { setImmediate, setTimeout, clearTimeout } = globalThis;
-const noNews = (): News => ({ writes: [], held: [], cleared: [], performed: [], refused: [] });
+const noNews = (): News => ({ writes: [], held: [], cleared: [], performed: [], synchronous: [], refused: [] });
 
 export class Agent {
   /** Counts the `begin` orders. Before the first, the service is starting and nothing is held. */
   round = 0;
   news = noNews();
-  /** Work under way that only the patches know of. */
-  jobs = 0;
+  isLive = false;
+  readonly work = new Work();
   readonly #control: Socket;
-  readonly #work = new Work();
+  readonly #jobs: JobGate = jobGateOf(this);
   readonly #timers = new Timers(this);
   readonly #sockets: Sockets;
   readonly #held = new Map<number, Holding>();
   #lastId = 0;
   #heard = 0;
   #serves = false;
-  #wantsLines = false;
+  /** Set while lines are asked for. */
+  #dropStacks: (() => void) | undefined;
   /** What the last report said of its state. */
   #said = "";
   #isLookDue = false;
-  #isSettingOwnTimer = false;
+  #isEnding = false;
   #patience: NodeJS.Timeout | undefined;
 
   constructor(readonly settings: Settings) {
@@ -60,13 +77,17 @@ export class Agent {
     receive<Order>(this.#control, (order) => this.#obey(order));
     this.#sockets = new Sockets(this);
     // A listener that starts anything would otherwise be called for ever, since each look revives the event loop.
-    process.prependListener("beforeExit", () => (this.#isLookDue = true));
-    createHook({ init: this.#init, before: this.#before }).enable();
+    process.prependListener("beforeExit", () => (this.#isEnding = this.#isLookDue = true));
+    patchFiles(fileGateOf(this));
+    patchJobs(this.#jobs);
+    onResource(this.#began);
+    contextHook.enable();
+    createHook({ before: this.#lookSoon }).enable();
   }
 
   /** Whether this is a request of the present round. */
   serves(owner: Owner | undefined): owner is Owner {
-    return this.round > 0 && owner?.round === this.round;
+    return this.round > 0 && owner?.round === this.round && owner.name !== BACKGROUND;
   }
 
   /** From now on Inquest waits for this process. */
@@ -74,11 +95,13 @@ export class Agent {
     this.#serves = true;
   }
 
-  /** Whose work the running code is. What an earlier round's request still does is background. */
+  /** Whose work the running code is. Code that began in an earlier round, such as a queue's loop, has no owner. */
   origin(hasClient = false): Origin {
     const owner = currentOwner();
-    if (!this.serves(owner)) return { owner: owner && BACKGROUND };
-    return { owner: owner.name, frame: this.#wantsLines ? lineOf(owner, this.settings.cwd, hasClient) : undefined };
+    return {
+      owner: owner?.round === this.round ? owner.name : undefined,
+      frame: this.#dropStacks && lineHere(this.settings.cwd, hasClient),
+    };
   }
 
   /** Tells Inquest of something that waits for its word, and returns its number. */
@@ -101,34 +124,24 @@ export class Agent {
     this.#report(false);
   }
 
-  /** A timer of our own, which is never held. */
-  after(milliseconds: number, callback: () => void): NodeJS.Timeout {
-    this.#isSettingOwnTimer = true;
-    const timer = setTimeout(callback, milliseconds).unref();
-    this.#isSettingOwnTimer = false;
-    return timer;
-  }
-
-  readonly #init = (id: number, type: string, _trigger: number, resource: object): void => {
+  readonly #began = (id: number, type: string, resource: object): void => {
+    if (type === "TickObject" || type === "Immediate") return;
     const owner = currentOwner();
-    if (owner) assign(owner, resource);
-    if (type === "Timeout" && !this.#isSettingOwnTimer) this.#timers.watch(resource as Timeout, owner);
-    if (!this.serves(owner)) return;
-    if (type !== "PROMISE") this.#work.began(id, type, resource);
-    if (this.#wantsLines) noteStack(owner);
+    if (type === "Timeout") return this.#timers.watch(resource as Timeout, owner);
+    if (watchJob(this.#jobs, id, type, resource) || !this.serves(owner)) return;
+    if (type === "PROCESSWRAP" || !(isKnownResource(type, resource) || LISTENER.test(type))) this.work.beginUnseen(id);
   };
 
-  readonly #before = (id: number): void => {
-    this.#work.calledBack(id);
+  readonly #lookSoon = (): void => {
     if (this.#isLookDue) return;
     this.#isLookDue = true;
-    assign(undefined, setImmediate(this.#look));
+    outside(() => setImmediate(this.#look));
   };
 
   /** Runs after each turn of the event loop in which anything happened. */
   readonly #look = (): void => {
-    const isBusy = this.#timers.look() || this.jobs > 0 || this.#sockets.isBusy || this.#work.isBusy;
-    if (isBusy) this.#patience ??= this.after(PATIENCE_MS, this.#stopWaiting);
+    const isBusy = this.#timers.look() || this.#sockets.isBusy || this.work.isBusy;
+    if (isBusy || this.work.hasUnseen) this.#patience ??= setTimeout(this.#stopWaiting, PATIENCE_MS).unref();
     else if (this.#patience) {
       clearTimeout(this.#patience);
       this.#patience = undefined;
@@ -139,29 +152,34 @@ export class Agent {
 
   readonly #stopWaiting = (): void => {
     this.#patience = undefined;
-    this.#work.stopWaiting();
+    this.work.stopWaiting();
     this.#sockets.stopWaiting();
   };
 
   #report(quiet: boolean): void {
     const { news } = this;
     const links = this.#sockets.changes();
-    const state = `${quiet} ${this.#heard} ${this.#serves}`;
+    const [heard, serves, hasUnseenWork] = [this.#heard, this.#serves, this.work.hasUnseen];
+    const { isOverdue } = this.#timers;
+    const state = `${quiet} ${heard} ${serves} ${hasUnseenWork} ${isOverdue}`;
     if (state === this.#said && links.length === 0 && Object.values(news).every((list) => list.length === 0)) return;
     this.#said = state;
     this.news = noNews();
-    send(this.#control, { quiet, heard: this.#heard, serves: this.#serves, links, ...news });
+    send(this.#control, { quiet, heard, serves, hasUnseenWork, isOverdue, links, ...news });
   }
 
   #obey(order: Order): void {
     this.#heard++;
-    this.#isLookDue = false;
-    this.#before(-1);
+    if (this.#isEnding) this.#isEnding = this.#isLookDue = false;
+    this.#lookSoon();
+    if (order.kind === "catch-up") return this.#timers.catchUp();
     if (order.kind === "begin") {
       this.round++;
-      this.#wantsLines = order.lines;
+      this.isLive = order.isLive;
+      this.#dropStacks?.();
+      this.#dropStacks = order.lines ? keepStacks() : undefined;
+      return void (order.isLive && this.#timers.catchUp());
     }
-    if (order.kind === "begin" || order.kind === "catch-up") return this.#timers.catchUp();
     const held = this.#held.get(order.id);
     if (order.kind === "perform") return held?.perform?.();
     this.#held.delete(order.id);

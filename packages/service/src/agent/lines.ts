@@ -1,12 +1,12 @@
 /**
  * Finds the line of the service that a statement comes from. A pool or a query builder writes from a callback of its
- * own, so the stacks at which the request lately began something are searched too.
+ * own, so the stacks that led there are searched too.
  */
 import { readFileSync } from "node:fs";
 import { isAbsolute, join, sep } from "node:path";
 import { fileURLToPath } from "node:url";
+import { stacksBehind } from "#runner/node";
 import type { Origin } from "./messages.js";
-import type { Owner } from "./owners.js";
 
 type Frame = NonNullable<Origin["frame"]>;
 
@@ -14,18 +14,22 @@ const OUR_FOLDER = fileURLToPath(new URL("../../../", import.meta.url));
 const FRAME = /^\s+at (?:async )?(?:.*? \()?(.+?):(\d+):\d+\)?$/gm;
 const PACKAGE = /.*[/\\]node_modules[/\\]((?:@[^/\\]+[/\\])?[^/\\]+)/;
 const DEPTH = 40;
-/** Reading a stack costs far more than taking it. */
-const STACKS_KEPT = 40;
 
-export function noteStack({ stacks }: Owner): void {
+function stackHere(): string {
   const { stackTraceLimit } = Error;
   Error.stackTraceLimit = DEPTH;
-  if (stacks.push(new Error()) > STACKS_KEPT) stacks.shift();
+  const { stack } = new Error();
   Error.stackTraceLimit = stackTraceLimit;
+  return String(stack);
 }
 
-function framesOf({ stack }: { stack?: string }): Frame[] {
-  return [...String(stack).matchAll(FRAME)].flatMap(([, place, line]) => {
+function* stacks(): Generator<string> {
+  yield stackHere();
+  yield* stacksBehind();
+}
+
+function framesOf(stack: string): Frame[] {
+  return [...stack.matchAll(FRAME)].flatMap(([, place, line]) => {
     const file = place!.startsWith("file:") ? fileURLToPath(place!) : place!;
     return isAbsolute(file) && !file.startsWith(OUR_FOLDER) ? [{ file, line: Number(line) }] : [];
   });
@@ -47,10 +51,9 @@ let dependencies: string[] | undefined;
  * The nearest line outside `node_modules`. A service that only configures a package has none, and gets the nearest
  * in a package that it names, other than the store's own client.
  */
-export function lineOf(owner: Owner, cwd: string, hasClient: boolean): Frame | undefined {
-  noteStack(owner);
+export function lineHere(cwd: string, hasClient: boolean): Frame | undefined {
   const frames: Frame[] = [];
-  for (const stack of owner.stacks.toReversed()) {
+  for (const stack of stacks()) {
     const found = framesOf(stack);
     const own = found.find((frame) => packageOf(frame) === undefined);
     if (own) return own;

@@ -52,11 +52,19 @@ export interface Write extends Origin {
   end: number;
 }
 
+/** A system call under a `files` store. Its paths start at the store's folder. */
+export interface FileUse {
+  store: string;
+  syscall: string;
+  paths: string[];
+  writes: boolean;
+}
+
 /** Something that waits for Inquest's word. */
 export type Held = Origin & { id: number } & (
     | { kind: "timer"; delay: number }
     | { kind: "completion"; name: string }
-    | { kind: "file"; name: string; store: string; paths: string[]; writes: boolean }
+    | ({ kind: "file"; openedBy: "readFile" | "writeFile" | "appendFile" | undefined } & FileUse)
   );
 
 /** An error, as JSON can carry it. */
@@ -68,6 +76,10 @@ export interface Failure {
 export interface Report {
   /** Nothing more will happen until it hears from outside. */
   quiet: boolean;
+  /** Unless a child process or an addon is at work, which this says. */
+  hasUnseenWork: boolean;
+  /** Some of its jobs wait for `catch-up`. */
+  isOverdue: boolean;
   /** How many orders it has had. */
   heard: number;
   /** It has listened on a port or used a store. Others, such as `npm`, are not waited for. */
@@ -79,20 +91,29 @@ export interface Report {
   /** Held timers that were cleared. */
   cleared: number[];
   /** File operations that have had their effect. */
-  performed: { id: number; failure?: Failure }[];
+  performed: { id: number; result?: unknown; failure?: Failure }[];
+  /** Those that could not be held. */
+  synchronous: FileUse[];
   /** Connections that `allow` does not cover. */
   refused: (Origin & { address: string })[];
 }
 
+export interface Round {
+  /** Whether to find the line behind each statement. */
+  lines: boolean;
+  /** The run is on real time, so scheduled jobs are not held back. */
+  isLive: boolean;
+}
+
 export type Order =
   /** Requests so far are of the past. From the first of these on, timers and files are held. */
-  | { kind: "begin"; lines: boolean }
+  | ({ kind: "begin" } & Round)
   /** Fires the background timers that are overdue. */
   | { kind: "catch-up" }
   /** Gives a file operation its effect, and keeps back its result. */
   | { kind: "perform"; id: number }
   /** Lets what is held go on to its end, or fail. */
-  | { kind: "release"; id: number; failure?: Failure };
+  | { kind: "release"; id: number; failure?: Failure | undefined };
 
 export const send = (socket: Socket, message: Report | Order): void =>
   void socket.write(`${JSON.stringify(message)}\n`);

@@ -4,9 +4,10 @@ import { existsSync, writeFileSync } from "node:fs";
 import type { ServerResponse } from "node:http";
 import { Server, Socket } from "node:net";
 import { join } from "node:path";
+import { enter } from "#runner/node";
 import type { Agent } from "./agent.js";
 import { linkOf, type LinkState, requestOf, type Settings } from "./messages.js";
-import { assign, currentOwner, newOwner } from "./owners.js";
+import { currentOwner, newOwner } from "./owners.js";
 
 interface Inner extends Socket {
   _handle?: { bytesWritten: number; reading?: boolean } | null;
@@ -61,7 +62,7 @@ export class Sockets {
       if (!link) return;
       const owner = newOwner(requestOf(link.link, ++link.requests), agent.round);
       response.once("close", () => (owner.isOpen = false));
-      assign(owner);
+      enter(owner);
     });
   }
 
@@ -101,8 +102,10 @@ export class Sockets {
     const { settings } = agent;
     const connect = Socket.prototype.connect as (...args: unknown[]) => Socket;
     const opened = (socket: Inner, port: number): void => {
-      if (!settings.ports.includes(port)) this.#answering.add(socket);
-      else socket.prependOnceListener("connect", () => this.#track(socket, linkOf(socket.localPort, port)));
+      if (settings.ports.includes(port))
+        socket.prependOnceListener("connect", () => this.#track(socket, linkOf(socket.localPort, port)));
+      // One of the service's own processes may need steps to answer.
+      else if (!existsSync(markOf(settings, port))) this.#answering.add(socket);
     };
     Socket.prototype.connect = function (this: Inner, ...args: unknown[]) {
       const { path, ...target } = targetOf(args);
@@ -144,7 +147,7 @@ export class Sockets {
       if (!handle || socket.connecting || link?.requests) return;
       if (!link && !this.#answering.has(socket)) return;
       // A client with callbacks goes on in the socket's own.
-      assign(owner, handle);
+      enter(owner, handle);
       if (link) agent.news.writes.push({ link: link.link, end: handle.bytesWritten, ...agent.origin(true) });
       else if (agent.serves(owner)) this.#asked.set(socket, socket.bytesRead);
     };

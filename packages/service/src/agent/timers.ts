@@ -3,8 +3,10 @@
  * being held. Scheduled jobs wait until the run is over, or until nothing else can happen.
  */
 import { AsyncResource } from "node:async_hooks";
+import { enter } from "#runner/node";
 import type { Agent } from "./agent.js";
-import { assign, NOBODY, type Owner } from "./owners.js";
+import { BACKGROUND } from "./messages.js";
+import { newOwner, type Owner } from "./owners.js";
 
 /** Node's `Timeout`, with the fields that it does not document. */
 export interface Timeout {
@@ -26,12 +28,10 @@ interface Watched {
   fire?: (() => void) | undefined;
 }
 
-/** A released timer is really waited for, so a longer one is left to fire when it will. */
+/** A released timer is really waited for, so a longer one is held back as a job is. */
 const LONGEST_STEP_MS = 1000;
 /** After its response, a request is waited for through this much of its timers. */
 const LINGER_MS = 50;
-/** A request may be polling for a job's result, so that there is always something else to do. */
-const LONGEST_DELAY_MS = 2000;
 
 export class Timers {
   readonly #known = new WeakMap<Timeout, Watched>();
@@ -39,7 +39,6 @@ export class Timers {
   #new: Watched[] = [];
   readonly #awaited = new Set<Watched>();
   readonly #postponed = new Set<Watched>();
-  #limit: NodeJS.Timeout | undefined;
 
   constructor(private readonly agent: Agent) {}
 
@@ -72,9 +71,11 @@ export class Timers {
     return isBusy;
   }
 
+  get isOverdue(): boolean {
+    return this.#postponed.size > 0;
+  }
+
   catchUp(): void {
-    clearTimeout(this.#limit);
-    this.#limit = undefined;
     for (const { fire } of this.#postponed) if (fire) setImmediate(fire);
     this.#postponed.clear();
   }
@@ -99,15 +100,14 @@ export class Timers {
     const { timeout, owner } = watched;
     if (this.#new.includes(watched)) this.look();
     const isAwaited = this.#awaited.has(watched);
-    const isRequests = agent.serves(owner) && (isAwaited || owner.isOpen);
-    assign(isRequests ? owner : NOBODY);
     const fire = (): void => {
+      enter(agent.serves(owner) && (isAwaited || owner.isOpen) ? owner : newOwner(BACKGROUND, agent.round));
       watched.fire = undefined;
       this.#awaited.delete(watched);
       if (timeout._repeat && agent.serves(owner)) this.#new.push(watched);
       call();
     };
-    if (isAwaited ? watched.isReleased : agent.round === 0 || (isRequests && timeout.hasRef())) return fire();
+    if (isAwaited ? watched.isReleased : agent.round === 0 || agent.isLive) return fire();
     const start = timeout._idleStart;
     const late: () => void = AsyncResource.bind(() => {
       if (watched.fire !== late) return;
@@ -115,8 +115,6 @@ export class Timers {
       watched.fire = undefined;
     });
     watched.fire = late;
-    if (isAwaited) return;
-    this.#postponed.add(watched);
-    this.#limit ??= agent.after(LONGEST_DELAY_MS, () => this.catchUp());
+    if (!isAwaited) this.#postponed.add(watched);
   }
 }

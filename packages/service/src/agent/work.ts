@@ -1,45 +1,45 @@
 /** Knows whether this process has work under way that will end by itself. */
-import * as hooks from "node:async_hooks";
+import { beforeCallback } from "#runner/node";
 
-/** Node's own names for what it waits for: files, names, connections and immediates. */
-const REQUEST = /^(?:Immediate|FSReq|CloseReq|Get\w+Req|QueryWrap|ConnectWrap|\w*ShutdownWrap)/;
-const PROVIDERS = (hooks as { asyncWrapProviders?: object }).asyncWrapProviders ?? {};
-const NOT_ADDONS = new Set([...Object.keys(PROVIDERS), "Timeout", "Immediate", "TickObject", "Microtask"]);
-
-interface Resource {
-  write?(...args: unknown[]): unknown;
-}
+/** Node's own names for what it waits for: names, connections and immediates. */
+const REQUEST = /^(?:Immediate|Get\w+Req|QueryWrap|ConnectWrap|\w*ShutdownWrap)/;
 
 export class Work {
-  /** What will call back once: a child process, an addon's job, a piece of compression. */
-  readonly #pending = new Set<number>();
-  /** Requests that outlasted our patience, such as a read of a pipe. As many are overlooked from then on. */
+  /** What the patches have heard begin, and whether each is sure to end. */
+  readonly #pending = new Set<{ isSure: boolean }>();
+  /** A request's child processes and addons' jobs, each by the function that ends the wait for it. */
+  readonly #unseen = new Set<() => void>();
+  /** Requests that outlasted our patience. As many are overlooked from then on. */
   #standing = 0;
 
-  /** Hears of a resource that a request has made. */
-  began(id: number, type: string, resource: Resource): void {
-    const pending = this.#pending;
-    if (type === "PROCESSWRAP" || !(NOT_ADDONS.has(type) || resource instanceof hooks.AsyncResource)) pending.add(id);
-    if (type !== "ZLIB") return;
-    const { write } = resource;
-    resource.write = function (...args) {
-      pending.add(id);
-      return write!.apply(this, args);
-    };
+  /** Returns a function to call at its end. */
+  begin(isSure = false): () => void {
+    const work = { isSure };
+    this.#pending.add(work);
+    return () => void this.#pending.delete(work);
   }
 
-  calledBack(id: number): void {
-    this.#pending.delete(id);
+  /** Waits for the first callback of a resource whose work no patch sees. */
+  beginUnseen(id: number): void {
+    const end = (): void => void (stop(), this.#unseen.delete(end));
+    const stop = beforeCallback(id, end);
+    this.#unseen.add(end);
+  }
+
+  get hasUnseen(): boolean {
+    return this.#unseen.size > 0;
   }
 
   get isBusy(): boolean {
+    if (this.#pending.size > 0) return true;
     const requests = countRequests();
     this.#standing = Math.min(this.#standing, requests);
-    return this.#pending.size > 0 || requests > this.#standing;
+    return requests > this.#standing;
   }
 
   stopWaiting(): void {
-    this.#pending.clear();
+    for (const work of this.#pending) if (!work.isSure) this.#pending.delete(work);
+    for (const end of this.#unseen) end();
     this.#standing = countRequests();
   }
 }

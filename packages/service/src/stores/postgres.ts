@@ -1,10 +1,12 @@
 /** A throwaway PostgreSQL server. */
 import { randomBytes } from "node:crypto";
 import { chownSync, readdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
+import { Socket } from "node:net";
 import { delimiter, dirname, join } from "node:path";
 import type { Client } from "pg";
 import { findProgram, LOOPBACK, missingProgram } from "#drivers";
 import { messageOf } from "#evidence";
+import { unwatched } from "#runner";
 import type { Programs } from "../programs.js";
 import { CONTENTS, INSTALL, SKIP_SEQUENCES } from "./postgres-undo.js";
 import type { ContentsOptions, Store } from "./store.js";
@@ -160,7 +162,8 @@ export class Postgres implements Store<number> {
     const { default: pg } = await import("pg");
     const { port, password } = this;
     const options = "-c statement_timeout=0";
-    const client = new pg.Client({ host: LOOPBACK, port, user: USER, password, database, ssl: false, options });
+    const stream = (): Socket => unwatched(new Socket());
+    const client = new pg.Client({ host: LOOPBACK, port, user: USER, password, database, ssl: false, options, stream });
     // A query that is under way is rejected too, and that is where the error is seen.
     client.on("error", () => undefined);
     await client.connect();
