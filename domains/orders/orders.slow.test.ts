@@ -8,7 +8,7 @@ import { CLAIMS } from "./trials.js";
 const json = (args, env) => inquest([...args, "--json", "--out", scratch()], { env });
 const failedIn = ({ claims }) => claims.filter(({ verdict }) => verdict !== "PASS").map(({ name }) => name);
 const blocksIn = ({ receipt }) =>
-  readReceipt(receipt).runs.flatMap(({ schedule }) => schedule.filter(({ point }) => point === "blocked")).length;
+  readReceipt(receipt).runs.flatMap(({ schedule }) => schedule.filter(({ woke }) => woke !== undefined)).length;
 const FLAWS = [[CLAIMS.stock], [CLAIMS.credit], [CLAIMS.price], [CLAIMS.charge]];
 const NO_PROGRAMS = { PATH: "" };
 

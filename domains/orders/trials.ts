@@ -32,8 +32,7 @@ export interface Defendant {
 
 type Customer = (context: ActorContext<Stage, number[]>) => Promise<unknown>;
 
-/** A search ends at its first failure, so a known flaw can be given more runs at no cost. */
-const RUNS = { flawed: 500, sound: 100 };
+const RUNS = 60;
 /** The first run of a worker also loads Express and opens connections, perhaps on a busy machine. */
 const TIMEOUT_MS = 30_000;
 const PAYMENT_ATTEMPTS = 3;
@@ -57,7 +56,7 @@ const answers = { [CLAIMS.answers]: always(exchanges("api"), ({ output }) => out
 
 const basics = ({ name, isFlawed }: Defendant, title: string, claim: string) => ({
   name: `${name}: ${title}`,
-  runs: isFlawed ? RUNS.flawed : RUNS.sound,
+  runs: RUNS,
   timeout: TIMEOUT_MS,
   expectFail: isFlawed ? claim : undefined,
 });

@@ -118,6 +118,8 @@ export interface Choice {
   overlap?: number | undefined;
   /** It was taken as it was offered, as a call with no control is. */
   inline?: boolean | undefined;
+  /** For a request that waited for a lock and then succeeded: how many choices had been made when its reply came. */
+  woke?: number;
   /** The id of its event, in runs that take source lines. */
   event?: number;
 }

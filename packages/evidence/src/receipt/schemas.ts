@@ -93,6 +93,7 @@ const choice = record(
     amount: { type: "number", minimum: 0, maximum: 1 },
     overlap: { ...count, maximum: 1000 },
     inline: flag,
+    woke: count,
     event: count,
   },
 );

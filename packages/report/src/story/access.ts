@@ -1,8 +1,7 @@
 /** What a call touched, where that was recorded. */
-import type { Event } from "#evidence";
+import type { Access, Event } from "#evidence";
 
-type Access = { resource: string; writes: boolean };
-const accessOf = (event: Event): readonly Access[] => (event as { access?: Access[] }).access ?? [];
+const accessOf = (event: Event): readonly Access[] => ("access" in event && event.access) || [];
 export const touched = (event: Event): string[] => accessOf(event).map(({ resource }) => resource);
 export const written = (event: Event): string[] =>
   accessOf(event).flatMap(({ resource, writes }) => (writes ? resource : []));

@@ -106,6 +106,16 @@ test.each([
     ["b db.query", leave("bob")[1], 0, "w doctors"],
     ["a db.query", leave(row)[1], 0, "w doctors"],
   ]),
+  [
+    "write skew",
+    ...["a", "b"].map((actor) => [
+      `${actor} db.query`,
+      ["SELECT sum(n) FROM bills"],
+      { rows: [{ sum: null }] },
+      "r bills",
+    ]),
+    ...["b", "a"].map((actor) => [`${actor} db.query`, ["INSERT INTO bills VALUES (3)"], 0, "w bills"]),
+  ],
   [undefined, ["a set", ["n", 1], 0, "w n"], ["b set", ["n", 2], 0, "w n"]],
   [undefined, ["a get", ["m"], 1, "r m"], ["b set", ["n", 2], 0, "w n"]],
   [undefined, ["a get", ["n"], 1, ""], ["b set", ["n", 2], 0, ""]],

@@ -11,7 +11,7 @@ export const REPAIRS = {
   "check then act":
     "let the write make the check (a unique constraint, a conditional write), or lock from check to write.",
   "stale read": "check the value's version where it is used or stored, or keep the writer out until then.",
-  "write skew": "lock all that the check reads (SELECT … FOR UPDATE), or retry a serializable transaction.",
+  "write skew": "retry a serializable transaction, or have both lock one row first (SELECT … FOR UPDATE).",
 };
 
 export interface Pattern {
@@ -35,8 +35,10 @@ export function patternOf({ events }: Run, read: Event, write: Event): Pattern |
 
   const rewrite = acts.find((act) => meet(written(act), touched(read)));
   if (rewrite) {
+    const bothChecked = checks.some((check) => touchTheSame(check, read));
+    if (bothChecked && sumsRows(read) && addsOrRemoves(rewrite)) return { name: "write skew", act: rewrite };
     if (foundNothing(read) || addsOrRemoves(rewrite)) return { name: "check then act", act: rewrite };
-    const bothRead = checks.some((check) => touchTheSame(check, read)) && !addsOrRemoves(write);
+    const bothRead = bothChecked && !addsOrRemoves(write);
     if (bothRead && changeDifferentRows(rewrite, write)) return { name: "write skew", act: rewrite };
     return { name: bothRead ? "lost update" : "check then act", act: rewrite };
   }
@@ -56,6 +58,9 @@ function valuesOf(read: Event): unknown[] {
 
 const foundNothing = (read: Event): boolean =>
   valuesOf(read).every((value) => value === undefined || value === null || value === false);
+
+/** No constraint on one row can guard a sum over many. */
+const sumsRows = (read: Event): boolean => /\bsum\s*\(/i.test(statementOf(read)?.text ?? "");
 
 const addsOrRemoves = (write: Event): boolean =>
   /^\s*(?:insert|delete)\b/i.test(statementOf(write)?.text ?? "") ||

@@ -5,7 +5,7 @@
  */
 import type { Event, Run } from "#evidence";
 import { counted } from "../html/page/numbers.js";
-import { isOperation, type Operation } from "./label.js";
+import { isOperation } from "./label.js";
 
 export interface Step {
   event: Event;
@@ -55,8 +55,7 @@ export function stepsOf(run: Run, events: readonly Event[]): Step[] {
 
 /** The steps that did not wait for the one before. An actor's start is told with its first event. */
 export function overlapsOf({ schedule, events }: Run): { event?: number; isReply: boolean; microtasks: number }[] {
-  return schedule.flatMap((choice) => {
-    const { actor, point, overlap, event } = choice as typeof choice & { overlap?: number; event?: number };
+  return schedule.flatMap(({ actor, point, overlap, event }) => {
     if (overlap === undefined) return [];
     const id = point === "start" ? events.find((each) => each.actor === actor)?.id : event;
     return { event: id, isReply: point === "reply", microtasks: overlap };
@@ -91,12 +90,13 @@ function nest(steps: Step[]): Step[] {
 }
 
 /** The real calls that stopped to wait, as for a lock. Their outcome was not settled where they began. */
-function blockedCalls({ schedule, events }: Run): Set<Operation> {
+function blockedCalls({ schedule, events }: Run): Set<Event | undefined> {
+  const blocked = new Set(schedule.filter(({ woke }) => woke !== undefined).map(({ event }) => events[event ?? -1]));
+  // Receipts of 0.1.0 mark them in the schedule.
   const keys = new Set(
     schedule.flatMap(({ point, actor, name, nth }) => (point === "blocked" ? `${actor}\0${name}\0${nth}` : [])),
   );
   const made = new Map<string, number>();
-  const blocked = new Set<Operation>();
   for (const event of keys.size > 0 ? events : []) {
     if (event.kind !== "call") continue;
     const key = `${event.actor}\0${event.name}`;

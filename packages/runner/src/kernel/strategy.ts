@@ -39,6 +39,8 @@ export interface Script {
   readonly next: Choice | undefined;
   /** That choice, if its step is not ready. */
   readonly awaited: Choice | undefined;
+  /** Requests that are sent only once this many choices have been made, by their steps' keys. */
+  readonly postponed: ReadonlyMap<string, number>;
   /** Rewrites what it has said of the run, once the run's secrets are known. */
   conceal(mask: (text: string) => string): void;
 }

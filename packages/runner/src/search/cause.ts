@@ -154,15 +154,17 @@ class Experiments {
     // With one branch of a task held back, the other's calls take its numbers.
     const moved = positions.indexOf(passed.findIndex(({ choice }) => isSameStep(choice, steps[swap[1]]!.choice)));
     const [first, second] = [swap[0], moved > swap[0] ? moved : swap[1]];
-    if (conflict(steps[first]!, steps[second]!)) return [first, second];
-
-    const turned = conflictsIn(steps).filter(([a, b]) => positions[b]! < positions[a]!);
-    const isCommitted = ([a, b]: Swap): boolean =>
-      a === first && steps[b]!.choice.actor === steps[second]!.choice.actor;
-    return (
-      (boundsTransaction(steps[second]!) ? turned.find(isCommitted) : undefined) ??
-      turned.find((pair) => !this.#failsWhenTurned(pair)) ?? [first, second]
+    const turned = conflictsIn(steps).filter(
+      ([a, b]) => positions[b]! < positions[a]! && !boundsTransaction(steps[a]!) && !boundsTransaction(steps[b]!),
     );
+    // A write counts once it is committed, and a transaction may read what stood at its first statement.
+    if (boundsTransaction(steps[second]!)) {
+      const isBy = (at: number, other: number): boolean => steps[at]!.choice.actor === steps[other]!.choice.actor;
+      const theirs = turned.filter(([a, b]) => isBy(a, first) && isBy(b, second));
+      return theirs.find(([a]) => a === first) ?? theirs[0] ?? [first, second];
+    }
+    if (conflict(steps[first]!, steps[second]!)) return [first, second];
+    return turned.find((pair) => !this.#failsWhenTurned(pair)) ?? [first, second];
   }
 
   #failsWhenTurned(pair: Swap): boolean {

@@ -14,6 +14,7 @@ import { addLoss, addTrial, type Findings, isFinal, lossIn, newFailureIn, newFin
 import { type Input, type Inputs, inputsOf } from "./inputs.js";
 import { refine } from "./refine.js";
 import { isSameRun, rerun } from "./rerun.js";
+import { sendsAtOnce } from "./server-order.js";
 import type { Failure } from "./shrink.js";
 
 export interface Replayed {
@@ -87,7 +88,7 @@ export async function replay(session: Session, scenario: Scenario, record: Recor
       Math.max(scenario.runs, failed.length > 0 ? LEAST_NEAR_RUNS : 0),
     );
   }
-  if (isGone() && record.isUnchanged && (scenario.time === "real" || record.repeats === false))
+  if (isGone() && record.isUnchanged && (scenario.time === "real" || record.repeats === false || sendsAtOnce(runs[0]!)))
     addLoss(findings, runs[0]!.origin, "gap", "the recorded failure did not return, but the code has not changed");
   findings.milliseconds = real.now() - started;
   return replayed;

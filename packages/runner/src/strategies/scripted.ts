@@ -9,6 +9,7 @@ const NAMED_STEPS = 3;
 export class Scripted implements Strategy, Script {
   /** Where the run left the script: the position in the schedule, from 1, and why. */
   divergence: { step: number; message: string } | undefined;
+  postponed: Script["postponed"] = new Map();
   readonly #ready = new Map<string, Step>();
   readonly #seeds = new Map<string, number | undefined>();
   #position = -1;

@@ -48,6 +48,7 @@ export class Blocking {
         : { version: server.version, since: now, askedAt: isFirst ? now : 0, answers: 0, isBlocked: false };
     this.#waits.set(exchange, wait);
     if (exchange.request.awaits === "event") return this.#statusOfRead(connection, exchange, wait, silence);
+    if (wait.isBlocked && exchange.recorded) exchange.recorded.wasBlocked = true;
     if (wait.isBlocked) return "listening";
 
     const waiters = exchange.scope?.call?.waiters;

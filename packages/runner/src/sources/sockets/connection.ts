@@ -318,7 +318,7 @@ export class Connection implements Holder {
     if (message.prompts) this.expects = "client";
     const step =
       recorded && (isScheduled(recorded.scope) || isLate(recorded.scope)) ? new WireStep(recorded, "reply") : undefined;
-    recorded?.arrived();
+    recorded?.arrived(!result || result.outcome === "ok");
     this.#incoming.queue.push({
       ...itemFor(exchange),
       prompts: message.prompts,

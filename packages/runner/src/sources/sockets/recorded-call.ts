@@ -1,9 +1,10 @@
 /** The record and the steps of one request and its reply, or of one push. */
-import type { Access, Call } from "#evidence";
+import type { Access, Call, Choice } from "#evidence";
 import { NO_FAULTS, Step, type Work } from "../../kernel/step.js";
 import type { Result, WireCall } from "../../protocols/index.js";
 import type { FaultBudget } from "../faults.js";
 import { isDead, type Scope } from "../scope.js";
+import { Postponed } from "./postponed.js";
 
 /** What a step may do to its connection. */
 export interface Holder {
@@ -25,6 +26,10 @@ export class RecordedCall {
   readonly nth: number;
   readonly budget: FaultBudget;
   readonly askedIn: number;
+  /** The choice that let it go. */
+  choice: Choice | undefined;
+  /** It has been seen to wait for a lock. */
+  wasBlocked = false;
   #isOpen = true;
   #isAwaited = false;
 
@@ -51,12 +56,14 @@ export class RecordedCall {
   /** The run does not end while the server works on a request that `isAwaited`. */
   sent(isAwaited: boolean): void {
     const { run, task } = this.scope;
-    this.event.effect = run.recorder.place();
+    this.event.effect ??= run.recorder.place();
     this.#isAwaited = isAwaited;
     if (isAwaited) run.countUnfinished(task, 1);
   }
 
-  arrived(): void {
+  arrived(hasSucceeded = false): void {
+    const { choice, scope } = this;
+    if (choice && hasSucceeded && this.wasBlocked) choice.woke = scope.run.kernel.schedule.choices.length;
     if (this.#isAwaited) this.scope.run.countUnfinished(this.scope.task, -1);
     this.#isAwaited = false;
   }
@@ -141,12 +148,12 @@ export class WireStep implements Work {
     );
   }
 
-  fire({ choice: { fault, amount = 1 } }: Step): void {
+  fire({ choice }: Step): void {
+    const { fault, amount = 1 } = choice;
     const { scope, budget, holder, call, event, name } = this.recorded;
     if (fault === undefined) {
       if (this.point === "reply" && isDead(scope)) return this.dropped();
-      this.release();
-      return holder.flush();
+      return this.point === "call" ? this.#send(choice) : this.#letGo();
     }
     const delay = fault === "delay" ? Math.ceil(amount * MAX_DELAY_MS) : undefined;
     budget.spend();
@@ -180,6 +187,21 @@ export class WireStep implements Work {
     this.isParked = false;
     this.#withdraw();
     this.#uncount();
+  }
+
+  #send(choice: Choice): void {
+    const { recorded } = this;
+    const { run } = recorded.scope;
+    recorded.choice = choice;
+    if (!run.kernel.script || !run.source(Postponed).takes(choice, () => this.#letGo())) return this.#letGo();
+    // To the run it is a request that waits.
+    recorded.wasBlocked = true;
+    recorded.sent(false);
+  }
+
+  #letGo(): void {
+    this.release();
+    this.recorded.holder.flush();
   }
 
   #uncount(): void {

@@ -5,6 +5,7 @@ import { forgetServerErrors } from "../../record/outcomes.js";
 import type { RunContext } from "../scope.js";
 import { Blocking } from "./blocking.js";
 import type { Connection } from "./connection.js";
+import { Postponed } from "./postponed.js";
 import { PATIENCE_MS, PAUSE_MS, servers } from "./server.js";
 import { UserLines } from "./user-lines.js";
 
@@ -47,7 +48,9 @@ export class Sockets implements StepSource {
       this.#tidy(connection);
       status = busier(status, this.#statusOf(connection, now - connection.activeAt));
     }
-    return status;
+    return status === "working" || !this.run.kernel.script
+      ? status
+      : busier(status, this.run.source(Postponed).sendNext());
   }
 
   close(): void {

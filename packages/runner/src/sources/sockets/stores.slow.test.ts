@@ -1,12 +1,22 @@
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
+import { chownSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Redis } from "ioredis";
 import pg from "pg";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { actions, always, calls, observations, sometimes } from "#oracle";
 import { explore } from "../../../../../testing/explore.js";
 import { postgres, redis } from "../../../../../testing/servers.js";
+import { scenario } from "../../scenario.js";
+import { inSession } from "../../search/fixtures/searches.js";
+import { inputsOf } from "../../search/inputs.js";
+import { isSameRun, rerun } from "../../search/rerun.js";
+import { triesFor } from "../../search/server-order.js";
 import { installGlobals } from "../../session.js";
+import { Plain } from "../../strategies/plain.js";
+import { Scripted } from "../../strategies/scripted.js";
 
 installGlobals();
 
@@ -17,6 +27,8 @@ const verdictsOf = ({ verdicts }) =>
     .map((each) => each.split(" ")[0])
     .join(" ");
 const stepsOf = ({ run }) => run.schedule.map(({ actor, point, name, nth }) => [actor, point, name, nth]);
+
+const causeIn = ({ claims, run }) => claims[0].cause?.race.map((id) => run.events[id].input);
 
 describe("PostgreSQL", () => {
   let server, pool;
@@ -55,10 +67,72 @@ describe("PostgreSQL", () => {
       name: "postgres.query",
       output: { rowCount: 1, rows: [{ n: 0 }] },
     });
+    expect(causeIn(found)).toEqual([["SELECT n FROM cells "], ["UPDATE cells SET n = $1", ["1"]]]);
   });
 
   test("a lock's holder sleeps for an hour of virtual time while another waits for it", async () => {
     expect(verdictsOf(await race(adding("FOR UPDATE", () => sleep(3_600_000))))).toBe("PASS PASS");
+  });
+
+  test("a replay serves a lock's waiters in their recorded order, though the server would not", async () => {
+    const locking =
+      (delay) =>
+      async ({ system, observe }) => {
+        await sleep(delay);
+        const db = await system.connect();
+        await db.query("BEGIN; SELECT pg_advisory_xact_lock(1)");
+        observe("v", await sleep(100, true));
+        await db.query("COMMIT");
+        db.release();
+      };
+    const actors = { holder: locking(0), early: locking(10), late: locking(20) };
+    const made = scenario({ name: "waiters", setup: reset, actors, claims: is(true) });
+    const input = (await inputsOf(made)).draw(1, 0);
+    await inSession(async (session) => {
+      const { run } = await session.trial(made, { ...input.forRun(), strategy: new Plain(), sources: false });
+      // These locks are first come, first served, so the record is changed to one in which `late` went first.
+      const served = run.schedule.findIndex(({ actor, point }) => actor === "early" && point === "reply");
+      const names = { early: "late", late: "early" };
+      const [early, late] = run.schedule.filter(({ woke }) => woke !== undefined);
+      [early.woke, late.woke] = [late.woke, early.woke];
+      const schedule = run.schedule.map((each, at) =>
+        at < served ? each : { ...each, actor: names[each.actor] ?? each.actor },
+      );
+      const strategy = Object.assign(new Scripted(schedule), { postponed: triesFor({ ...run, schedule })[0] });
+      const unfair = await session.trial(made, { ...input.forRun(), strategy, sources: false });
+      const again = await rerun(session, made, input, unfair.run);
+      const order = again.run.events.filter(({ name }) => name === "v").map(({ actor }) => actor);
+      expect([order, again.divergence]).toEqual([["holder", "late", "early"], undefined]);
+      expect(isSameRun(session, again.run, unfair.run)).toBe(true);
+    });
+  });
+
+  test("statements are read inside TLS", async () => {
+    const flags = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost -keyout -";
+    const both = execFileSync("openssl", flags.split(" "), { stdio: "pipe", encoding: "utf8" });
+    const folder = (await pool.query("SHOW data_directory")).rows[0].data_directory;
+    const { uid, gid } = statSync(folder);
+    for (const name of ["server.key", "server.crt"]) {
+      writeFileSync(join(folder, name), both, { mode: 0o600 });
+      chownSync(join(folder, name), uid, gid);
+    }
+    await pool.query("ALTER SYSTEM SET ssl = on");
+    await pool.query("SELECT pg_reload_conf()");
+    const secure = poolOf({ ssl: { ca: both, checkServerIdentity: ignore } });
+    onTestFinished(() => secure.end());
+    await expect.poll(() => read(secure), { timeout: 30_000 }).toBeDefined();
+    const setup = () => reset().then(() => secure);
+    const [plain, found] = [await race(adding("")), await race(adding(""), { setup })];
+    expect([verdictsOf(found), stepsOf(found)]).toEqual(["FAIL PASS", stepsOf(plain)]);
+    expect(
+      verdictsOf(
+        await race(
+          adding("FOR UPDATE", () => sleep(3_600_000)),
+          { setup },
+          5,
+        ),
+      ),
+    ).toBe("PASS PASS");
   });
 
   test("the steps are the same with a cold pool that must give a password", async () => {
@@ -68,13 +142,16 @@ describe("PostgreSQL", () => {
     );
     const connectionString = server.url.replace("test@", "guest:open-sesame@");
     await expect
-      .poll(() => {
-        const client = new pg.Client(server.url.replace("test@", "guest:wrong@"));
-        return client.connect().then(
-          () => client.end(),
-          ({ code }) => code,
-        );
-      })
+      .poll(
+        () => {
+          const client = new pg.Client(server.url.replace("test@", "guest:wrong@"));
+          return client.connect().then(
+            () => client.end(),
+            ({ code }) => code,
+          );
+        },
+        { timeout: 30_000 },
+      )
       .toBe("28P01");
     async function setup(world) {
       const cold = poolOf({ connectionString });
@@ -175,6 +252,16 @@ describe("Redis", () => {
       "PASS PASS",
       "FAIL PASS",
     ]);
+  });
+
+  test("the cause of a lost update is its read and the other's write, though neither can pass the other", async () => {
+    async function add() {
+      for (const page of [1, 2, 3]) await first.get(`page ${page}`);
+      await first.set("n", Number(await first.get("n")) + 1);
+    }
+    const inspect = async ({ observe }) => observe("v", await first.get("n"));
+    const found = await explore({ setup, actors: { a: add, b: add }, inspect, claims: is("2") });
+    expect(causeIn(found)).toEqual([["n"], ["n", "1"]]);
   });
 
   test("replies that share a connection can come in one chunk", async () => {
