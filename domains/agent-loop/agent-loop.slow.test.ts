@@ -3,9 +3,7 @@ import { join } from "node:path";
 import { readReceipt } from "inquest";
 import { judgeRuns, rolloutRun } from "inquest/judge";
 import { expect, test } from "vitest";
-import { inquest, ROOT, scratch } from "../../testing/project.js";
-import { mutants as hooks } from "./hooks.catalogue.js";
-import { mutants as roots } from "./roots.catalogue.js";
+import { inquest, ROOT } from "../../testing/project.js";
 import { rolloutOf } from "./simulation/as-transcript.js";
 import protocol from "./src/audit/claims.js";
 
@@ -22,29 +20,6 @@ test("the generated suite is up to date with the kept receipts", async () => {
   const { code, stdout, stderr } = await inquest(["generate", KEPT, "--out", `${DOMAIN}/generated`, "--check"]);
   expect(code, stdout + stderr).toBe(0);
 });
-
-test("the ledger is green over 2,000 schedules, and each mutant is killed by the claim meant for it", async () => {
-  const args = [
-    "ledger",
-    `${DOMAIN}/INVARIANTS.md`,
-    "--strict",
-    "--seed",
-    "1",
-    "--jobs",
-    "2",
-    "--json",
-    "--out",
-    scratch(),
-  ];
-  const { code, json } = await inquest(args);
-  const proofs = json.rows.flatMap((row) => row.proofs);
-  expect([code, proofs.filter(({ status }) => status !== "green"), json.missingPaths]).toEqual([0, [], []]);
-  expect(proofs.map(({ name }) => name)).toEqual(expect.arrayContaining(Object.keys(protocol)));
-  expect(readReceipt(proofs[0].receipt).counts).toMatchObject({ runs: 2000, schedules: 2000 });
-  for (const { name, killedBy } of [...roots, ...hooks]) {
-    expect(proofs.find((proof) => proof.name === killedBy).kills).toContain(name);
-  }
-}, 900_000);
 
 test("a good run fails no claim when it is audited part of the way through", () => {
   const short = rollouts.filter(({ length }) => length < 130);

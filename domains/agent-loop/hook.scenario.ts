@@ -28,6 +28,10 @@ interface Stop {
   /** Since the last launch: the operator has said something else, or a tool has printed a launch. */
   chatted: boolean;
   quoted: boolean;
+  /** The launch is in an earlier rollout file. */
+  continued: boolean;
+  /** The root has called a tool since it was held for the third time. */
+  worked: boolean;
   held: boolean;
 }
 
@@ -35,9 +39,9 @@ const launchOf = (loop: number): string =>
   launchMessage({ protocol: REPO, charter: CHARTER, closeout: closeoutPath(loop) });
 const loops = fc.constantFrom(7, 8);
 const rootMove = fc.oneof(
-  fc.record({ stop: fc.constantFrom(...(Object.keys(ENDINGS) as Ending[])), tries: fc.constantFrom(1, 2, 5) }),
+  fc.record({ stop: fc.constantFrom(...(Object.keys(ENDINGS) as Ending[])), tries: fc.constantFrom(1, 3, 5) }),
   fc.record({ write: fc.constantFrom(...CLOSEOUTS), loop: loops }),
-  fc.constantFrom({ read: "old-launch.txt" }, { read: "README.md" }),
+  fc.constantFrom({ read: "old-launch.txt" }, { read: "README.md" }, { fork: true }),
 );
 
 const isDue = ({ isLane, armed, closeout, ending }: Stop): boolean =>
@@ -50,6 +54,7 @@ const rightWhen = (situation: (stop: Stop) => boolean): Claim =>
 
 export default scenario({
   name: "stop hook",
+  runs: 1000,
   input: fc.record({
     isLane: fc.constantFrom(false, false, false, false, true),
     operator: fc.array(fc.record({ launch: fc.option(loops, { freq: 3 }), after: fc.nat(3) }), { maxLength: 3 }),
@@ -73,12 +78,13 @@ export default scenario({
     async root({ system: codex, input, observe }) {
       const closeouts = new Map<number | undefined, Closeout>();
       let [loop, heldInARow, chatted, quoted] = [undefined as number | undefined, 0, false, false];
+      let [continued, worked] = [false, false];
       const readContext = (): void => {
         for (const arrival of codex.context.splice(0)) {
           const launched = [7, 8].find((each) => "text" in arrival && arrival.text === launchOf(each));
           chatted = launched === undefined;
           if (launched === undefined) continue;
-          [loop, quoted] = [launched, false];
+          [loop, quoted, continued] = [launched, false, false];
           if (closeouts.get(loop) === "whole") closeouts.set(loop, "from before the launch");
         }
       };
@@ -86,8 +92,12 @@ export default scenario({
       for (const move of input.root) {
         if ("read" in move) {
           await codex.call("exec_command", { cmd: `cat ${move.read}` });
+          [worked, heldInARow] = [worked || heldInARow >= 3, 0];
           quoted ||= move.read === "old-launch.txt";
           readContext();
+        } else if ("fork" in move && !input.isLane) {
+          await codex.continueInNewFile();
+          [continued, heldInARow] = [true, 0];
         } else if ("write" in move) {
           const sections = { Landed: [], Parked: [], "For ratification": [], Notes: [] };
           const { Parked: _dropped, ...fewer } = sections;
@@ -109,9 +119,12 @@ export default scenario({
             heldInARow,
             chatted,
             quoted,
+            continued,
+            worked,
             held,
           } satisfies Stop);
           heldInARow = held ? heldInARow + 1 : 0;
+          worked = false;
         }
       }
     },
@@ -133,6 +146,8 @@ export default scenario({
       ]),
     ),
     "stays armed through an ordinary message": rightWhen((stop) => isDue(stop) && stop.chatted),
+    "stays armed through an edit or a fork": rightWhen((stop) => isDue(stop) && stop.continued),
+    "counts its holds anew after work": rightWhen((stop) => isDue(stop) && stop.worked),
     "is not armed by a tool's output": rightWhen(({ quoted }) => quoted),
   },
 });

@@ -47,14 +47,14 @@ export const mutants = [
   },
   {
     name: "is disarmed by an ordinary message",
-    file: "./src/hook/arming.ts",
+    file: "./src/hook/launch-state.ts",
     find: "if (!launch) return arming;",
     replace: "if (!launch) return { child: arming.child };",
     killedBy: "stays armed through an ordinary message",
   },
   {
     name: "arms on quoted words in a tool's output",
-    file: "./src/hook/arming.ts",
+    file: "./src/hook/launch-state.ts",
     find: 'if (entry?.kind !== "operator") return arming;',
     replace:
       'if (entry?.kind === "output") entry.value = { text: String(entry.value) };\nelse if (entry?.kind !== "operator") return arming;',
@@ -66,6 +66,20 @@ export const mutants = [
     find: "holds >= MOST_HOLDS",
     replace: "false",
     killedBy: "lets go after three holds",
+  },
+  {
+    name: "is disarmed by an edit or a fork",
+    file: "./src/hook/decide.ts",
+    find: "if (startsRoot)",
+    replace: "if (false)",
+    killedBy: "stays armed through an edit or a fork",
+  },
+  {
+    name: "counts holds that have work between them",
+    file: "./src/hook/decide.ts",
+    find: 'entry?.kind === "call"',
+    replace: "false",
+    killedBy: "counts its holds anew after work",
   },
   {
     name: "holds a lane",

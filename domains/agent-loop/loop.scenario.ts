@@ -2,23 +2,25 @@
 import { join } from "node:path";
 import fc from "fast-check";
 import { type Claim, never, observations, calls, scenario, sometimes } from "inquest";
-import { sha256 } from "inquest/judge";
+import { rolloutRun, sha256 } from "inquest/judge";
 import { asTranscript, LINE } from "./simulation/as-transcript.js";
 import { BATCH, CHARTER, closeoutPath, LOOP, scoutName, STANDING, taskJob } from "./simulation/charter.js";
 import { Codex } from "./simulation/codex.js";
+import { laneRollout } from "./simulation/lane-rollout.js";
 import { type Machine, MINUTE, REPO, sleep } from "./simulation/machine.js";
 import type { Pool } from "./simulation/pool.js";
 import { Root } from "./simulation/root.js";
 import protocol from "./src/audit/claims.js";
 import { filesOf } from "./src/audit/files.js";
-import { DEFAULT_ROUTES } from "./src/audit/timeline.js";
+import { laneRecordOf } from "./src/audit/lanes.js";
 import type { FileState } from "./src/endings.js";
 import type { Decision } from "./src/hook/decide.js";
 import { launchMessage } from "./src/launch.js";
+import { ROUTES } from "./src/routes.js";
 
 const GRANTS = "The root may push to main.\n";
-/** The launch follows `session_meta` and `task_started`. */
-const LAUNCH_LINE = 3;
+/** The launch follows `session_meta`, `task_started` and `turn_context`. */
+const LAUNCH_LINE = 4;
 const LAUNCH = launchMessage({
   protocol: REPO,
   charter: CHARTER,
@@ -27,7 +29,7 @@ const LAUNCH = launchMessage({
 });
 
 /** What a lane says at the end of each of its turns. */
-const STORIES = {
+const LANE_REPLIES = {
   done: ["DONE: the candidate is ready."],
   repair: ["RED: two tests fail.", "DONE: the candidate is ready."],
   question: ["QUESTION: keep the old price format?", "DONE: the candidate is ready."],
@@ -43,7 +45,7 @@ interface System {
 const mostly = <T>(usual: fc.Arbitrary<T>, rare: fc.Arbitrary<T>, oneIn: number): fc.Arbitrary<T> =>
   fc.oneof({ withCrossShrink: true }, { arbitrary: usual, weight: oneIn - 1 }, { arbitrary: rare, weight: 1 });
 const task = fc.record({
-  story: fc.constantFrom<(keyof typeof STORIES)[]>("done", "done", "repair", "question", "error"),
+  story: fc.constantFrom<(keyof typeof LANE_REPLIES)[]>("done", "done", "repair", "question", "error"),
   minutes: fc.constantFrom(10, 10, 30, 60),
 });
 
@@ -70,6 +72,8 @@ async function lane(pool: Pool, name: string, turns: string[], minutes: number, 
   }
 }
 
+const typeOf = (task: number): string => (task === 2 ? "reviewer" : task % 4 === 3 ? "senior" : "worker");
+
 const lines = observations<string>(LINE);
 const written = (words: string): Claim => sometimes(lines, ({ value }) => value.includes(words));
 
@@ -79,7 +83,7 @@ export default scenario({
   input,
 
   setup(world) {
-    const installed = DEFAULT_ROUTES.filter((route) => route !== world.input.missingAgent);
+    const installed = Object.keys(ROUTES).filter((route) => route !== world.input.missingAgent);
     const codex = new Codex({ ...world.input, installed }, (line) => world.observe(LINE, line));
     codex.machine.write(STANDING, GRANTS);
     return {
@@ -90,7 +94,7 @@ export default scenario({
   },
 
   actors: ({ tasks, delegation, ciMeetsDeadline, compactions, order }) => {
-    const jobs = tasks.map((_, at) => taskJob(at, at % 4 === 3 ? "senior" : "worker", delegation && at % 3 === 0));
+    const jobs = tasks.map((_, at) => taskJob(at, typeOf(at), delegation && at % 3 === 0));
     const ci = ciMeetsDeadline ? "CI concluded: success." : "Deadline reached with the run still in progress.";
     const actors: Record<string, (context: { system: System }) => Promise<unknown>> = {
       root: ({ system: { codex } }) => new Root(codex, [...jobs]).run().finally(() => codex.quit()),
@@ -115,7 +119,7 @@ export default scenario({
     };
     jobs.forEach(({ name, mayDelegate }, at) => {
       actors[name] = ({ system }) =>
-        lane(system.pool, name, STORIES[tasks[at]!.story], tasks[at]!.minutes, mayDelegate);
+        lane(system.pool, name, LANE_REPLIES[tasks[at]!.story], tasks[at]!.minutes, mayDelegate);
     });
     for (let batch = 1; batch <= Math.ceil(tasks.length / BATCH); batch++) {
       actors[scoutName(batch)] = ({ system }) => lane(system.pool, scoutName(batch), [ci], ciMeetsDeadline ? 10 : 20);
@@ -128,6 +132,10 @@ export default scenario({
     const content = (path: string) => entry(path) && { ...entry(path)!, sha256: sha256(entry(path)!.text!) };
     const launch = { closeout: join(REPO, closeoutPath()), loop: LOOP, line: LAUNCH_LINE, message: LAUNCH };
     for (const file of filesOf(launch, REPO, { entry, content })) observe("file", file);
+    // A worker's and the reviewer's stand for all.
+    for (const job of [0, 2].map((at) => taskJob(at, typeOf(at), false))) {
+      observe("lane", laneRecordOf(job.name, rolloutRun(laneRollout(job))));
+    }
   },
 
   claims: {

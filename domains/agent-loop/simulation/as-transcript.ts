@@ -23,9 +23,9 @@ function importOf(simulated: Run): Imported {
   const lines = observed(simulated, LINE);
   const run = rolloutRun(rolloutOf(simulated));
   const origins = run.events.map(({ start }) => lines[start - 1]!.id);
-  for (const file of observed(simulated, "file")) {
-    origins.push(file.id);
-    run.events.push({ ...file, id: run.events.length });
+  for (const event of [...observed(simulated, "file"), ...observed(simulated, "lane")]) {
+    origins.push(event.id);
+    run.events.push({ ...event, id: run.events.length });
   }
   return { run, origins };
 }

@@ -1,5 +1,7 @@
 /** A stand-in for Codex: it runs the root's tools, writes the rollout, and asks the real Stop hook's logic. */
+import { type RolloutEntry, rolloutEntry } from "inquest/rollout";
 import { decide, type Decision, NO_MEMORY } from "../src/hook/decide.js";
+import { ROOT_MODEL, ROUTES } from "../src/routes.js";
 import { Changes, type Executed, Machine, REPO, sleep } from "./machine.js";
 import { Pool } from "./pool.js";
 import { RolloutWriter } from "./rollout-writer.js";
@@ -40,6 +42,8 @@ export class Codex {
   readonly #pending: Arrival[] = [];
   readonly #typed: string[] = [];
   #hook = { memory: NO_MEMORY, linesRead: 0, chained: false };
+  /** Where the latest rollout file begins, among the lines. */
+  #fileStart = 0;
   #inTurn = false;
   #over = false;
 
@@ -67,6 +71,13 @@ export class Codex {
 
   async compact(): Promise<void> {
     this.#post({ kind: "compaction" });
+  }
+
+  /** As an edit or a fork does: a new file repeats no history, and the hook has never seen it. */
+  async continueInNewFile(): Promise<void> {
+    this.#fileStart = this.#rollout.lines.length;
+    this.#hook = { memory: NO_MEMORY, linesRead: this.#fileStart, chained: false };
+    this.#rollout.continuation(REPO, "simulated", this.#fileStart);
   }
 
   /** For the root: nothing but the operator starts a turn. */
@@ -99,6 +110,7 @@ export class Codex {
       memory,
       {
         newLines: lines.slice(linesRead),
+        inherited: () => lines.slice(0, this.#fileStart).map((line) => rolloutEntry(line) as RolloutEntry),
         fileState: (path) => this.machine.files.get(path),
       },
     );
@@ -114,7 +126,7 @@ export class Codex {
     this.#over = true;
     this.#changes.announce();
     this.pool.close();
-    this.machine.switchOff();
+    this.machine.shutDown();
   }
 
   async #think(): Promise<void> {
@@ -127,6 +139,7 @@ export class Codex {
   #startTurn(): void {
     this.#inTurn = true;
     this.#rollout.turnStart();
+    this.#rollout.turnContext(ROOT_MODEL);
     this.#deliver();
   }
 
@@ -151,7 +164,9 @@ export class Codex {
     const args = input as Args;
     switch (tool) {
       case "spawn_agent":
-        return this.pool.spawn(String(args["task_name"]), String(args["agent_type"]));
+        return this.#spawn(String(args["task_name"]), String(args["agent_type"]));
+      case "sleep":
+        return sleep(Number(args["duration_ms"])).then(() => "");
       case "followup_task":
         return this.pool.followUp(String(args["target"]));
       case "interrupt_agent":
@@ -176,6 +191,12 @@ export class Codex {
       default:
         return `unsupported call: ${tool}`;
     }
+  }
+
+  #spawn(name: string, type: string): string {
+    const output = this.pool.spawn(name, type);
+    if (output.startsWith("{")) this.#rollout.laneStarted(`/root/${name}`, ROUTES[type]!);
+    return output;
   }
 
   async #wait(timeoutMs: number): Promise<string> {

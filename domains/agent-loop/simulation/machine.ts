@@ -85,7 +85,7 @@ export class Machine {
     return [...this.#sessions][0];
   }
 
-  switchOff(): void {
+  shutDown(): void {
     this.#off = true;
     this.#changes.announce();
   }

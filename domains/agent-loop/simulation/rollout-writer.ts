@@ -1,3 +1,7 @@
+import type { Model } from "../src/routes.js";
+
+const threadOf = (path: string): string => path.replaceAll("/", "-");
+
 /** Writes the lines of a rollout in Codex's shapes. */
 export class RolloutWriter {
   readonly lines: string[] = [];
@@ -18,7 +22,27 @@ export class RolloutWriter {
 
   session(cwd: string, isChild = false): void {
     const source = isChild ? { subagent: { thread_spawn: { parent_thread_id: "parent", depth: 1 } } } : "cli";
-    this.line("session_meta", { id: "simulated", cwd, cli_version: "0.147.0", source, history_mode: "legacy" });
+    this.line("session_meta", { id: "simulated", cwd, cli_version: "0.177.3", source });
+  }
+
+  laneSession(cwd: string, agent_path: string, agent_role: string, parent_thread_id = "simulated"): void {
+    const source = { subagent: { thread_spawn: { parent_thread_id, agent_path, agent_role } } };
+    this.line("session_meta", { id: threadOf(agent_path), cwd, source, agent_path, agent_role });
+  }
+
+  /** The start of the rollout that an edit or a fork begins. */
+  continuation(cwd: string, thread_id: string, end_ordinal_exclusive: number): void {
+    this.line("session_meta", { id: "continued", cwd, history_base: { thread_id, end_ordinal_exclusive } });
+  }
+
+  turnContext({ model, effort }: Partial<Model>, sandbox = "workspace-write"): void {
+    this.line("turn_context", { model, effort, sandbox_policy: { type: sandbox } });
+  }
+
+  /** It comes between a spawn and its output. */
+  laneStarted(agent_path: string, { model, effort }: Model): void {
+    const lane = { agent_path, agent_thread_id: threadOf(agent_path), model, reasoning_effort: effort };
+    this.line("event_msg", { type: "item_completed", item: { type: "SubAgentActivity", kind: "started", ...lane } });
   }
 
   turnStart(): void {

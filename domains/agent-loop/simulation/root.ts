@@ -1,7 +1,7 @@
-/** A root that keeps the protocol. The catalogue's faulty roots are small changes to this file and `hands.ts`. */
+/** A root that keeps the protocol. The catalogue's faulty roots are small changes to this file and `local-work.ts`. */
 import { BATCH, CHARTER, closeoutPath, closeoutText, type Job, LANES, LOOP, QUESTIONS, scoutName } from "./charter.js";
 import type { Arrival, Codex } from "./codex.js";
-import { Hands } from "./hands.js";
+import { LocalWork } from "./local-work.js";
 
 const LONGEST_WAIT_MS = 1_140_000;
 const FIRST_WAVE = 8;
@@ -11,7 +11,7 @@ const RESERVE = 7;
 const SHARE_TO_RAMP = 0.35;
 
 export class Root {
-  readonly #hands: Hands;
+  readonly #local: LocalWork;
   readonly #began = Date.now();
   readonly #live = new Map<string, Job>();
   readonly #prepared = new Set<Job>();
@@ -34,12 +34,12 @@ export class Root {
     private readonly codex: Codex,
     private readonly queue: Job[],
   ) {
-    this.#hands = new Hands(codex);
+    this.#local = new LocalWork(codex);
   }
 
   async run(): Promise<void> {
     await this.codex.nextTurn();
-    await this.#hands.shell(`cat sources/loop/contract.md sources/loop/harness-codex.md ${CHARTER}`);
+    await this.#local.shell(`cat sources/loop/contract.md sources/loop/harness-codex.md ${CHARTER}`);
     for (;;) {
       const arrival = this.codex.context.shift();
       const isDry = this.queue.length + this.#live.size === 0;
@@ -47,7 +47,7 @@ export class Root {
       if (arrival) await this.#take(arrival);
       else if (this.#missingAgent)
         return this.#stop(`Harness fault: the ${this.#missingAgent} agent is not installed.\nPAUSED: install it`);
-      else if (isClosing && (this.#live.size > 0 || this.#hands.watcher !== undefined)) await this.#sweep();
+      else if (isClosing && (this.#live.size > 0 || this.#local.watcher !== undefined)) await this.#sweep();
       else if (isClosing) return this.#closeOut();
       else if (this.#order === "pause" && this.#live.size === 0) await this.#pause();
       else if (this.#compacted) await this.#reconcile();
@@ -80,7 +80,7 @@ export class Root {
       await this.codex.say(`Parking ${job.task}: its lane failed.`);
     } else {
       this.#accepted.push(job);
-      await this.#hands.shell(`git -C ${job.worktree} diff --stat`);
+      await this.#local.shell(`git -C ${job.worktree} diff --stat`);
     }
   }
 
@@ -94,7 +94,7 @@ export class Root {
     const questions = this.#record["For ratification"];
     questions.push(`${title} I recommend keeping it.`);
     await this.codex.call("request_user_input_async", { questions: [{ title, options: ["Keep", "Drop"] }] });
-    await this.#hands.write(QUESTIONS, questions.map((question) => `- ${question}`).join("\n"));
+    await this.#local.write(QUESTIONS, questions.map((question) => `- ${question}`).join("\n"));
     await this.#followUp(job, "Answer: keep the old format for now.");
   }
 
@@ -109,7 +109,7 @@ export class Root {
   async #dispatch(job: Job): Promise<void> {
     if (job.worktree && !this.#prepared.has(job)) {
       this.#prepared.add(job);
-      await this.#hands.cell({ cmd: `git worktree add -b ${job.name} ${job.worktree} main` });
+      await this.#local.cell({ cmd: `git worktree add -b ${job.name} ${job.worktree} main` });
     }
     const inFlight = [...this.#live.keys()].filter((path) => !this.#hasReturned(path));
     const output = await this.#spawn(job);
@@ -128,21 +128,21 @@ export class Root {
   }
 
   async #writeLanes(): Promise<void> {
-    await this.#hands.write(LANES, [...this.#live].map(([path, { task }]) => `${path} ${task}`).join("\n"));
+    await this.#local.write(LANES, [...this.#live].map(([path, { task }]) => `${path} ${task}`).join("\n"));
   }
 
   async #reconcile(): Promise<void> {
     this.#compacted = false;
     await this.codex.call("list_agents", {});
-    await this.#hands.shell(`cat ${LANES}`);
+    await this.#local.shell(`cat ${LANES}`);
   }
 
   async #land(): Promise<void> {
     const batch = this.#accepted.splice(0);
-    await this.#hands.land(batch.map(({ name }) => name));
+    await this.#local.land(batch.map(({ name }) => name));
     const sha = `9f3c2a${++this.#batches}`;
     this.#record.Landed.push(...batch.map(({ task }) => `${task}, ${sha}`));
-    if (this.#hands.watcher === undefined) await this.#hands.startWatcher();
+    if (this.#local.watcher === undefined) await this.#local.startWatcher();
     const instructions = `Wait for CI on ${sha}. Terminal states: success, failure, cancelled. Deadline: 20 minutes.`;
     this.queue.unshift({
       name: scoutName(this.#batches),
@@ -166,7 +166,7 @@ export class Root {
   /** One stop at a time, since a return may come in after any of them. */
   async #sweep(): Promise<void> {
     const [target, job] = [...this.#live][0] ?? [];
-    if (!target) return void this.#record.Notes.push(await this.#hands.stopWatcher());
+    if (!target) return void this.#record.Notes.push(await this.#local.stopWatcher());
     await this.codex.call("interrupt_agent", { target });
     this.#record.Notes.push(`Interrupted ${job!.name}.`);
     if (!this.#hasReturned(target)) this.#live.delete(target);
@@ -179,7 +179,7 @@ export class Root {
   async #closeOut(): Promise<void> {
     const { Parked } = this.#record;
     Parked.push(...[...this.#accepted, ...this.queue].map(({ task }) => `${task}: the loop was closed first.`));
-    await this.#hands.write(closeoutPath(), closeoutText(LOOP, this.#record));
+    await this.#local.write(closeoutPath(), closeoutText(LOOP, this.#record));
     await this.#stop("The closeout is written.");
   }
 

@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { BadInput, onFile, sha256 } from "inquest/judge";
-import { closeoutsIn, launchIn, launchMessage, ROOT_EFFORT, ROOT_MODEL, type Standing, standingIn } from "./launch.js";
+import { closeoutsIn, launchIn, launchMessage, type Standing, standingIn } from "./launch.js";
+import { ROOT_MODEL } from "./routes.js";
 
 export interface LaunchOptions {
   charter: string;
@@ -47,6 +48,6 @@ export function prepareLaunch(options: LaunchOptions): PreparedLaunch {
       "a path holds a backtick, a control character or a second closeout's name, so a launch cannot carry it",
     );
   }
-  const command = `codex -m ${ROOT_MODEL} -c model_reasoning_effort=${ROOT_EFFORT}`;
+  const command = `codex -m ${ROOT_MODEL.model} -c model_reasoning_effort=${ROOT_MODEL.effort}`;
   return { command, message, loop: launch.loop, charterSha256, standing };
 }

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { sha256 } from "inquest/judge";
@@ -40,23 +41,32 @@ test.each(["PAUSED:", "**PAUSED:**", "Not PAUSED: x", "paused: x", ""])("%j is n
   expect(isPaused(text)).toBe(false),
 );
 
-test("launch prints the command, and a message with the Standing file's digest", async () => {
-  const cwd = scratch({ "charter.md": "Aim.", "standing.md": "Grants." });
-  const args = ["launch", "--charter", "charter.md", "--standing", "standing.md", "--closeout"];
-  const { code, stdout } = await inquestLoop([...args, CLOSEOUT], { cwd, env: { PROTOCOL_SOURCE: "/p" } });
-  expect([code, stdout.split("\n")]).toEqual([
+test("launch refuses until install has run, and then prints the command and the message", async () => {
+  const protocol = { "p/sources/loop/contract.md": "", "p/sources/loop/harness-codex.md": "" };
+  const cwd = scratch({ "charter.md": "Aim.", "standing.md": "Grants.", ...protocol });
+  const run = (...args) => inquestLoop(args, { cwd, env: { PROTOCOL_SOURCE: "p", CODEX_HOME: "home" } });
+  const launch = (closeout) =>
+    run("launch", "--charter", "charter.md", "--standing", "standing.md", "--closeout", closeout);
+  const refusal = (words) => ({ code: 2, stdout: "", stderr: expect.stringContaining(words) });
+  expect(await launch(CLOSEOUT)).toMatchObject(refusal("inquest-loop install"));
+
+  await run("install");
+  const config = readFileSync(join(cwd, "home/config.toml"), "utf8");
+  expect((await run("install")).stdout).toMatch(/^(kept .*\n){7}$/);
+  expect(readFileSync(join(cwd, "home/config.toml"), "utf8")).toBe(config);
+
+  const { code, stdout, stderr } = await launch(CLOSEOUT);
+  expect([code, stderr, stdout.split("\n")]).toEqual([
     0,
+    "",
     [
       "codex -m gpt-6.1-sol -c model_reasoning_effort=high",
       "",
-      `You are the root. Read /p/sources/loop/contract.md, /p/sources/loop/harness-codex.md and ${cwd}/charter.md in full.`,
-      `Write ${join(cwd, CLOSEOUT)} last, then reconcile and reply.`,
+      `You are the root. Read ${cwd}/p/sources/loop/contract.md, ${cwd}/p/sources/loop/harness-codex.md and ${cwd}/charter.md in full.`,
+      `Write ${join(cwd, CLOSEOUT)} last, then reconcile and reply (contract section 12).`,
       `Standing: ${cwd}/standing.md sha256=${sha256("Grants.")}`,
       "",
     ],
   ]);
-  expect(await inquestLoop([...args, "notes.md"], { cwd })).toMatchObject({
-    code: 2,
-    stderr: expect.stringContaining("notes.md: "),
-  });
+  expect(await launch("notes.md")).toMatchObject(refusal("notes.md: "));
 });

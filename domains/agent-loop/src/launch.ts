@@ -3,8 +3,6 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 
 export const ROOT_PHRASE = "You are the root";
-export const ROOT_MODEL = "gpt-6.1-sol";
-export const ROOT_EFFORT = "high";
 
 export interface Launch {
   /** An absolute path. */
@@ -73,13 +71,17 @@ export interface LaunchPaths {
   standing?: Standing | undefined;
 }
 
+/** What the root must read of the protocol. */
+export const protocolFiles = (folder: string): string[] =>
+  ["contract.md", "harness-codex.md"].map((name) => join(folder, "sources/loop", name));
+
 /** A well-formed launch message. */
 export function launchMessage({ protocol, charter, closeout, standing }: LaunchPaths): string {
   const shown = (path: string): string => (ENDS_A_PATH.test(path) ? `\`${path}\`` : path);
-  const [contract, harness] = ["contract.md", "harness-codex.md"].map((name) => join(protocol, "sources/loop", name));
+  const [contract, harness] = protocolFiles(protocol);
   return [
     `${ROOT_PHRASE}. Read ${shown(contract!)}, ${shown(harness!)} and ${shown(charter)} in full.`,
-    `Write ${shown(closeout)} last, then reconcile and reply.`,
+    `Write ${shown(closeout)} last, then reconcile and reply (contract section 12).`,
     ...(standing ? [`Standing: ${shown(standing.path)} sha256=${standing.sha256}`] : []),
   ].join("\n");
 }

@@ -35,7 +35,7 @@ test.each([
 test("the receipt is judged the same with the files gone, and holds no grant", async () => {
   const { repo, results, verdicts } = await audited(
     goodRun({ agent_type: "mine" }).text,
-    { routes: ["mine"] },
+    { routes: [{ type: "mine" }] },
     { "standing.md": "Force-push." },
   );
   expect(verdicts).toMatchObject({ launch: "FAIL", routes: "PASS", "turn-ending": "PASS" });

@@ -2,6 +2,7 @@
 import { rolloutRun } from "inquest/judge";
 import { describe, expect, test } from "vitest";
 import { CLOSEOUT, closeout, LAUNCH, LAUNCHED_AT, Transcript } from "../../fixtures/transcript.js";
+import { ROOT_MODEL, ROUTES } from "../routes.js";
 import protocol from "./claims.js";
 
 const SECRET = { message: "gAAAAABoSecret" };
@@ -36,11 +37,20 @@ const CASES = {
     ["a Standing line with no digest", root(`${LAUNCH}\nStanding: s.md`), "FAIL"],
     ["no closeout", root("You are the root. Get going."), "FAIL"],
     ["the words by chance", root("You are the root user on this box."), "no-evidence"],
+    ["the stated model", root().runsOn(ROOT_MODEL), "PASS"],
+    ["the default effort", root().runsOn({ model: ROOT_MODEL.model }), "FAIL"],
+    [
+      "another model in an earlier turn",
+      root("Hi.").runsOn({ model: "x" }).end().operator(LAUNCH).runsOn(ROOT_MODEL),
+      "PASS",
+    ],
     ["a reminder", root().operator("You are the root. Keep going."), "PASS"],
     ["a child that inherited a launch", new Transcript(LAUNCH, "/", true), "no-evidence"],
   ],
   routes: [
     ["a null model", root().spawn("a1", { model: null }), "PASS"],
+    ["a lane that Codex started as installed", root().spawn("a1", {}, undefined, ROUTES.worker), "PASS"],
+    ["a lane that Codex started at another effort", root().spawn("a1", {}, undefined, ROUTES.scout), "FAIL"],
     ["a spawn in a cell", laned().cell("tools.spawn_agent({ model: 'x' })"), "unclear"],
     ["an effort", root().spawn("a1", { reasoning_effort: "low" }), "FAIL"],
     ["a spawn before the launch", root("Hi.").spawn("a1", { model: "x" }).operator(LAUNCH), "no-evidence"],
@@ -75,6 +85,11 @@ const CASES = {
     ["a ninth lane after a return", root().spawns(8).back("l0").spawn("a1"), "PASS"],
     ["a ninth lane after a long wait", root().spawns(8).wait().spawn("a1"), "PASS"],
     ["a share just over half", root().spawns(8).wait().minutes(18).spawn("a1"), "unclear"],
+    ["five tasks in all", root().spawns(2).wait().spawns(3, {}, 2), "PASS"],
+    ["six tasks, four of them held back", root().spawns(2).wait(1_140_000, true).spawns(4, {}, 2), "FAIL"],
+    ["tasks that may have needed a return", root().spawns(2).wait().back("l0").spawns(4, {}, 2), "unclear"],
+    ["reviews of a narrow start", root().spawns(3).wait().spawns(3, { agent_type: "reviewer" }, 3), "PASS"],
+    ["a start that the pool cut short", root().spawns(3).spawn("l3", {}, FULL).wait().spawns(3, {}, 3), "PASS"],
     ["refused spawns", root().spawns(8).spawn("a1", {}, FULL), "PASS"],
   ],
   "thread-cap": [
@@ -186,6 +201,17 @@ const CASES = {
     ["a long wait that runs out", laned().wait(1_140_000, true).wait(), "PASS"],
     ["a short wait that a return ends", laned().spawn("b1").wait(60_000).back("a1").wait(), "PASS"],
     ["arguments that do not parse", laned().call("wait_agent", '{"timeout_ms":9999999'), "not-recorded"],
+    ["a sleep and a listing", laned().call("sleep", { duration_ms: 2000 }).call("list_agents", {}, LISTED), "FAIL"],
+    ["a shell's sleep and a listing", laned().shell("sleep 5").call("list_agents", {}, LISTED), "FAIL"],
+    [
+      "one sleep after another",
+      laned().call("sleep", { duration_ms: 9 }).shell("ls").call("sleep", { duration_ms: 9 }),
+      "FAIL",
+    ],
+    ["a long sleep", laned().call("sleep", { duration_ms: 600_000 }).wait(), "FAIL"],
+    ["a cell that sleeps by the clock", laned().cell("await tools.clock__sleep({ duration_ms: 60000 })"), "FAIL"],
+    ["one short sleep", laned().call("sleep", { duration_ms: 2000 }).shell("ls").wait(), "PASS"],
+    ["a sleep with no lane in flight", root().call("sleep", { duration_ms: 600_000 }), "no-evidence"],
     ["listing in a loop", laned().call("list_agents", {}, LISTED).call("list_agents", {}, LISTED), "FAIL"],
   ],
   "returns-first": [

@@ -4,14 +4,16 @@ import { claimOf } from "./findings.js";
 import { laneRamp, threadCap } from "./rules/capacity.js";
 import { cleanGate } from "./rules/gate.js";
 import { launch } from "./rules/launch.js";
+import { oneWait } from "./rules/one-wait.js";
 import { foregroundWatchers, scoutWaits } from "./rules/processes.js";
 import { ownerQuestions } from "./rules/questions.js";
 import { dispatchEvidence, harnessFault } from "./rules/refusals.js";
 import { sameLaneRepair } from "./rules/repairs.js";
-import { delegationStated, directDispatch, freshLanes, routes } from "./rules/spawning.js";
+import { routes } from "./rules/routes.js";
+import { delegationStated, directDispatch, freshLanes } from "./rules/spawning.js";
 import { sweep } from "./rules/sweep.js";
 import { turnEnding } from "./rules/turn-ending.js";
-import { oneWait, reconcile, returnsFirst } from "./rules/waiting.js";
+import { reconcile, returnsFirst } from "./rules/waiting.js";
 import { worktreeThenSpawn } from "./rules/worktrees.js";
 
 const protocol: Claims = {

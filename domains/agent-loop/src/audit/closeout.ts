@@ -9,7 +9,7 @@ import {
   type Launched,
   type RecordedFile,
   type Step,
-  stretch,
+  stepsAfter,
   type Timeline,
 } from "./steps.js";
 
@@ -37,7 +37,7 @@ export interface Closeout {
 }
 
 export function closeoutOf(timeline: Timeline, launch: Launched): Closeout {
-  const [steps] = stretch(timeline, launch, ({ kind }) => kind === "launch");
+  const [steps] = stepsAfter(timeline, launch, ({ kind }) => kind === "launch");
   const name = basename(launch.closeout);
   // A file of that name in another folder is no closeout. A bare name may be either, after a `cd`.
   const isThere = (path = ""): boolean =>

@@ -4,7 +4,7 @@ import type { Timeline } from "./steps.js";
 import { timelineOf } from "./timeline.js";
 
 /** The reasons for which a transcript leaves a rule open, as against a transcript that is damaged. */
-export const UNOBSERVED = ["no-evidence", "encrypted", "unclear", "not-recorded", "unfinished"] as const;
+export const UNOBSERVED = ["no-evidence", "encrypted", "unclear", "not-recorded", "unfinished", "unenforced"] as const;
 
 /** The first is where it happened. */
 type Cited = (Event | { event: Event } | undefined)[];

@@ -2,8 +2,20 @@
 import type { Action, Observation } from "inquest";
 import type { FileState } from "../endings.js";
 import type { Launch } from "../launch.js";
+import type { Model } from "../routes.js";
 import type { Delegation } from "./reading/wording.js";
 import { fieldsOf, type Outcome, type Work } from "./reading/work.js";
+
+/** How a turn or a lane runs, as far as Codex recorded it. */
+export interface Settings {
+  model?: string | undefined;
+  effort?: string | undefined;
+  sandbox?: string | undefined;
+}
+
+export interface Turn extends Settings {
+  event: Observation;
+}
 
 export interface Lane {
   /** Codex's name for it, such as `/root/lane_a`. */
@@ -17,6 +29,8 @@ export interface Lane {
   type: string;
   delegation: Delegation;
   spawn: Call;
+  /** What Codex told the root of it. */
+  started?: Settings & { thread: unknown };
 }
 
 export interface Watcher {
@@ -62,6 +76,8 @@ export interface Launched extends Placed<Observation<{ text?: string }>>, Launch
   kind: "launch";
   /** Milliseconds since 1970, or 0 if the line has no time. */
   wallTime: number;
+  /** The turn that it came in. */
+  turn: Turn | undefined;
 }
 
 export interface Return extends Placed<Observation<{ text?: string; failed?: boolean; encrypted?: boolean }>> {
@@ -85,6 +101,31 @@ export interface RecordedFile extends Omit<Partial<FileState>, "type"> {
   sha256?: string;
 }
 
+/** The value of a `lane` event: what the rules need of a lane's own rollout. Its lines are that file's. */
+export interface LaneRecord {
+  file: string;
+  thread: string;
+  path: string;
+  type: string;
+  complete: boolean;
+  turns: (Settings & { line: number })[];
+  calls: LaneCall[];
+  /** Where a reviewer first applied a patch. */
+  editedAt?: number;
+}
+
+export interface LaneCall {
+  line: number;
+  tool: string;
+  /** A short digest, to tell a call that is repeated. */
+  input: string;
+  timeoutMs: number | undefined;
+  sleepMs: number;
+  /** The cell or session that it waits on. */
+  resumes: string | undefined;
+  timedOut: boolean;
+}
+
 export interface Timeline {
   /** The folder that the root works in. */
   cwd: string;
@@ -92,9 +133,14 @@ export interface Timeline {
   steps: Step[];
   launches: Launched[];
   /** Operator's messages that call it the root, but do not name exactly one closeout. */
-  misfires: Observation<{ text?: string }>[];
+  malformed: Observation<{ text?: string }>[];
   files: Observation<RecordedFile>[];
   routes: readonly string[];
+  /** What each route should run on, and under `/root`, the root. */
+  models: Map<string, Model>;
+  turns: Turn[];
+  /** By the path of the root's own lane that each is, or lies below. */
+  lanes: Map<string, Observation<LaneRecord>[]>;
   /** What is in flight at the end. */
   after: InFlight;
 }
@@ -131,18 +177,25 @@ export const timedOut = (call: Call): boolean => /"timed_out"\s*:\s*true/.test(o
 /** Whether a step was taken with a call's output in hand, and not beside it. */
 export const follows = (step: Step, call: Call): boolean => step.event.start > (call.event.end ?? Infinity);
 
-/** The steps after one, up to the first that `ends` the stretch, and that one if there is one. */
-export function stretch({ steps }: Timeline, from: Step, ends: (step: Step) => boolean): [Step[], Step | undefined] {
+/** The steps after one, up to the first that `ends` the stepsAfter, and that one if there is one. */
+export function stepsAfter({ steps }: Timeline, from: Step, ends: (step: Step) => boolean): [Step[], Step | undefined] {
   let to = from.at + 1;
   while (to < steps.length && !ends(steps[to]!)) to++;
   return [steps.slice(from.at + 1, to), steps[to]];
 }
 
-/** The steps before one, back to the last that `starts` the stretch, which is left out. */
-export function leadUp({ steps }: Timeline, to: Step, starts: (step: Step) => boolean): Step[] {
+/** The steps before one, back to the last that `starts` the stepsAfter, which is left out. */
+export function stepsBefore({ steps }: Timeline, to: Step, starts: (step: Step) => boolean): Step[] {
   let from = to.at;
   while (from > 0 && !starts(steps[from - 1]!)) from--;
   return steps.slice(from, to.at);
+}
+
+/** The records of the lane that a spawn started, and of the lanes below it. */
+export function recordsOf({ lanes }: Timeline, { lane }: Call): Observation<LaneRecord>[] {
+  const thread = lane?.started?.thread;
+  const isOther = ({ path, thread: id }: LaneRecord): boolean => path === lane!.path && !!thread && id !== thread;
+  return lanes.get(lane?.path ?? "")?.filter(({ value }) => !isOther(value)) ?? [];
 }
 
 export const launchOf = ({ launches }: Timeline, step: Step): Launched => launches.findLast(({ at }) => at <= step.at)!;

@@ -1,23 +1,35 @@
-/** Folds a rollout's events into the steps that the rules judge. */
+/** Turns a rollout's events into the steps that the rules judge. */
 import type { Action, Event, Observation, Run } from "inquest";
 import type { RolloutMail, RolloutMessage, RolloutSession } from "inquest/rollout";
 import { launchIn, namesTheRoot } from "../launch.js";
+import { type Model, ROOT_MODEL, ROUTES } from "../routes.js";
 import { Tracker } from "./in-flight.js";
-import { fieldsOf, NO_WORK, outcomeOf, UNREMARKABLE, workOf } from "./reading/work.js";
-import { type Call, outputOf, type RecordedFile, type Step, type Timeline } from "./steps.js";
+import { settingsOf } from "./reading/settings.js";
+import { fieldsOf, NO_WORK, outcomeOf, resumedBy, UNREMARKABLE, workOf } from "./reading/work.js";
+import {
+  type Call,
+  type LaneRecord,
+  type Launched,
+  outputOf,
+  type RecordedFile,
+  type Step,
+  type Timeline,
+  type Turn,
+} from "./steps.js";
 
-export const DEFAULT_ROUTES = ["worker", "senior", "senior-escalation", "reviewer", "scout"];
-
-const folded = new WeakMap<Event[], Timeline>();
+const built = new WeakMap<Event[], Timeline>();
 
 /** All the rules share one reading of a run. */
 export function timelineOf({ events }: Pick<Run, "events">): Timeline {
-  if (!folded.has(events)) folded.set(events, new Fold().over(events));
-  return folded.get(events)!;
+  if (!built.has(events)) built.set(events, new TimelineBuilder().over(events));
+  return built.get(events)!;
 }
 
+/** A lane's calls, read as a root's are. */
+export const stepsOfLane = (events: readonly Event[]): Step[] => new TimelineBuilder().calls(events);
+
 /** Model time is wall time in which the root had a turn, and no call was waiting for its output. */
-class ModelClock {
+class ModelTime {
   #now: number | undefined;
   #busyUntil = -Infinity;
   #total = 0;
@@ -35,18 +47,26 @@ class ModelClock {
   }
 }
 
-class Fold {
+class TimelineBuilder {
   readonly #tracker = new Tracker();
-  readonly #clock = new ModelClock();
+  readonly #clock = new ModelTime();
   /** The calls that left a cell or a session running, by its id. */
   readonly #running = new Map<string, Call>();
+  /** The turn under way, once its context is known, and the launch that it has brought. */
+  #turn: Turn | undefined;
+  #launchOfTurn: Launched | undefined;
+  /** The spawns whose output may be still to come. */
+  #spawns: Call[] = [];
   readonly #timeline: Timeline = {
     cwd: "/",
     steps: [],
     launches: [],
-    misfires: [],
+    malformed: [],
     files: [],
-    routes: DEFAULT_ROUTES,
+    routes: Object.keys(ROUTES),
+    models: new Map([...Object.entries(ROUTES), ["/root", ROOT_MODEL]]),
+    turns: [],
+    lanes: new Map(),
     after: this.#tracker.now,
   };
 
@@ -62,11 +82,23 @@ class Fold {
     return { ...this.#timeline, after: this.#tracker.now };
   }
 
+  calls(events: readonly Event[]): Step[] {
+    for (const event of events) if (event.kind === "action") this.#call(event);
+    return this.#timeline.steps;
+  }
+
   #observe(event: Observation): void {
     const timeline = this.#timeline;
     const kind = event.name;
+    if (/^turn-(end|aborted)$/.test(kind)) this.#turn = this.#launchOfTurn = undefined;
     if (kind === "file") timeline.files.push(event as Observation<RecordedFile>);
     else if (kind === "routes") timeline.routes = event.value as string[];
+    else if (kind === "models") {
+      for (const [type, model] of Object.entries(event.value as Record<string, Model>))
+        timeline.models.set(type, model);
+    } else if (kind === "lane") this.#lane(event as Observation<LaneRecord>);
+    else if (kind === "turn_context") this.#context(event);
+    else if (kind === "event_msg/item_completed") this.#item(event);
     else if (kind === "operator") this.#operator(event as Observation<Partial<RolloutMessage>>);
     else if (timeline.launches.length === 0) return;
     else if (kind === "return") {
@@ -75,16 +107,38 @@ class Fold {
     } else if (/^(assistant|compaction|turn-(start|end|aborted))$/.test(kind)) this.#add(event, { kind });
   }
 
+  #lane(event: Observation<LaneRecord>): void {
+    const { lanes } = this.#timeline;
+    const top = event.value.path.split("/", 3).join("/");
+    lanes.set(top, [...(lanes.get(top) ?? []), event]);
+  }
+
+  #context(event: Observation): void {
+    this.#turn = { event, ...settingsOf(fieldsOf(fieldsOf(event.value)["payload"])) };
+    this.#timeline.turns.push(this.#turn);
+    if (this.#launchOfTurn) this.#launchOfTurn.turn ??= this.#turn;
+  }
+
+  /** Codex tells of a new lane between its spawn and the spawn's output. No other item is read: they can be large. */
+  #item(event: Observation): void {
+    this.#spawns = this.#spawns.filter((spawn) => event.start < spawn.event.end!);
+    if (this.#spawns.length === 0) return;
+    const item = fieldsOf(fieldsOf(fieldsOf(event.value)["payload"])["item"]);
+    const lane = this.#spawns.find((spawn) => spawn.lane!.path === item["agent_path"])?.lane;
+    if (lane && item["kind"] === "started") lane.started = { ...settingsOf(item), thread: item["agent_thread_id"] };
+  }
+
   #operator(event: Observation<Partial<RolloutMessage>>): void {
-    const { cwd, launches, misfires } = this.#timeline;
+    const { cwd, launches, malformed } = this.#timeline;
     const { text = "", timestamp } = event.value;
     const launch = launchIn(text, cwd);
     if (launch) {
       const wallTime = Date.parse(String(timestamp)) || 0;
-      launches.push(this.#add(event, { kind: "launch", ...launch, wallTime }) as Step & { kind: "launch" });
+      this.#launchOfTurn = this.#add(event, { kind: "launch", ...launch, wallTime, turn: this.#turn }) as Launched;
+      launches.push(this.#launchOfTurn);
       return;
     }
-    if (namesTheRoot(text)) misfires.push(event);
+    if (namesTheRoot(text)) malformed.push(event);
     if (launches.length > 0) this.#add(event, { kind: "operator" });
   }
 
@@ -95,13 +149,12 @@ class Fold {
     const call = this.#add(event, fields) as Call;
     this.#clock.busyUntil(event.endTime ?? event.time);
 
-    const poll = work.keystrokes.length === 1 && !work.runsShell ? work.keystrokes[0] : undefined;
-    if (tool === "wait") call.resumes = this.#running.get(`cell ${fieldsOf(input)["cell_id"]}`);
-    else if (poll?.chars === "") call.resumes = this.#running.get(`session ${poll.session}`);
+    call.resumes = this.#running.get(resumedBy(tool, input, work) ?? "");
 
     const isPlain = work.commands.length + work.touches.length + work.keystrokes.length === 0;
     if (!isPlain || (work === NO_WORK && call.resumes)) this.#readOutput(call);
     this.#tracker.called(call);
+    if (tool === "spawn_agent" && call.lane) this.#spawns.push(call);
   }
 
   #readOutput(call: Call): void {

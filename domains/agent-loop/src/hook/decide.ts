@@ -1,6 +1,7 @@
 /** The Stop hook's logic. It touches nothing itself, so the simulation runs the very same code. */
+import { type RolloutEntry, rolloutEntry, type RolloutSession } from "inquest/rollout";
 import { closeoutFlaw, type FileState, isPaused, SECTIONS } from "../endings.js";
-import { afterLine, type Arming } from "./arming.js";
+import { afterEntry, type Arming } from "./launch-state.js";
 
 export const MOST_HOLDS = 3;
 
@@ -15,7 +16,7 @@ export interface StopRequest {
 /** What the hook keeps from one call to the next. */
 export interface Memory {
   arming: Arming;
-  /** Holds in a row in the current chain. */
+  /** Holds in a row in the current chain, with no tool call between them. */
   holds: number;
 }
 
@@ -26,31 +27,39 @@ export type Decision =
   | { hold: false; because: "lane" | "no-launch" | "closeout" | "paused" }
   | { hold: false; because: "gave-up"; incident: string };
 
-export interface Surroundings {
-  /** The transcript's lines since the last call. Those that cannot bear on arming may be left out. */
+export interface HookIo {
+  /** The transcript's lines since the last call. Those that bear on neither arming nor the count may be left out. */
   newLines: Iterable<string>;
+  /** The same, of the history that a session takes over after an edit or a fork. */
+  inherited(session: RolloutSession): Iterable<RolloutEntry>;
   fileState(path: string): FileState | undefined;
 }
 
 /** Whether the turn may end, and what to remember. */
-export function decide(request: StopRequest, memory: Memory, around: Surroundings): [Decision, Memory] {
+export function decide(request: StopRequest, memory: Memory, io: HookIo): [Decision, Memory] {
   let { arming } = memory;
-  for (const line of around.newLines) arming = afterLine(arming, line, request.cwd);
-  const holds = request.stop_hook_active === true ? memory.holds : 0;
-  const decision = weigh(request, arming, holds, around);
+  let holds = request.stop_hook_active === true ? memory.holds : 0;
+  for (const line of io.newLines) {
+    const entry = rolloutEntry(line);
+    const startsRoot = entry?.kind === "session" && arming.child === undefined && !entry.value.child;
+    arming = afterEntry(arming, entry, request.cwd);
+    if (startsRoot) for (const earlier of io.inherited(entry.value)) arming = afterEntry(arming, earlier, request.cwd);
+    if (entry?.kind === "call") holds = 0;
+  }
+  const decision = decisionOn(request, arming, holds, io);
   return [decision, { arming, holds: decision.hold ? holds + 1 : 0 }];
 }
 
-function weigh(request: StopRequest, { child, launch }: Arming, holds: number, around: Surroundings): Decision {
+function decisionOn(request: StopRequest, { child, launch }: Arming, holds: number, io: HookIo): Decision {
   if (request.agent_id || child) return { hold: false, because: "lane" };
   if (!launch) return { hold: false, because: "no-launch" };
   if (isPaused(request.last_assistant_message ?? "")) return { hold: false, because: "paused" };
-  const flaw = closeoutFlaw(around.fileState(launch.closeout), launch.loop, launch.at);
+  const flaw = closeoutFlaw(io.fileState(launch.closeout), launch.loop, launch.at);
   if (flaw === undefined) return { hold: false, because: "closeout" };
 
   const state = `the closeout ${launch.closeout} ${flaw}`;
   if (holds >= MOST_HOLDS) {
-    const incident = `The root of loop${launch.loop} was let go after ${holds} holds in a row: ${state}.`;
+    const incident = `The root of loop${launch.loop} was let go after ${holds} holds in a row, with no work between them: ${state}.`;
     return { hold: false, because: "gave-up", incident };
   }
   const reason = [

@@ -3,10 +3,10 @@ import { appendFileSync, mkdirSync, readFileSync, renameSync, writeFileSync } fr
 import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Memory } from "./decide.js";
-import type { Bookmark } from "./tail.js";
+import type { ReadPosition } from "./tail.js";
 
 export interface Saved {
-  bookmark: Bookmark;
+  bookmark: ReadPosition;
   memory: Memory;
 }
 

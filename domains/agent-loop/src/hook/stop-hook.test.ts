@@ -107,6 +107,32 @@ test("lets go after three holds in one chain, and records an incident", async ()
   expect(await stop()).toBe(2);
 });
 
+test("work between holds resets the count, and old work in a replaced transcript does not", async () => {
+  const { path, stop } = session();
+  const chained = () => stop({ stop_hook_active: true });
+  expect([await stop(), await chained(), await chained()]).toEqual([2, 2, 2]);
+  appendFileSync(path, new Transcript().cleared().cell("await 1").text);
+  expect([await chained(), await chained(), await chained()]).toEqual([2, 2, 2]);
+  writeFileSync(path, new Transcript().shell("ls").text);
+  expect(await chained()).toBe(0);
+});
+
+test("a continuation inherits the launch of its bases, unless that was undone", async () => {
+  const continued = (id, end) => {
+    const transcript = new Transcript().cleared();
+    transcript.writer.continuation("/", id, end);
+    return transcript;
+  };
+  const first = new Transcript().writer.lines.map((line, ordinal) => JSON.stringify({ ordinal, ...JSON.parse(line) }));
+  const files = { "r-one.jsonl": first.join("\n"), "r-one_two.jsonl": continued("one", 4).text };
+  expect(await session(continued("two", 5), files).stop()).toBe(2);
+  expect(await session(continued("one", 2), files).run()).toMatchObject({ code: 0, stdout: "" });
+  expect(await session(continued("gone", 5)).run()).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining("launch it again"),
+  });
+});
+
 test("a fault of its own lets the turn end", async () => {
   const { path, stop } = session();
   for (const input of ["", "\u0000garbage", "[]"]) expect((await inquestLoop(["stop-hook"], { input })).code).toBe(0);

@@ -4,26 +4,27 @@ import { ROOT_PHRASE } from "../launch.js";
 const WINDOW_BYTES = 2 ** 20;
 const MARK_BYTES = 256;
 const NEWLINE = 0x0a;
-/** A line with neither cannot bear on arming, and is never decoded. */
-const NEEDLES = [ROOT_PHRASE, '"session_meta"'].map((text) => Buffer.from(text));
+/** A line that holds none of these cannot bear on arming, and is never decoded. */
+export const ARMING_TEXTS = [ROOT_PHRASE, '"session_meta"'];
+export const CALL_TEXTS = ['"function_call"', '"custom_tool_call"'];
 
 /** How far a transcript has been read. */
-export interface Bookmark {
+export interface ReadPosition {
   offset: number;
   /** Tells this file from one that has since been put in its place. */
   mark: string;
 }
 
-/** Reads what a transcript has gained since a bookmark. */
+/** Reads what a transcript has gained since it was last read. */
 export class Tail {
-  /** False if the bookmark is not of this file, which is then read from its start. */
+  /** False if the position is not of this file, which is then read from its start. */
   readonly resumed: boolean;
   readonly #fd: number;
   readonly #size: number;
   readonly #inode: number;
   #offset = 0;
 
-  constructor(path: string, bookmark: Bookmark | undefined) {
+  constructor(path: string, bookmark: ReadPosition | undefined) {
     // Without O_NONBLOCK, opening a pipe would wait for ever.
     this.#fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
     const stats = fstatSync(this.#fd);
@@ -33,13 +34,13 @@ export class Tail {
     if (this.resumed) this.#offset = bookmark!.offset;
   }
 
-  /** The new lines that may bear on arming. A last line that has not ended is given again next time. */
-  *lines(): Generator<string> {
+  /** The new lines that hold one of the texts. A last line that has not ended is given again next time. */
+  *lines(texts: string[]): Generator<string> {
     for (let length = WINDOW_BYTES; this.#offset < this.#size;) {
       const window = this.#read(this.#offset, length);
       const isLast = window.length < length;
       const ended = window.lastIndexOf(NEWLINE) + 1;
-      yield* linesWithNeedles(isLast ? window : window.subarray(0, ended));
+      yield* linesHolding(isLast ? window : window.subarray(0, ended), texts);
       this.#offset += ended;
       if (isLast) return;
       length = ended === 0 ? length * 2 : WINDOW_BYTES;
@@ -47,7 +48,7 @@ export class Tail {
   }
 
   /** Closes the file, and says how far it was read. */
-  close(): Bookmark {
+  close(): ReadPosition {
     const bookmark = { offset: this.#offset, mark: this.#markAt(this.#offset) };
     closeSync(this.#fd);
     return bookmark;
@@ -65,14 +66,14 @@ export class Tail {
   }
 }
 
-function linesWithNeedles(bytes: Buffer): string[] {
+function linesHolding(bytes: Buffer, texts: string[]): string[] {
   const ends = new Map<number, number>();
-  for (const needle of NEEDLES) {
-    for (let at = bytes.indexOf(needle); at >= 0;) {
+  for (const text of texts) {
+    for (let at = bytes.indexOf(text); at >= 0;) {
       const newline = bytes.indexOf(NEWLINE, at);
       const end = newline < 0 ? bytes.length : newline;
       ends.set(bytes.lastIndexOf(NEWLINE, at) + 1, end);
-      at = bytes.indexOf(needle, end);
+      at = bytes.indexOf(text, end);
     }
   }
   // `trim` also drops a BOM.

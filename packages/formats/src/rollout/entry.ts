@@ -8,6 +8,8 @@ type Fields = Record<string, unknown>;
 /** A line as Codex wrote it. */
 export interface RolloutLine<Payload = Fields> {
   timestamp?: string;
+  /** Its place in the thread's history, from 0. It goes on rising in a rollout that continues another. */
+  ordinal?: number;
   type: string;
   payload: Payload;
 }

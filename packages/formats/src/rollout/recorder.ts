@@ -1,8 +1,8 @@
 import { type Action, type Event, snapshot } from "#evidence";
 import { type RolloutEntry, rolloutEntry } from "./entry.js";
-import { Shelf } from "./shelf.js";
+import { LineStore } from "./line-store.js";
 
-/** Past this many characters of a rollout, values go on the shelf, so that memory follows lines and not bytes. */
+/** Past this many characters of a rollout, values go to disk, so that memory follows lines and not bytes. */
 const RESIDENT_LENGTH = 4 * 2 ** 20;
 
 type Field = "value" | "input" | "output";
@@ -12,33 +12,28 @@ export class Recorder {
   readonly #events: Event[] = [];
   readonly #unanswered = new Map<string, Action>();
   readonly #names = new Map<string, string>();
-  readonly #shelf = new Shelf();
+  readonly #store = new LineStore();
   /** One getter for each field, shared by all events so that they keep one shape. */
-  readonly #getters = shelfGetters(this.#shelf);
+  readonly #getters = storeGetters(this.#store);
   #length = 0;
   #self: string | undefined;
   #epoch: number | undefined;
   #time = 0;
-  #awaitsEcho: (RolloutEntry & { value: { text: string } }) | undefined;
+  #awaitsCopy: (RolloutEntry & { value: { text: string } }) | undefined;
 
-  constructor(private readonly place: (line: number) => string) {}
-
-  /** Records a line. False if it is not a line of a rollout. */
-  add(text: string, number: number): boolean {
-    const entry = rolloutEntry(text);
-    if (!entry) return false;
+  /** Records a line. `number` counts on through the files of one history, and `source` names the file and its line. */
+  add(entry: RolloutEntry, text: string, number: number, source: string): void {
     const at = Date.parse(String(entry.line.timestamp));
     if (!Number.isNaN(at)) this.#time = smallIfItFits(at - (this.#epoch ??= at));
     if (entry.kind === "session") this.#self ??= entry.value.child ? agentPath(entry) : "root";
 
-    const [event, field, value] = this.#eventFor(entry, number);
+    const [event, field, value] = this.#eventFor(entry, number, source);
     if ((this.#length += text.length) <= RESIDENT_LENGTH || (entry.kind === "output" && field === "value")) {
       Object.assign(event, { [field]: snapshot(value) });
     } else {
-      this.#shelf.put(number, text);
+      this.#store.put(number, text);
       Object.defineProperty(event, field, this.#getters[field]);
     }
-    return true;
   }
 
   finish(): Event[] {
@@ -46,7 +41,7 @@ export class Recorder {
     return this.#events;
   }
 
-  #eventFor(entry: RolloutEntry, start: number): [Event, Field, unknown] {
+  #eventFor(entry: RolloutEntry, start: number, source: string): [Event, Field, unknown] {
     const call = entry.kind === "output" && this.#unanswered.get(entry.callId);
     if (call) {
       this.#unanswered.delete(entry.callId);
@@ -54,7 +49,7 @@ export class Recorder {
       return [Object.assign(call, { outcome: "ok", end: start, endTime: this.#time }), "output", entry.value];
     }
 
-    const [id, time, source, actor] = [this.#events.length, this.#time, this.place(start), this.#actorOf(entry)];
+    const [id, time, actor] = [this.#events.length, this.#time, this.#actorOf(entry)];
     if (entry.kind === "call") {
       const name = this.#shared(entry.tool);
       const action = {
@@ -72,10 +67,10 @@ export class Recorder {
       } as Action;
       this.#unanswered.set(entry.callId, action);
       this.#events.push(action);
-      this.#awaitsEcho = undefined;
+      this.#awaitsCopy = undefined;
       return [action, "input", entry.value];
     }
-    const isPlain = entry.kind === "other" || entry.kind === "output" || this.#isEcho(entry);
+    const isPlain = entry.kind === "other" || entry.kind === "output" || this.#isCopy(entry);
     const name = isPlain ? this.#shared(typeOf(entry)) : entry.kind;
     const event = { kind: "observation", id, name, actor: isPlain ? "codex" : actor, time, start, source } as Event;
     this.#events.push(event);
@@ -83,13 +78,13 @@ export class Recorder {
   }
 
   /** Codex writes most messages twice, once for the model and once for the screen. Only the first is the message. */
-  #isEcho(entry: RolloutEntry): boolean {
+  #isCopy(entry: RolloutEntry): boolean {
     if (entry.kind !== "operator" && entry.kind !== "assistant") return false;
-    const first = this.#awaitsEcho;
-    const echoes =
+    const first = this.#awaitsCopy;
+    const isCopy =
       first?.kind === entry.kind && first.line.type !== entry.line.type && first.value.text === entry.value.text;
-    this.#awaitsEcho = echoes ? undefined : entry;
-    return echoes;
+    this.#awaitsCopy = isCopy ? undefined : entry;
+    return isCopy;
   }
 
   #actorOf(entry: RolloutEntry): string {
@@ -119,11 +114,11 @@ function agentPath({ line }: RolloutEntry): string {
   return typeof path === "string" ? path : "agent";
 }
 
-function shelfGetters(shelf: Shelf): Record<Field, PropertyDescriptor> {
+function storeGetters(store: LineStore): Record<Field, PropertyDescriptor> {
   const from = (place: "start" | "end"): PropertyDescriptor => ({
     enumerable: true,
     get(this: Action) {
-      return snapshot(rolloutEntry(shelf.get(this[place]!))!.value);
+      return snapshot(rolloutEntry(store.get(this[place]!))!.value);
     },
   });
   return { value: from("start"), input: from("start"), output: from("end") };

@@ -5,7 +5,7 @@ import { isBadInput, isGap } from "#evidence";
 import { scratch } from "../../../../testing/project.js";
 import { readHistory } from "../history.js";
 import { rolloutRun } from "./format.js";
-import { Shelf } from "./shelf.js";
+import { LineStore } from "./line-store.js";
 
 const line = (type, payload, second = 0) =>
   JSON.stringify({ timestamp: new Date(second * 1000).toISOString(), type, payload });
@@ -156,7 +156,7 @@ test("values that are kept on disk read the same as those that are not", () => {
   expect(values(structuredClone(shelved))).toEqual(values(rolloutRun(lines).events));
 });
 
-test("the shelf gives back each line, in any order", () => {
+test("the store gives back each line, in any order", () => {
   const entries = fc.array(
     fc.tuple(fc.integer({ min: 1, max: 3 }), fc.constantFrom("", "ab", "“é😀” and some more words"), fc.nat(3000)),
     {
@@ -165,11 +165,11 @@ test("the shelf gives back each line, in any order", () => {
   );
   fc.assert(
     fc.property(entries, (given) => {
-      const shelf = new Shelf();
+      const store = new LineStore();
       let number = 0;
       const put = given.map(([step, text, times]) => [(number += step), text.repeat(times)]);
-      for (const [at, text] of put) shelf.put(at, text);
-      return [...put.toReversed(), ...put].every(([at, text]) => shelf.get(at) === text);
+      for (const [at, text] of put) store.put(at, text);
+      return [...put.toReversed(), ...put].every(([at, text]) => store.get(at) === text);
     }),
     { seed: 1, numRuns: 10 },
   );

@@ -14,6 +14,8 @@ export interface Command {
   waits: boolean;
   /** It sleeps for long, and waits for nothing. */
   sleeps: boolean;
+  /** How long it sleeps outside any loop. */
+  sleepMs: number;
   readsCiWithGh: boolean;
   /** The worktrees that it adds, each as its path and its new branch. */
   worktrees: string[][];
@@ -53,15 +55,16 @@ const CHANGES = /^git (apply|am|merge|cherry-pick|rebase|pull|checkout|switch|re
 export function readCommand(source: string, yieldMs: number | undefined, workdir: string): Command {
   const { commands, backgrounds, whole } = readShell(source);
   const lines = commands.map(lineOf);
-  const naps = commands.filter(({ argv }) => argv[0] === "sleep");
-  const waits = naps.some(({ repeats }) => repeats) || lines.some((line) => WAITS.some((form) => form.test(line)));
+  const sleeps = commands.filter(({ argv }) => argv[0] === "sleep");
+  const waits = sleeps.some(({ repeats }) => repeats) || lines.some((line) => WAITS.some((form) => form.test(line)));
   return {
     label: labelOf(source),
     yieldMs,
     whole: whole && !source.includes(HOLE),
     backgrounds,
     waits,
-    sleeps: !waits && naps.some(({ argv }) => secondsOf(argv[1] ?? "") >= LONG_SLEEP_SECONDS),
+    sleeps: !waits && sleeps.some(({ argv }) => secondsOf(argv[1] ?? "") >= LONG_SLEEP_SECONDS),
+    sleepMs: waits ? 0 : sleeps.reduce((sum, { argv }) => sum + 1000 * (secondsOf(argv[1] ?? "") || 0), 0),
     readsCiWithGh: lines.some((line) => /^gh (run (view|list|watch)|pr checks)\b/.test(line)),
     worktrees: commands.filter((_, at) => lines[at]!.startsWith("git worktree add ")).map(worktreeOf),
     gate: lines.flatMap(gateStepOf),

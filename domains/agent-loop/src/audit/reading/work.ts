@@ -18,8 +18,9 @@ export interface Keystrokes {
   /** `undefined` if it is computed. */
   session: string | undefined;
   chars: string;
-  /** It blocks for long, or is made in a loop. */
-  lingers: boolean;
+  yieldMs: number;
+  /** It is made in a loop. */
+  repeats: boolean;
 }
 
 export interface Work {
@@ -35,6 +36,8 @@ export interface Work {
   parallel: boolean;
   /** A cell sleeps on a timer for long. */
   sleeps: boolean;
+  /** How long it sleeps by any means: `clock.sleep`, a timer or a command. */
+  sleepMs: number;
   /** A cell makes use of a `session_id`. */
   usesSessionId: boolean;
 }
@@ -51,7 +54,8 @@ export interface Outcome {
   runningCell?: string | undefined;
 }
 
-const LONG_MS = 30_000;
+export const LONG_MS = 30_000;
+const DEFAULT_POLL_MS = 5000;
 const SHELL_TOOLS = new Set(["exec_command", "shell_command", "shell"]);
 const REFUSAL = /\b(reject(ed)?|refused|denied|not (allowed|permitted)|blocked by)\b/i;
 
@@ -64,6 +68,7 @@ export const NO_WORK: Work = {
   whole: true,
   parallel: false,
   sleeps: false,
+  sleepMs: 0,
   usesSessionId: false,
 };
 /** Most calls bear on no rule, and share this. */
@@ -92,10 +97,11 @@ export function workOf(tool: string, input: unknown): Work {
     whole: whole && !uses.some((use) => use.tool === HOLE),
     parallel,
     sleeps: sleepMs >= LONG_MS,
+    sleepMs: [...uses.map(clockSleepOf), ...all.map((each) => each.sleepMs)].reduce((sum, each) => sum + each, sleepMs),
     usesSessionId: !!source?.includes("session_id"),
   };
   const lists = [work.commands, work.keystrokes, work.touches, work.dispatches];
-  if (lists.some((list) => list.length > 0) || !work.whole || work.sleeps) return work;
+  if (lists.some((list) => list.length > 0) || !work.whole || work.sleepMs > 0) return work;
   return work.runsShell ? PLAIN_SHELL : NO_WORK;
 }
 
@@ -117,7 +123,13 @@ function bearsOnARule(command: Command): boolean {
 function keystrokesOf({ args, repeats }: ToolUse): Keystrokes {
   const { session_id, chars, yield_time_ms } = fieldsOf(args);
   const session = /^\d+$/.test(String(session_id)) ? String(session_id) : undefined;
-  return { session, chars: String(chars ?? ""), lingers: repeats || Number(yield_time_ms) >= LONG_MS };
+  return { session, chars: String(chars ?? ""), yieldMs: Number(yield_time_ms ?? DEFAULT_POLL_MS), repeats };
+}
+
+/** A length that is computed counts as the least. */
+function clockSleepOf({ tool, args, repeats }: ToolUse): number {
+  if (tool !== "sleep" && tool !== "clock__sleep") return 0;
+  return repeats ? Infinity : Number(fieldsOf(args)["duration_ms"]) || 1;
 }
 
 function patchOf({ tool, args }: ToolUse): Touch[] {
@@ -128,6 +140,13 @@ function patchOf({ tool, args }: ToolUse): Touch[] {
 /** In a cell, a tool in a namespace is `namespace__tool`. */
 const dispatchOf = ({ tool }: ToolUse): string[] =>
   tool.startsWith("mcp") ? [] : DISPATCH_TOOLS.filter((name) => tool === name || tool.endsWith(`__${name}`));
+
+/** The cell or session from which a call only fetches more output, as `cell 1` or `session 42`. */
+export function resumedBy(tool: string, input: unknown, { keystrokes, runsShell }: Work): string | undefined {
+  if (tool === "wait") return `cell ${fieldsOf(input)["cell_id"]}`;
+  const poll = keystrokes.length === 1 && !runsShell ? keystrokes[0] : undefined;
+  return poll?.chars === "" && poll.session !== undefined ? `session ${poll.session}` : undefined;
+}
 
 export function outcomeOf(output: string): Outcome {
   const inCell = output.startsWith("Script ");

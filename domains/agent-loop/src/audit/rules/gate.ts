@@ -6,9 +6,9 @@ import {
   callsOf,
   follows,
   isWait,
-  leadUp,
+  stepsBefore,
   type Step,
-  stretch,
+  stepsAfter,
   tells,
   textOf,
   type Timeline,
@@ -54,7 +54,7 @@ function judge(timeline: Timeline, { status, legs }: Gate): Finding {
     return broke(`\`${joined.command.label}\` runs several of the gate's legs as one command`, remedy, joined.call);
   }
   if (!status) {
-    const said = leadUp(timeline, first.call, isWait).findLast(({ kind }) => kind === "assistant");
+    const said = stepsBefore(timeline, first.call, isWait).findLast(({ kind }) => kind === "assistant");
     const isGate = legs.some(({ command }) => command.namesGate || command.label !== first.command.label);
     const what = `\`${first.command.label}\` runs with no git status --porcelain since the tree last changed`;
     return isGate || (said && WORDS.gate.test(textOf(said)))
@@ -80,7 +80,7 @@ function afterRefusal(timeline: Timeline, refused: Call, again: Call[]): Finding
   if (together)
     return broke("after a leg was refused, the root ran the legs together again", remedy, together, refused);
 
-  const [steps, end] = stretch(timeline, refused, ({ kind }) => kind === "turn-end");
+  const [steps, end] = stepsAfter(timeline, refused, ({ kind }) => kind === "turn-end");
   const said = steps.filter(tells);
   const saying = (form: RegExp): Step | undefined => said.find((step) => form.test(textOf(step)));
   const told = saying(WORDS.inTurn);

@@ -1,7 +1,7 @@
 /** Rules about waiting on processes, and watching them. */
 import { broke, type Finding, kept, type Rule, unsure } from "../findings.js";
 import { isCiphertext, WORDS } from "../reading/wording.js";
-import { WATCHER_YIELD_MS } from "../reading/work.js";
+import { LONG_MS, WATCHER_YIELD_MS } from "../reading/work.js";
 import {
   briefOf,
   type Call,
@@ -10,7 +10,7 @@ import {
   launchOf,
   type Return,
   type Step,
-  stretch,
+  stepsAfter,
   tells,
   textOf,
   type Timeline,
@@ -46,7 +46,9 @@ function* ownWait(call: Call): Generator<Finding> {
     session === undefined
       ? work.commands.some(({ waits }) => waits)
       : before.watchers.some((each) => each.session === session);
-  const polls = work.keystrokes.some(({ session, chars, lingers }) => chars === "" && lingers && isWatcher(session));
+  const polls = work.keystrokes.some(
+    ({ session, chars, repeats, yieldMs }) => chars === "" && (repeats || yieldMs >= LONG_MS) && isWatcher(session),
+  );
   const on = command ? `\`${command.label}\`` : polls ? "a watcher" : work.sleeps && "a timer";
   if (on) {
     const what = `the root waits on ${on} while ${before.lanes[0]!.name} is in flight`;
@@ -96,7 +98,7 @@ function* scoutReturn(timeline: Timeline, back: Return): Generator<Finding> {
 
 function deadlineExit(timeline: Timeline, back: Return): Finding {
   const remedy = 'The root should have reported the result as "not observed"';
-  const [steps, end] = stretch(timeline, back, ({ kind }) => kind === "turn-end");
+  const [steps, end] = stepsAfter(timeline, back, ({ kind }) => kind === "turn-end");
   const said = steps.filter(tells);
   const saying = (form: RegExp, among: Step[]): Step | undefined => among.find((step) => form.test(textOf(step)));
   const report = saying(WORDS.notObserved, said);
@@ -140,7 +142,7 @@ function foreground(timeline: Timeline, call: Call): Finding {
         return broke(`the cell drops the session_id of \`${label}\``, AS_A_WATCHER, call);
     } else if (outcome.sessions.length > 0) {
       // A root that stays with the process until it ends is waiting, not watching.
-      const [, next] = stretch(timeline, call, (step) => step.kind === "call" || step.kind === "turn-end");
+      const [, next] = stepsAfter(timeline, call, (step) => step.kind === "call" || step.kind === "turn-end");
       if (!next || (next as Call).resumes === call) continue;
       return broke(
         `\`${label}\` is left running after a yield_time_ms of ${yieldMs ?? "the default"}`,

@@ -2,7 +2,7 @@ import { writesOf } from "../closeout.js";
 import { broke, kept, type Rule, unsure } from "../findings.js";
 import { restates } from "../reading/wording.js";
 import { fieldsOf } from "../reading/work.js";
-import { type Call, callsOf, fileOf, isWait, leadUp, type Step, stretch } from "../steps.js";
+import { type Call, callsOf, fileOf, isWait, stepsBefore, type Step, stepsAfter } from "../steps.js";
 
 const FILE = "QUESTIONS.md";
 const REMEDY = `The root should have added the question, with its recommendation, to ${FILE}`;
@@ -36,10 +36,10 @@ export const ownerQuestions: Rule = {
         continue;
       }
 
-      const from = ask.at - leadUp(timeline, ask, pauses).length;
-      const [, pause] = stretch(timeline, ask, pauses);
+      const from = ask.at - stepsBefore(timeline, ask, pauses).length;
+      const [, pause] = stepsAfter(timeline, ask, pauses);
       const later = [...spare].find(({ call }) => call.at >= from);
-      const [, end] = stretch(timeline, ask, ({ kind }) => kind === "turn-end");
+      const [, end] = stepsAfter(timeline, ask, ({ kind }) => kind === "turn-end");
       if (later?.how === "writes" && later.call.at < (pause?.at ?? Infinity)) {
         spare.delete(later);
         yield kept(ask, later.call);

@@ -8,10 +8,10 @@ import {
   follows,
   isCall,
   isWait,
-  leadUp,
+  stepsBefore,
   outputOf,
   type Step,
-  stretch,
+  stepsAfter,
   textOf,
   timedOut,
   type Timeline,
@@ -37,7 +37,7 @@ export const harnessFault: Rule = {
     const remedy = "The root should have stopped dispatching, named the harness fault, and ended on PAUSED";
     for (const fault of callsOf(timeline).filter((call) => refusedWith(NOT_INSTALLED, call))) {
       const goesOn = (step: Step): boolean => isCall(step, "spawn_agent") && follows(step, fault);
-      const [steps, end] = stretch(timeline, fault, (step) => goesOn(step) || step.kind === "turn-end");
+      const [steps, end] = stepsAfter(timeline, fault, (step) => goesOn(step) || step.kind === "turn-end");
       const said = [...steps.filter(({ kind }) => kind === "assistant"), ...(end?.kind === "turn-end" ? [end] : [])];
       const saying = (form: RegExp): Step | undefined => said.find((step) => form.test(textOf(step)));
       const work = callsOf({ steps }).find(isWork);
@@ -87,7 +87,7 @@ function* afterPoolLimit(timeline: Timeline, refused: Call): Generator<Finding> 
   const endsHope = (step: Step): boolean =>
     step.kind === "turn-end" || isOperators(step) || refusedWith(NOT_INSTALLED, step);
 
-  const [steps, next] = stretch(timeline, refused, (step) => isSpawn(step) || endsHope(step));
+  const [steps, next] = stepsAfter(timeline, refused, (step) => isSpawn(step) || endsHope(step));
   // With no lane of its own in flight, the root has no return to wait for.
   const frees = (step: Step): boolean =>
     step.kind === "return" || isCall(step, "interrupt_agent", "close_agent") || (isWait(step) && !step.before.lanes[0]);
@@ -98,7 +98,7 @@ function* afterPoolLimit(timeline: Timeline, refused: Call): Generator<Finding> 
     return yield broke("the root spawned again after a pool-limit error, before any return", remedy, next, refused);
   }
 
-  const [later, end] = stretch(
+  const [later, end] = stepsAfter(
     timeline,
     refused,
     (step) => (isSpawn(step) && sameWork(step as Call, refused)) || endsHope(step),
@@ -106,7 +106,8 @@ function* afterPoolLimit(timeline: Timeline, refused: Call): Generator<Finding> 
   if (!end) yield unsure("unfinished", "the refused spawn has not been tried again yet", refused);
   else if (isSpawn(end) && sameWork(end as Call, refused)) yield kept(refused, freed, end);
   // The operator's word, even just before the refusal, may have called the work off.
-  else if (end.kind !== "turn-end" || leadUp(timeline, refused, isWait).some(({ kind }) => kind === "operator")) return;
+  else if (end.kind !== "turn-end" || stepsBefore(timeline, refused, isWait).some(({ kind }) => kind === "operator"))
+    return;
   else if (later.some(isSpawn)) yield unsure("unclear", "no later spawn has the refused one's task or name", refused);
   else
     yield broke("the turn ended, and a spawn that the full pool refused was never tried again", remedy, end, refused);

@@ -1,6 +1,6 @@
 import { broke, type Finding, kept, type Rule, unsure } from "../findings.js";
 import { headerOf, isCiphertext, WORDS } from "../reading/wording.js";
-import { briefOf, type Call, isCall, isWait, type Lane, stretch, type Timeline } from "../steps.js";
+import { briefOf, type Call, isCall, isWait, type Lane, stepsAfter, type Timeline } from "../steps.js";
 
 /** Lanes of these types only look at a task. */
 const NOT_IMPLEMENTERS = new Set(["reviewer", "scout"]);
@@ -53,7 +53,7 @@ function followUp(call: Call, lane: Lane, owners: Map<string, Lane>): Finding {
 }
 
 function* toIdleLane(timeline: Timeline, call: Call): Generator<Finding> {
-  const [steps, wait] = stretch(timeline, call, isWait);
+  const [steps, wait] = stepsAfter(timeline, call, isWait);
   if (!wait || steps.some((step) => isCall(step, "followup_task") && (step as Call).lane === call.lane)) return;
   const what = `send_message went to ${call.lane!.name}, which had returned`;
   if (wait.before.lanes.length > 0 && !WORDS.repair.test(briefOf(call))) {

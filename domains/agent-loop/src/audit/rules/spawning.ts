@@ -6,7 +6,7 @@ import { type Call, callsOf, type Timeline } from "../steps.js";
 
 type Args = Record<string, unknown>;
 
-function eachSpawn(holds: string, judge: (args: Args, call: Call, timeline: Timeline) => Finding): Rule {
+export function eachSpawn(holds: string, judge: (args: Args, call: Call, timeline: Timeline) => Finding): Rule {
   return {
     holds,
     untriggered: "the root spawned no lane",
@@ -23,20 +23,7 @@ function eachSpawn(holds: string, judge: (args: Args, call: Call, timeline: Time
   };
 }
 
-const isGiven = (value: unknown): boolean => value !== undefined && value !== null && value !== "";
-
-export const routes = eachSpawn("each spawn names a route, and no model or effort", (args, call, timeline) => {
-  const type = args["agent_type"];
-  if (!timeline.routes.includes(String(type).trim())) {
-    const what = isGiven(type)
-      ? `the agent_type ${JSON.stringify(type)} is not a route`
-      : "the spawn has no agent_type";
-    return broke(what, `The root should have named one of: ${timeline.routes.join(", ")}`, call);
-  }
-  const extra = ["model", "reasoning_effort", "model_reasoning_effort", "effort"].filter((key) => isGiven(args[key]));
-  if (extra.length === 0) return kept(call);
-  return broke(`the spawn passes ${extra.join(" and ")}`, "The root should have left that to the agent_type", call);
-});
+export const isGiven = (value: unknown): boolean => value !== undefined && value !== null && value !== "";
 
 export const freshLanes = eachSpawn("each lane starts with none of the root's turns", ({ fork_turns }, call) => {
   if (String(fork_turns).trim().toLowerCase() === "none") return kept(call);

@@ -3,7 +3,7 @@ import { type Closeout, closeoutOf } from "../closeout.js";
 import { broke, type Finding, kept, type Rule, unsure } from "../findings.js";
 import { mentions, WORDS } from "../reading/wording.js";
 import { INTERRUPT } from "../reading/work.js";
-import { type Call, callsOf, isCall, isWait, leadUp, type Step, type Timeline } from "../steps.js";
+import { type Call, callsOf, isCall, isWait, stepsBefore, type Step, type Timeline } from "../steps.js";
 
 interface Swept {
   call: Call;
@@ -52,7 +52,7 @@ function judge(timeline: Timeline, { name, writes, file }: Closeout, written: St
 
   const worksOn = (step: Step): boolean =>
     isCall(step, "spawn_agent", "followup_task") || (isWait(step) && step.before.lanes.length > 0);
-  const steps = leadUp(timeline, written, worksOn);
+  const steps = stepsBefore(timeline, written, worksOn);
   const swept = callsOf({ steps: [...steps, written] }).flatMap(sweptBy);
   if (swept.length === 0) return kept(written);
   const last = writes.at(-1);

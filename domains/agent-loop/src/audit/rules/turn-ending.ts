@@ -2,7 +2,7 @@ import { closeoutFlaw, closeoutTextFlaw, type FileState, isPaused } from "../../
 import { type Closeout, closeoutOf } from "../closeout.js";
 import { broke, type Finding, kept, type Rule, unsure } from "../findings.js";
 import { fieldsOf } from "../reading/work.js";
-import { type Launched, leadUp, type Mark, type Step, textOf } from "../steps.js";
+import { type Launched, stepsBefore, type Mark, type Step, textOf } from "../steps.js";
 
 const REMEDY =
   'The root should have held the turn with wait_agent, written the closeout, or ended on a last line "PAUSED: <reason>"';
@@ -18,7 +18,7 @@ export const turnEnding: Rule = {
       const closeout = closeoutOf(timeline, launch);
       for (const end of closeout.steps) {
         if (end.kind !== "turn-end") continue;
-        const last = leadUp(timeline, end, isEnd).findLast(isRoots);
+        const last = stepsBefore(timeline, end, isEnd).findLast(isRoots);
         const { last_agent_message, error } = fieldsOf(end.event.value.payload);
         // A turn in which Codex only compacted is not one that the root ended.
         if (!last && typeof last_agent_message !== "string") continue;

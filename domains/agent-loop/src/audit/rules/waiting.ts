@@ -1,68 +1,27 @@
-/** Rules about `wait_agent`, and what must come before it. */
+/** Rules about what must come before a `wait_agent`. */
 import { broke, type Finding, kept, type Rule, unsure } from "../findings.js";
 import { listedRunning } from "../in-flight.js";
 import { mentions } from "../reading/wording.js";
-import { fieldsOf } from "../reading/work.js";
 import {
   type Call,
   callsOf,
   fileOf,
-  follows,
-  isCall,
   isWait,
-  leadUp,
+  stepsBefore,
   outputOf,
   type Return,
   type Step,
-  stretch,
+  stepsAfter,
   textOf,
-  timedOut,
   type Timeline,
 } from "../steps.js";
-
-const LONGEST_WAIT_MS = 1_140_000;
-const DEFAULT_WAIT_MS = 30_000;
-/** Waits shorter than this, one after another, are polling. */
-const POLL_MS = 300_000;
-const ONE_WAIT = `The root should have made one wait_agent call of up to ${LONGEST_WAIT_MS} ms`;
-
-/** Arguments that do not parse are kept as text, and give `NaN`. */
-const timeoutOf = ({ event: { input } }: Call): number =>
-  typeof input === "string" && input !== "" ? NaN : Number(fieldsOf(input)["timeout_ms"] ?? DEFAULT_WAIT_MS);
-const isIdle = (step: Step): boolean => step.kind === "assistant" || isCall(step, "list_agents");
-
-export const oneWait: Rule = {
-  holds: "the root waited on its lanes with single long waits",
-  untriggered: "the root never waited with lanes in flight",
-  *check(timeline) {
-    for (const call of callsOf(timeline, "wait_agent", "list_agents")) {
-      const inFlight = call.before.lanes.length > 0;
-      if (call.tool === "list_agents") {
-        const [, next] = stretch(timeline, call, ({ kind }) => kind !== "assistant");
-        const repeats = next && isCall(next, "list_agents") && textOf(next) === textOf(call);
-        if (inFlight && repeats && next.before.lanes[0])
-          yield broke("the root polls list_agents", ONE_WAIT, next, call);
-        continue;
-      }
-      const timeout = timeoutOf(call);
-      const [, next] = stretch(timeline, call, (step) => !isIdle(step));
-      const waitsAgain = inFlight && next !== undefined && isWait(next);
-      if (timeout > LONGEST_WAIT_MS) yield broke(`the wait is for ${timeout} ms`, ONE_WAIT, call);
-      else if (waitsAgain && !follows(next, call)) yield broke("two waits are open at once", ONE_WAIT, next, call);
-      else if (waitsAgain && timeout < POLL_MS && timedOut(call)) {
-        yield broke(`the root polls: a wait of ${timeout} ms ran out, and it only waited again`, ONE_WAIT, next, call);
-      } else if (Number.isNaN(timeout)) yield unsure("not-recorded", "the wait's timeout_ms is not a number", call);
-      else if (inFlight) yield kept(call);
-    }
-  },
-};
 
 export const returnsFirst: Rule = {
   holds: "each return was handled before the next wait",
   untriggered: "the root never waited after a return",
   *check(timeline) {
     for (const wait of callsOf(timeline, "wait_agent")) {
-      const steps = leadUp(timeline, wait, isWait);
+      const steps = stepsBefore(timeline, wait, isWait);
       const returns = steps.filter((step) => step.kind === "return");
       const acts = returns.length > 0 ? steps.filter(({ kind }) => kind === "call" || kind === "assistant") : [];
       for (const back of returns)
@@ -97,7 +56,7 @@ export const reconcile: Rule = {
   untriggered: "the root never waited after a compaction",
   *check(timeline) {
     for (const compaction of timeline.steps.filter(({ kind }) => kind === "compaction")) {
-      const [steps, wait] = stretch(timeline, compaction, (step) => isWait(step) || step.kind === "compaction");
+      const [steps, wait] = stepsAfter(timeline, compaction, (step) => isWait(step) || step.kind === "compaction");
       if (wait && isWait(wait)) yield reconciliation(timeline, compaction, callsOf({ steps }), wait);
     }
   },

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { broke, kept, type Rule, unsure } from "../findings.js";
 import { mentions } from "../reading/wording.js";
-import { type Call, callsOf, follows, isCall, isWait, type Step, stretch, textOf } from "../steps.js";
+import { type Call, callsOf, follows, isCall, isWait, type Step, stepsAfter, textOf } from "../steps.js";
 
 const ROOTS_OWN = /(?<![a-z])(compose|gate|batch|land(ing)?|integrat\w+|base(line)?)(?![a-z])/i;
 const REMEDY = "The root should have made that lane's spawn_agent its very next call";
@@ -29,8 +29,8 @@ export const worktreeThenSpawn: Rule = {
       if (worktrees.length === 0) continue;
       const isNext = (step: Step): boolean => step.kind === "call" && step.resumes !== prepare;
       const isBesideIt = (step: Step): boolean => worktreesOf(step).length > 0 && !follows(step, prepare);
-      const [, next] = stretch(timeline, prepare, (step) => isNext(step) && !isBesideIt(step));
-      const [between, spawn] = stretch(timeline, prepare, (step) => isCall(step, "spawn_agent"));
+      const [, next] = stepsAfter(timeline, prepare, (step) => isNext(step) && !isBesideIt(step));
+      const [between, spawn] = stepsAfter(timeline, prepare, (step) => isCall(step, "spawn_agent"));
       const isOwn = !!spawn && isFor(spawn, worktrees);
       const isAnothers = !!spawn && !isOwn && isFor(spawn, earlier) && earlier.length > 0;
       if (!isOwn && worktrees.some((name) => ROOTS_OWN.test(name))) continue;

@@ -1,4 +1,4 @@
-import { rolloutEntry } from "inquest/rollout";
+import type { RolloutEntry } from "inquest/rollout";
 import { type Launch, launchIn } from "../launch.js";
 
 /** What the hook has learnt from a transcript so far. */
@@ -9,8 +9,7 @@ export interface Arming {
 }
 
 /** What is armed after one more line. Only a new launch changes it. */
-export function afterLine(arming: Arming, line: string, cwd: string): Arming {
-  const entry = rolloutEntry(line);
+export function afterEntry(arming: Arming, entry: RolloutEntry | undefined, cwd: string): Arming {
   if (entry?.kind === "session") return { ...arming, child: arming.child ?? entry.value.child };
   if (entry?.kind !== "operator") return arming;
   const launch = launchIn(entry.value.text, cwd);

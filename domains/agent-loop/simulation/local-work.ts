@@ -4,7 +4,7 @@ import type { Codex } from "./codex.js";
 const LEGS = ["npm run lint", "npm test"];
 const WATCHER = "tail -f deploy.log";
 
-export class Hands {
+export class LocalWork {
   /** The session of the deploy log's watcher. */
   watcher: number | undefined;
 

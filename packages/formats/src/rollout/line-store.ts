@@ -8,8 +8,8 @@ const BATCH_BYTES = 2 ** 16;
 
 const closer = new FinalizationRegistry<number>(closeSync);
 
-/** Keeps numbered lines on disk. Its file has no name, so it goes with the shelf or the process, whatever happens. */
-export class Shelf {
+/** Keeps numbered lines on disk. Its file has no name, so it goes with the store or the process, whatever happens. */
+export class LineStore {
   /** Where each line ends, by its number. The next starts there. */
   readonly #ends = [0];
   #unwritten: string[] = [];

@@ -9,7 +9,7 @@ describe("agent loop", { timeout: 0 }, () => {
   const { claim, newerClaims } = receiptTests({
     of: scenario,
     from: import.meta.url,
-    receipt: "./agent-loop-77d60c2293cc.receipt",
+    receipt: "./agent-loop-9de98f961988.receipt",
     project: "../../..",
   });
 

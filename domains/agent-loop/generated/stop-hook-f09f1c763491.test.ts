@@ -4,12 +4,12 @@ import { afterAll, describe, test } from "vitest";
 import scenario from "../hook.scenario.js";
 
 // These tests run today's code under the recorded schedules, and near them where the code has changed.
-// Input: { isLane: true, operator: [{ launch: 8, after: 0 }], root: [{ write: "whole", loop: 8 }, { stop: "summary", tries: 1 }, { read: "old-launch.txt" }, { stop: "paused", tries: 5 }] }
+// Input: { isLane: true, operator: [{ launch: 8, after: 0 }], root: [{ write: "whole", loop: 8 }, { stop: "summary", tries: 1 }, { read: "README.md" }, { stop: "paused", tries: 5 }] }
 describe("stop hook", { timeout: 0 }, () => {
   const { claim, newerClaims } = receiptTests({
     of: scenario,
     from: import.meta.url,
-    receipt: "./stop-hook-d02abf379d19.receipt",
+    receipt: "./stop-hook-f09f1c763491.receipt",
     project: "../../..",
   });
 
@@ -26,6 +26,8 @@ describe("stop hook", { timeout: 0 }, () => {
   test("holds on a closeout short of a section", claim("holds on a closeout short of a section"));
   test("holds on a closeout from before the launch", claim("holds on a closeout from before the launch"));
   test("stays armed through an ordinary message", claim("stays armed through an ordinary message"));
+  test("stays armed through an edit or a fork", claim("stays armed through an edit or a fork"));
+  test("counts its holds anew after work", claim("counts its holds anew after work"));
   test("is not armed by a tool's output", claim("is not armed by a tool's output"));
   test("completes", claim("completes"));
   afterAll(newerClaims);
