@@ -2,14 +2,14 @@
 import { catalogue } from "inquest/mutate";
 import { racing, readerDuringWrite, stragglers } from "./scenarios/claims.scenario.js";
 import { droppedStreams, restating, sharedRecord } from "./scenarios/heartbeat.scenario.js";
-import { events, seeds } from "./scenarios/opencode.scenario.js";
-import { claude, codex, pi } from "./scenarios/producers.scenario.js";
+import { endings, events, seeds } from "./scenarios/opencode.scenario.js";
+import { claude, codex, pi, silence } from "./scenarios/producers.scenario.js";
 import reader from "./scenarios/reader.scenario.js";
 import watcher from "./scenarios/watcher.scenario.js";
 import wrapper from "./scenarios/wrapper.scenario.js";
 
 const record = [racing, stragglers, readerDuringWrite, reader, restating, sharedRecord];
-const producers = [claude, pi, codex, seeds, events, ...droppedStreams];
+const producers = [claude, silence, pi, codex, seeds, events, endings, ...droppedStreams];
 
 export default catalogue({
   scenarios: [...record, ...producers, wrapper, watcher],
@@ -44,7 +44,7 @@ export default catalogue({
     {
       name: "4. the placeholder counts as a terminal record",
       file: "./src/record/next.ts",
-      find: "own && isLastWord(record)",
+      find: "own && hasExited(record)",
       replace: 'own && record.state === "ended"',
       killedBy: "the first sighting replaces the placeholder",
     },
@@ -107,9 +107,9 @@ export default catalogue({
     {
       name: "12b. the heartbeat restores a cached state over a hook's write",
       file: "./src/record/write.ts",
-      find: 'return update(seat, async (record) => (record ? afterHeartbeat(record, owner, Date.now()) : "unchanged"));',
+      find: "record && stands(record) ? afterHeartbeat(record,",
       replace:
-        "let cached; return update(seat, async (record) => afterHeartbeat((cached ??= record), owner, Date.now()));",
+        "record && stands(record) ? afterHeartbeat(Object.assign(owner, { cached: owner.cached ?? record }).cached,",
       killedBy: "a heartbeat never undoes a hook's write",
     },
     {
@@ -144,9 +144,9 @@ export default catalogue({
     {
       name: "17. a subagent's event clears the block",
       file: "./src/producers/claude.ts",
-      find: "if (event.agent_id) return undefined;",
+      find: "event.agent_id ? undefined : ",
       replace: "",
-      killedBy: "a subagent's event moves nothing",
+      killedBy: "a subagent's other events move nothing",
     },
     {
       name: "18. pi goes idle at agent_end",
@@ -157,16 +157,16 @@ export default catalogue({
     },
     {
       name: "19a. OpenCode matches a reply on id",
-      file: "./src/producers/opencode-picture.ts",
+      file: "./src/producers/opencode-sessions.ts",
       find: "this.#close(requestID);",
-      replace: "this.#asks.delete(id);",
+      replace: "this.#asks.delete(fields(properties).id);",
       killedBy: "the seat comes to agree with the server",
     },
     {
       name: "19b. OpenCode keeps half of a failed seed",
-      file: "./src/producers/opencode.ts",
-      find: "reseeded(statuses, permissions, questions)",
-      replace: "reseeded(statuses, permissions ?? [], questions ?? [])",
+      file: "./src/producers/opencode-sessions.ts",
+      find: "[statuses, permissions, questions] of folders",
+      replace: "[statuses, permissions = [], questions = []] of folders",
       killedBy: "no part of a failed seed is published",
     },
     {
@@ -182,6 +182,90 @@ export default catalogue({
       find: "=> SIGHTINGS[state];",
       replace: "=> undefined;",
       killedBy: "each state that proves something is published",
+    },
+    {
+      name: "22. a failed Codex lane ends the seat",
+      file: "./src/producers/codex.ts",
+      find: "threads.findLast(({ isRoot }) => isRoot) ??",
+      replace: "threads.at(-1) ??",
+      killedBy: "a lane's failure does not end the seat",
+    },
+    {
+      name: "23. Codex's asynchronous question is not shown",
+      file: "./src/producers/codex.ts",
+      find: "asked: asked ?? before.asked",
+      replace: "asked: false",
+      killedBy: "an asynchronous question blocks the seat until the user speaks",
+    },
+    {
+      name: "24. OpenCode is seeded from its own folder alone",
+      file: "./src/producers/opencode.ts",
+      find: '["", ...queries]',
+      replace: '[""]',
+      killedBy: "the seat comes to agree with the server",
+    },
+    {
+      name: "25. OpenCode's 401 is an ordinary error",
+      file: "./src/producers/opencode-sessions.ts",
+      find: " || fields(data).statusCode === UNAUTHORIZED",
+      replace: "",
+      killedBy: "a 401 ends the seat, and another error does not",
+    },
+    {
+      name: "26. OpenCode's aborted prompt comes back with a seed",
+      file: "./src/producers/opencode-sessions.ts",
+      find: "next.#abandoned = this.#abandoned;",
+      replace: "",
+      killedBy: "an aborted session's prompt blocks nothing",
+    },
+    {
+      name: "27. pi's prompt reads as work",
+      file: "./src/producers/pi.ts",
+      find: "prompt ?? run",
+      replace: "run",
+      killedBy: "a prompt blocks the seat while it is open",
+    },
+    {
+      name: "28. Claude Code is stamped active for ever",
+      file: "./src/producers/claude.ts",
+      find: 'state !== "active" || blockedOn === "human"',
+      replace: "true",
+      killedBy: "work that sends no events goes stale",
+    },
+    {
+      name: "29a. Claude Code's SessionEnd is ignored",
+      file: "./src/producers/claude.ts",
+      find: 'return { state: "ended", reason: "sessionEnd" };',
+      replace: "return undefined;",
+      killedBy: "each hook gives its state",
+    },
+    {
+      name: "29b. Claude Code's Elicitation is ignored",
+      file: "./src/producers/claude.ts",
+      find: 'name === "Elicitation"',
+      replace: "false",
+      killedBy: "each hook gives its state",
+    },
+    {
+      name: "29c. Claude Code's failed tool leaves the block",
+      file: "./src/producers/claude.ts",
+      find: 'case "PostToolUseFailure":',
+      replace: 'case "":',
+      killedBy: "each hook gives its state",
+    },
+    {
+      name: "29d. Claude Code's idle notification is ignored",
+      file: "./src/producers/claude.ts",
+      find: 'event.notification_type === "idle_prompt"',
+      replace: "false",
+      killedBy: "each hook gives its state",
+    },
+    {
+      name: "30. a subagent's prompt is not shown",
+      file: "./src/producers/claude.ts",
+      find: "return promptSighting(event) ??",
+      replace: "return (event.agent_id ? undefined : promptSighting(event)) ??",
+      killedBy: "a subagent's prompt blocks the seat",
     },
   ],
 });

@@ -16,7 +16,7 @@ import { observe, type Source } from "../simulation/observer.js";
 import { SimulatedOpenCode } from "../simulation/opencode-server.js";
 import { Pipe } from "../simulation/pipe.js";
 import { pause } from "../src/pause.js";
-import { takeHook } from "../src/producers/claude.js";
+import { standsWithoutEvents, takeHook } from "../src/producers/claude.js";
 import { Publisher } from "../src/producers/publisher.js";
 import { SILENCE_MS } from "../src/producers/reconnect.js";
 import { publish } from "../src/record/write.js";
@@ -157,9 +157,9 @@ export const sharedRecord = scenario({
     async wrapper({ system: { seat, owner } }) {
       // In the claim's own millisecond the stamp would run ahead of the clock, and put the heartbeat off.
       await pause(SECOND);
-      await takeHook(seat, { hook_event_name: "UserPromptSubmit" }, owner);
+      await takeHook(seat, { hook_event_name: "Stop" }, owner);
       const publisher = new Publisher(seat, owner);
-      publisher.vouch();
+      publisher.vouch(standsWithoutEvents);
       await pause(11 * MINUTE);
       publisher.close();
     },

@@ -6,7 +6,7 @@ import { observe } from "../simulation/observer.js";
 import { SimulatedOpenCode } from "../simulation/opencode-server.js";
 import { pause } from "../src/pause.js";
 
-const DEEDS = {
+const CHANGES = {
   "one works": (server) => server.setStatus("ses_1", "busy"),
   "two retries": (server) => server.setStatus("ses_2", "retry"),
   "one rests": (server) => server.setStatus("ses_1", "idle"),
@@ -14,17 +14,18 @@ const DEEDS = {
   "one fails": (server) => server.finish("ses_1", "session.error", "APIError"),
   "a permission": (server) => server.ask("permission"),
   "a question": (server) => server.ask("question"),
+  "a permission elsewhere": (server) => server.ask("permission", "ses_2"),
   "a reply": (server) => server.answer("replied"),
   "a rejection": (server) => server.answer("rejected"),
   "a drop": (server) => server.dropStreams(),
 } satisfies Record<string, (server: SimulatedOpenCode) => void>;
 
-const deed = fc.constantFrom(...(Object.keys(DEEDS) as (keyof typeof DEEDS)[]));
+const change = fc.constantFrom(...(Object.keys(CHANGES) as (keyof typeof CHANGES)[]));
 
 export const events = scenario({
   name: "OpenCode's events",
-  // The deeds of a burst race with the seed, and with each other's writes.
-  input: fc.array(fc.array(deed, { minLength: 1, maxLength: 5 }), { minLength: 1, maxLength: 4 }),
+  // The changes of a burst race with the seed, and with each other's writes.
+  input: fc.array(fc.array(change, { minLength: 1, maxLength: 5 }), { minLength: 1, maxLength: 4 }),
   runs: 100,
   maxFaults: 2,
 
@@ -32,7 +33,7 @@ export const events = scenario({
     const { seat } = machine(world);
     const server = new SimulatedOpenCode();
     await observe(world, seat, { harness: "opencode", server: world.control("http", server, { faults: ["reject"] }) });
-    const perform = world.control("opencode", async (name: keyof typeof DEEDS) => DEEDS[name](server));
+    const perform = world.control("opencode", async (name: keyof typeof CHANGES) => CHANGES[name](server));
     return { seat, server, perform };
   },
 
@@ -134,4 +135,41 @@ export const unknownWords = scenario({
   },
 
   claims: { "an unknown word withholds live states, and not a terminal one": asExpected() },
+});
+
+export const endings = scenario({
+  name: "OpenCode's failed turns",
+  runs: 5,
+
+  async setup(world) {
+    const system = { ...machine(world), server: new SimulatedOpenCode() };
+    await observe(world, system.seat, { harness: "opencode", server: system.server });
+    return system;
+  },
+
+  actors: {
+    async opencode(context) {
+      const { seat, server } = context.system;
+      const then = async (after: string, expected: string): Promise<void> => {
+        await pause(5 * SECOND);
+        await check(context, seat, { after, expected });
+      };
+      server.ask("permission");
+      await then("an abort", "active permission");
+      server.finish("ses_1", "session.error", "MessageAbortedError");
+      await then("an abort", "idle");
+      // The next seed finds the ask still listed.
+      server.dropStreams();
+      await then("an abort", "idle");
+      server.finish("ses_1", "session.error", "APIError", { statusCode: 400 });
+      await then("an HTTP error", "idle");
+      server.finish("ses_1", "session.error", "APIError", { statusCode: 401 });
+      await then("an HTTP error", "ended");
+    },
+  },
+
+  claims: {
+    "an aborted session's prompt blocks nothing": asExpected("an abort"),
+    "a 401 ends the seat, and another error does not": asExpected("an HTTP error"),
+  },
 });

@@ -15,11 +15,12 @@ import {
 import { observe } from "../simulation/observer.js";
 import { Pipe } from "../simulation/pipe.js";
 import { pause } from "../src/pause.js";
-import { takeHook } from "../src/producers/claude.js";
+import { standsWithoutEvents, takeHook } from "../src/producers/claude.js";
+import { Publisher } from "../src/producers/publisher.js";
 import { publish } from "../src/record/write.js";
 
 /** An event with no reading moves nothing. */
-const HOOKS: [event: Record<string, string>, reads?: string][] = [
+const HOOKS: [event: Record<string, unknown>, reads?: string][] = [
   [{ hook_event_name: "UserPromptSubmit" }, "active"],
   [{ hook_event_name: "PreToolUse", tool_name: "Bash" }, "active"],
   [{ hook_event_name: "PostToolUse", tool_name: "Bash" }, "active"],
@@ -29,13 +30,22 @@ const HOOKS: [event: Record<string, string>, reads?: string][] = [
   [{ hook_event_name: "StopFailure" }, "idle"],
   [{ hook_event_name: "SessionStart", source: "clear" }, "idle"],
   [{ hook_event_name: "SessionStart", source: "compact" }],
-  [{ hook_event_name: "Notification" }],
+  [{ hook_event_name: "Notification", notification_type: "auth_success" }],
+  [{ hook_event_name: "Notification", notification_type: "idle_prompt" }, "idle"],
+  [{ hook_event_name: "Interrupt", reason: "stop" }, "idle"],
+  [{ hook_event_name: "PostToolUseFailure", tool_name: "Bash" }, "active"],
+  [{ hook_event_name: "PostToolUseFailure", tool_name: "Bash", is_interrupt: true }, "idle"],
+  [{ hook_event_name: "PermissionDenied", tool_name: "Bash" }, "active"],
+  [{ hook_event_name: "Elicitation" }, "active question"],
+  [{ hook_event_name: "ElicitationResult" }, "active"],
+  [{ hook_event_name: "SessionEnd", reason: "clear" }, "idle"],
+  [{ hook_event_name: "SessionEnd", reason: "prompt_input_exit" }, "ended"],
 ];
 
 export const claude = scenario({
   name: "Claude Code's hooks",
   input: fc.array(fc.record({ hook: fc.nat(HOOKS.length - 1), subagent: fc.boolean() }), { minLength: 2 }),
-  runs: 30,
+  runs: 100,
 
   async setup(world) {
     const { seat } = machine(world);
@@ -51,15 +61,51 @@ export const claude = scenario({
       for (const { hook, subagent } of context.input) {
         const [event, reads] = HOOKS[hook]!;
         await takeHook(seat, { session_id: "s", ...event, ...(subagent && { agent_id: "a5c6" }) }, owner);
-        if (!subagent) expected = reads ?? expected;
-        await check(context, seat, { after: subagent ? "a subagent" : "the main agent", expected });
+        const prompts = reads?.startsWith("active ");
+        if (!subagent || prompts) expected = reads ?? expected;
+        const after = subagent ? (prompts ? "a subagent's prompt" : "a subagent") : "the main agent";
+        await check(context, seat, { after, expected });
       }
     },
   },
 
   claims: {
     "each hook gives its state": asExpected("the main agent"),
-    "a subagent's event moves nothing": asExpected("a subagent"),
+    "a subagent's prompt blocks the seat": asExpected("a subagent's prompt"),
+    "a subagent's other events move nothing": asExpected("a subagent"),
+  },
+});
+
+export const silence = scenario({
+  name: "Claude Code falls silent",
+  runs: 3,
+
+  async setup(world) {
+    const { seat } = machine(world);
+    return { seat, owner: await launch(seat, "wrapper", "claude") };
+  },
+
+  actors: {
+    async claude(context) {
+      const { seat, owner } = context.system;
+      const publisher = new Publisher(seat, owner);
+      publisher.vouch(standsWithoutEvents);
+      for (const [hook_event_name, after, expected] of [
+        ["Stop", "a wait", "idle"],
+        ["PermissionRequest", "a wait", "active permission"],
+        ["UserPromptSubmit", "work", "unknown stale"],
+      ] as const) {
+        await takeHook(seat, { hook_event_name }, owner);
+        await pause(16 * MINUTE);
+        await check(context, seat, { after, expected });
+      }
+      publisher.close();
+    },
+  },
+
+  claims: {
+    "rest and a prompt stay fresh": asExpected("a wait"),
+    "work that sends no events goes stale": asExpected("work"),
   },
 });
 
@@ -136,8 +182,20 @@ export const pi = conversation(
     ["agent_end", { type: "agent_end", messages: [] }, "active"],
     ["edge", { type: "agent_settled", aborted: false }, "idle"],
     ["edge", { type: "message_update" }, "idle"],
+    ["prompt", { type: "ui_prompt_start", kind: "select", idle: true }, "active question"],
+    ["prompt", { type: "ui_prompt_end", kind: "select", idle: true }, "idle"],
+    ["edge", { type: "agent_start" }, "active"],
+    ["prompt", { type: "ui_prompt_start", kind: "select", idle: false }, "active permission"],
+    ["prompt", { type: "ui_prompt_end", kind: "select", idle: false }, "active"],
+    ["prompt", { type: "ui_prompt_start", kind: "input", idle: false }, "active question"],
+    ["prompt", { type: "agent_settled" }, "active question"],
+    ["prompt", { type: "ui_prompt_end", kind: "input", idle: true }, "idle"],
   ],
-  { "a run is active until it has settled": asExpected("edge"), "agent_end is not idle": asExpected("agent_end") },
+  {
+    "a run is active until it has settled": asExpected("edge"),
+    "agent_end is not idle": asExpected("agent_end"),
+    "a prompt blocks the seat while it is open": asExpected("prompt"),
+  },
 );
 
 const notify = (method: string, params: object, threadId = "main"): object => ({
@@ -147,7 +205,7 @@ const notify = (method: string, params: object, threadId = "main"): object => ({
 const status = (type: string, ...activeFlags: string[]): object =>
   notify("thread/status/changed", { status: { type, activeFlags } });
 const turn = (edge: string, id: string): object => notify(`turn/${edge}`, { turn: { id } });
-const item = (edge: string, type: string): object => notify(`item/${edge}`, { turnId: "1", item: { type } });
+const item = (edge: string, type: string, more?: object): object => notify(`item/${edge}`, { item: { type, ...more } });
 const second = (type: string): object =>
   notify("thread/status/changed", { status: { type, activeFlags: [] } }, "second");
 
@@ -171,7 +229,7 @@ const CODEX: Step[] = [
   ["the first thread rests", status("idle"), "active"],
   ["the second is unloaded", second("notLoaded"), "idle"],
   ["NotLoaded", status("notLoaded"), WITHHELD],
-  ["Idle", status("idle"), "idle"],
+  ["Idle", { id: 2, result: { thread: { id: "main", status: { type: "idle" } } } }, "idle"],
   ["an unknown status", status("hibernating"), WITHHELD],
   ["ActiveWithoutTurn", status("active"), "active"],
   ["an unknown flag", status("active", "waitingOnPayment"), WITHHELD],
@@ -179,6 +237,12 @@ const CODEX: Step[] = [
   ["SystemError", status("systemError"), WITHHELD],
   ["TerminalError", turn("completed", "4"), "ended"],
   ["Active", turn("started", "5"), "active"],
+  ["a question", item("completed", "agentMessage", { questions: [{ title: "Which?" }] }), "active question"],
+  ["a question", turn("completed", "5"), "active question"],
+  ["a question", item("completed", "userMessage"), "idle"],
+  ["a lane", second("active"), "active"],
+  ["a lane", second("systemError"), "idle"],
+  ["a lane", notify("turn/completed", { turn: { id: "6" } }, "second"), "idle"],
 ];
 
 const named = (withheld: boolean): string[] =>
@@ -187,4 +251,6 @@ const named = (withheld: boolean): string[] =>
 export const codex = conversation("Codex's control stream", "codex", CODEX, {
   "each state that proves something is published": asExpected(...named(false)),
   "a state that proves nothing is left to go stale": asExpected(...named(true)),
+  "an asynchronous question blocks the seat until the user speaks": asExpected("a question"),
+  "a lane's failure does not end the seat": asExpected("a lane"),
 });

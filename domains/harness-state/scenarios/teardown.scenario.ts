@@ -13,7 +13,7 @@ import { readSeat } from "../src/record/read.js";
 
 /** `NO_READY_MARKER=1` takes the marker away, to show that the proof then has no verdict. */
 const MARKED = !process.env.NO_READY_MARKER;
-const PATIENCE_MS = MARKED ? 30 * SECOND : 2 * SECOND;
+const TIMEOUT_MS = MARKED ? 30 * SECOND : 2 * SECOND;
 
 interface Teardown {
   harness: Harness;
@@ -44,7 +44,7 @@ async function tearDown(world: World, harness: Harness, trap: Trap): Promise<Tea
   let pid = 0;
   if (trap) {
     const check = async (): Promise<boolean> => (await read()) === "active";
-    await wrapper.ready({ file: marker, check, timeout: PATIENCE_MS }).then(
+    await wrapper.ready({ file: marker, check, timeout: TIMEOUT_MS }).then(
       () => (pid = Number(readFileSync(marker, "utf8"))),
       (error: Error) => world.observe("not ready", error.message),
     );
@@ -54,7 +54,7 @@ async function tearDown(world: World, harness: Harness, trap: Trap): Promise<Tea
   const exit = await wrapper.exited();
   // A signal takes a moment to end a process.
   const lives = async (): Promise<boolean> => pid > 0 && (await seat.host.mayBeAlive(pid));
-  for (const end = Date.now() + PATIENCE_MS; Date.now() < end && (await lives());) await pause(10);
+  for (const end = Date.now() + TIMEOUT_MS; Date.now() < end && (await lives());) await pause(10);
   return { harness, ready: pid > 0, wrapper: exit, reads: await read(), providerLives: await lives() };
 }
 

@@ -4,7 +4,7 @@ import type { Seat } from "./seat.js";
 import { inheritedLaunch } from "./wrapper/environment.js";
 
 /** The longest that a hook waits for its input, and again for the lock. */
-export const HOOK_PATIENCE_MS = 2000;
+export const HOOK_TIMEOUT_MS = 2000;
 
 /** Applies the Claude Code event on standard input to the seat. */
 export async function hook(seat: Seat): Promise<void> {
@@ -17,7 +17,7 @@ async function readEvent(): Promise<Fields> {
   let text = "";
   await new Promise<void>((resolve) => {
     // By way of `setImmediate`, so that a process that was starved of time still reads what is waiting for it.
-    setTimeout(() => setImmediate(resolve), HOOK_PATIENCE_MS).unref();
+    setTimeout(() => setImmediate(resolve), HOOK_TIMEOUT_MS).unref();
     input.on("end", resolve).on("error", resolve);
     input.on("data", (chunk: string) => {
       if (text.length <= MESSAGE_LIMIT) text += chunk;

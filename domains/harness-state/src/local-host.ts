@@ -6,11 +6,11 @@ import { codeOf, type Host } from "./seat.js";
 
 const FILE_LIMIT = 2 ** 20;
 
-/** This machine. A writer gives up on a lock that another live process has held for `patienceMs`. */
-export function localHost(patienceMs = 5000): Host {
+/** This machine. A writer gives up on a lock that another live process has held for `timeoutMs`. */
+export function localHost(timeoutMs = 5000): Host {
   return {
     fs: { mkdir, rename, rm, writeFile, readFile: readSmallFile },
-    locked: (path, work) => flocked(path, patienceMs, work),
+    locked: (path, work) => flocked(path, timeoutMs, work),
     mayBeAlive,
     ptyRoot: process.env.PTY_ROOT || undefined,
     warn: (message) => console.error(`inquest-seat: ${printable(message)}`),
@@ -29,7 +29,7 @@ async function readSmallFile(path: string): Promise<string> {
  * the `flock` command does, on a descriptor that it shares with us. The lock belongs to the open file: it outlasts the
  * command, and ends when we close the file.
  */
-async function flocked<T>(path: string, patienceMs: number, work: () => Promise<T>): Promise<T> {
+async function flocked<T>(path: string, timeoutMs: number, work: () => Promise<T>): Promise<T> {
   const file = await open(path, "a");
   try {
     const taker = spawn("flock", ["-x", "3"], {
@@ -38,11 +38,11 @@ async function flocked<T>(path: string, patienceMs: number, work: () => Promise<
       // Out of our process group, or the SIGTERM of a stop would end it.
       detached: true,
     });
-    const patience = setTimeout(() => taker.kill("SIGKILL"), patienceMs);
+    const timeout = setTimeout(() => taker.kill("SIGKILL"), timeoutMs);
     const [code] = await once(taker, "exit")
       .catch((error: Error) => Promise.reject(new Error(`the flock command cannot be run (${error.message})`)))
-      .finally(() => clearTimeout(patience));
-    if (code === null) throw new Error(`another process has held ${path} for ${patienceMs} ms`);
+      .finally(() => clearTimeout(timeout));
+    if (code === null) throw new Error(`another process has held ${path} for ${timeoutMs} ms`);
     if (code !== 0) throw new Error(`${path} cannot be locked (flock ended with code ${code})`);
     return await work();
   } finally {

@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { describeRoster, describeState } from "./describe.js";
 import { doctor } from "./doctor.js";
-import { hook, HOOK_PATIENCE_MS } from "./hook.js";
+import { hook, HOOK_TIMEOUT_MS } from "./hook.js";
 import { localHost } from "./local-host.js";
 import { printable } from "./printable.js";
 import { HARNESSES } from "./record/format.js";
@@ -76,7 +76,7 @@ program
   .command("hook")
   .description("take one Claude Code hook event on standard input; always exits 0")
   .requiredOption("--seat <seat>", "the agent's folder", folder)
-  .action(({ seat }: { seat: string }) => hook({ host: localHost(HOOK_PATIENCE_MS), folder: seat }));
+  .action(({ seat }: { seat: string }) => hook({ host: localHost(HOOK_TIMEOUT_MS), folder: seat }));
 
 program
   .command("watch")
@@ -111,7 +111,7 @@ function versions(text: string): string[] {
   throw new InvalidArgumentError("Give versions with commas between them, such as 0.146.0,0.147.");
 }
 
-// A terminal or a reader that has gone must not end a wrapper before its last word.
+// A terminal or a reader that has gone must not end a wrapper before it records the exit.
 for (const stream of [process.stdout, process.stderr]) {
   stream.on("error", (error) => {
     if (codeOf(error) !== "EPIPE" && codeOf(error) !== "EIO") throw error;

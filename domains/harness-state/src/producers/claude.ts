@@ -1,7 +1,7 @@
 /** Claude Code's hook events. Each runs in a process of its own. */
 import { basename } from "node:path";
 import type { Fields } from "../json.js";
-import { isLastWord, isStale, SCHEMA, type Sighting } from "../record/format.js";
+import { hasExited, isStale, SCHEMA, type Sighting, type StoredRecord } from "../record/format.js";
 import type { Owner } from "../record/next.js";
 import { probe } from "../record/probe.js";
 import type { Stored } from "../record/store.js";
@@ -11,9 +11,18 @@ import type { Seat } from "../seat.js";
 /** Begins the token of a session that has no wrapper, in st2 too. */
 const UNWRAPPED = "claude-session-";
 
-/** What the event says of the main conversation, if anything. */
+/** What the event says of the seat, if anything. A subagent can put a prompt on the screen, and moves nothing else. */
 export function claudeSighting(event: Fields): Sighting | undefined {
-  if (event.agent_id) return undefined;
+  return promptSighting(event) ?? (event.agent_id ? undefined : mainSighting(event));
+}
+
+function promptSighting({ hook_event_name: name, tool_name: tool }: Fields): Sighting | undefined {
+  if (name === "Elicitation") return { state: "active", ask: "question", reason: "elicitation" };
+  if (name !== "PermissionRequest") return undefined;
+  return { state: "active", ask: tool === "AskUserQuestion" ? "question" : "permission", reason: "permissionRequest" };
+}
+
+function mainSighting(event: Fields): Sighting | undefined {
   switch (event.hook_event_name) {
     case "SessionStart":
       // Compaction starts the session again in the middle of a turn.
@@ -21,18 +30,32 @@ export function claudeSighting(event: Fields): Sighting | undefined {
     case "UserPromptSubmit":
     case "PreToolUse":
     case "PostToolUse":
+    case "PermissionDenied":
+    case "ElicitationResult":
       return { state: "active" };
-    case "PermissionRequest": {
-      const ask = event.tool_name === "AskUserQuestion" ? "question" : "permission";
-      return { state: "active", ask, reason: "permissionRequest" };
-    }
+    case "PostToolUseFailure":
+      return { state: event.is_interrupt === true ? "idle" : "active" };
     case "Stop":
     case "StopFailure":
+    case "Interrupt":
       return { state: "idle" };
+    case "Notification":
+      return event.notification_type === "idle_prompt" ? { state: "idle" } : undefined;
+    case "SessionEnd":
+      // After these, the same process starts another session.
+      if (event.reason === "clear" || event.reason === "resume") return { state: "idle" };
+      return { state: "ended", reason: "sessionEnd" };
     default:
       return undefined;
   }
 }
+
+/**
+ * Whether a live process is proof enough that a stored state goes on. Rest and a prompt last until an event ends them.
+ * Work can end with none, as on Esc, so only its own events keep it fresh.
+ */
+export const standsWithoutEvents = ({ state, blockedOn }: StoredRecord): boolean =>
+  state !== "active" || blockedOn === "human";
 
 /** Applies one event, under the wrapper's launch or else under Claude's own session. */
 export async function takeHook(seat: Seat, event: Fields, wrapper?: Pick<Owner, "token" | "seq">): Promise<void> {
@@ -52,7 +75,7 @@ export async function takeHook(seat: Seat, event: Fields, wrapper?: Pick<Owner, 
 async function hasNoWrapper(seat: Seat, { kind, record }: Stored): Promise<boolean> {
   if (!record) return kind === "absent";
   if (record.schema !== SCHEMA) return false;
-  if (record.incarnation === "" || record.incarnation.startsWith(UNWRAPPED) || isLastWord(record)) return true;
+  if (record.incarnation === "" || record.incarnation.startsWith(UNWRAPPED) || hasExited(record)) return true;
   // A placeholder names no session, but our wrapper's pid file is named for its token.
   const liveness = await probe(seat, record.ptySession ?? record.incarnation);
   return liveness === "indeterminate" ? isStale(record, Date.now()) : liveness === "dead";

@@ -1,19 +1,21 @@
-/** OpenCode's server: events from `GET /event`, over a seed from its three listings. */
+/** OpenCode's server: its events, over a seed from the three listings of each folder that it works in. */
 import { createParser } from "eventsource-parser";
-import { type Fields, MESSAGE_LIMIT, parseObject } from "../json.js";
+import { type Fields, isObject, MESSAGE_LIMIT, parseObject } from "../json.js";
 import { pause } from "../pause.js";
-import { Picture } from "./opencode-picture.js";
+import { type Listings, Sessions } from "./opencode-sessions.js";
 import type { Publisher } from "./publisher.js";
 import { type Connection, keepConnected } from "./reconnect.js";
 
 const RESEED_MS = 1000;
 const LISTINGS = ["/session/status", "/permission", "/question"];
 
-/** Both reject unless the answer is a success. */
+/** Each rejects unless the answer is a success. */
 export interface OpenCodeServer {
-  /** The text of `GET /event`, once its headers have come. It ends when the signal aborts. */
+  /** The text of the event stream, once its headers have come. It ends when the signal aborts. */
   events(signal: AbortSignal): Promise<AsyncIterable<string>>;
   get(path: string, signal: AbortSignal): Promise<unknown>;
+  /** The folders of recent sessions. No request lists those that are at work. */
+  folders(signal: AbortSignal): Promise<string[]>;
 }
 
 /** Publishes the server's states, across dropped streams, until the signal aborts. */
@@ -25,7 +27,9 @@ export function followOpenCode(server: OpenCodeServer, publisher: Publisher, sig
 class Follower {
   readonly #server: OpenCodeServer;
   readonly #publisher: Publisher;
-  #picture = new Picture();
+  #sessions = new Sessions();
+  /** The folders that events have come from. */
+  readonly #folders = new Set<string>();
   /** Events since the seed under way was asked for. The listings may be older than any of them. */
   #sinceSeed: (Fields | undefined)[] | undefined;
 
@@ -40,7 +44,7 @@ class Follower {
     const over = new AbortController();
     let seeding: Promise<void> | undefined;
     const seedIfNeeded = (): void => {
-      if (!this.#picture.trusted) seeding ??= this.#seed(over.signal).finally(() => (seeding = undefined));
+      if (!this.#sessions.trusted) seeding ??= this.#seed(over.signal).finally(() => (seeding = undefined));
     };
     const parser = createParser({ maxBufferSize: MESSAGE_LIMIT, onEvent: ({ data }) => this.#take(parseObject(data)) });
     try {
@@ -52,38 +56,48 @@ class Follower {
       }
     } finally {
       over.abort();
-      this.#picture.distrust();
+      this.#sessions.distrust();
       this.#publisher.lose();
       await seeding;
     }
   }
 
-  #take(event: Fields | undefined): void {
-    if (!applyTo(this.#picture, event)) return;
+  #take(message: Fields | undefined): void {
+    const event = isObject(message?.payload) ? message.payload : message;
+    if (!applyTo(this.#sessions, event)) return;
+    if (typeof message?.directory === "string") this.#folders.add(message.directory);
     this.#sinceSeed?.push(event);
-    this.#publisher.see(this.#picture.sighting);
+    this.#publisher.see(this.#sessions.sighting);
   }
 
   async #seed(signal: AbortSignal): Promise<void> {
-    while (!signal.aborted && !this.#picture.trusted) {
+    while (!signal.aborted && !this.#sessions.trusted) {
       this.#sinceSeed = [];
-      const read = (path: string): Promise<unknown> => this.#server.get(path, signal).catch(() => undefined);
-      const [statuses, permissions, questions] = await Promise.all(LISTINGS.map(read));
-      const seeded = this.#picture.reseeded(statuses, permissions, questions);
+      const seeded = this.#sessions.reseeded(...(await this.#listings(signal)));
       for (const event of this.#sinceSeed) applyTo(seeded, event);
       this.#sinceSeed = undefined;
       if (seeded.trusted && !signal.aborted) {
-        this.#picture = seeded;
+        this.#sessions = seeded;
         this.#publisher.see(seeded.sighting);
       }
       await pause(RESEED_MS, signal);
     }
   }
+
+  /** Those of the server's own folder, and of each other. There are none if the folders cannot be listed. */
+  async #listings(signal: AbortSignal): Promise<Listings[]> {
+    const recent = await this.#server.folders(signal).catch(() => undefined);
+    if (!recent) return [];
+    const queries = [...new Set([...recent, ...this.#folders])].map((each) => `?directory=${encodeURIComponent(each)}`);
+    const read = (path: string): Promise<unknown> => this.#server.get(path, signal).catch(() => undefined);
+    const listingsAt = (query: string): Promise<unknown[]> => Promise.all(LISTINGS.map((path) => read(path + query)));
+    return (await Promise.all(["", ...queries].map(listingsAt))) as Listings[];
+  }
 }
 
 /** An event that cannot be read may have been any change at all. */
-function applyTo(picture: Picture, event: Fields | undefined): boolean {
-  if (event) return picture.apply(event);
-  picture.distrust();
+function applyTo(sessions: Sessions, event: Fields | undefined): boolean {
+  if (event) return sessions.apply(event);
+  sessions.distrust();
   return true;
 }

@@ -1,5 +1,5 @@
 import { pause } from "../pause.js";
-import type { Sighting } from "../record/format.js";
+import type { Sighting, StoredRecord } from "../record/format.js";
 import type { Owner } from "../record/next.js";
 import { heartbeat, publish } from "../record/write.js";
 import { messageOf, type Seat } from "../seat.js";
@@ -18,6 +18,7 @@ export class Publisher {
   /** Seen and not yet on the record. While there is one, the stored state is out of date and gets no heartbeat. */
   #unwritten: Sighting | undefined;
   #evidence = false;
+  #stands: ((record: StoredRecord) => boolean) | undefined;
   #gaps = 0;
   #gapsRecorded = 0;
   #failing = false;
@@ -38,8 +39,9 @@ export class Publisher {
     this.#rest.abort();
   }
 
-  /** The provider is alive, and other processes of the launch write its states. */
-  vouch(): void {
+  /** The provider is alive, and other processes of the launch write its states. `stands` picks those that this proves. */
+  vouch(stands: (record: StoredRecord) => boolean): void {
+    this.#stands = stands;
     this.#evidence = true;
   }
 
@@ -73,7 +75,7 @@ export class Publisher {
         // A gap that is still open ends with a later sighting.
         if (this.#evidence) this.#gapsRecorded = gaps;
         if (this.#unwritten === sighting) this.#unwritten = undefined;
-      } else if (this.#evidence) await heartbeat(this.#seat, this.#owner);
+      } else if (this.#evidence) await heartbeat(this.#seat, this.#owner, this.#stands);
       this.#failing = false;
     } catch (error) {
       if (!this.#failing) this.#seat.host.warn(`the record cannot be written: ${messageOf(error)}`);

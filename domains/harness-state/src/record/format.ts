@@ -47,7 +47,7 @@ export const isPlaceholder = ({ state, exit, reason }: StoredRecord): boolean =>
   state === PLACEHOLDER.state && exit === undefined && reason === PLACEHOLDER.reason;
 
 /** Whether the process is known to be over. A placeholder and a provider's fatal error are `ended` with no exit. */
-export const isLastWord = ({ state, exit }: StoredRecord): boolean => state === "ended" && exit !== undefined;
+export const hasExited = ({ state, exit }: StoredRecord): boolean => state === "ended" && exit !== undefined;
 
 export const isStale = (record: StoredRecord, now: number): boolean => record.writtenAtMs <= now - STALE_MS;
 

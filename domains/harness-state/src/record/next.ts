@@ -1,13 +1,5 @@
 /** What each kind of write makes of the record before it. No I/O. */
-import {
-  type Harness,
-  HEARTBEAT_MS,
-  isLastWord,
-  isSkewed,
-  SCHEMA,
-  type Sighting,
-  type StoredRecord,
-} from "./format.js";
+import { type Harness, HEARTBEAT_MS, hasExited, isSkewed, SCHEMA, type Sighting, type StoredRecord } from "./format.js";
 
 /** A launch, as its writers know it. */
 export interface Owner {
@@ -63,7 +55,7 @@ export function afterSighting(
   const own = owns(owner, record);
   const seq = owner.seq ?? (own ? record.seq : -1);
   if (seq < record.seq || record.schema !== SCHEMA) return "fenced";
-  if (own && isLastWord(record) && sighting.exit === undefined) return "over";
+  if (own && hasExited(record) && sighting.exit === undefined) return "over";
   const next = transition(record, { ...owner, seq }, sighting, now);
   const restated = own && !afterGap && AXES.every((axis) => next[axis] === record[axis]);
   return restated ? restampIfDue(record, now) : next;

@@ -50,17 +50,23 @@ export async function publish(seat: Seat, owner: Owner, sighting: Sighting, afte
   });
 }
 
-/** Stamps the launch's live record anew, if that is due. Call it only with present evidence. */
-export function heartbeat(seat: Seat, owner: Owner): Promise<Written> {
-  return update(seat, async (record) => (record ? afterHeartbeat(record, owner, Date.now()) : "unchanged"));
+/** Stamps the launch's live record anew, if that is due and its state `stands`. Call it only with present evidence. */
+export function heartbeat(
+  seat: Seat,
+  owner: Owner,
+  stands: (record: StoredRecord) => boolean = () => true,
+): Promise<Written> {
+  return update(seat, async (record) =>
+    record && stands(record) ? afterHeartbeat(record, owner, Date.now()) : "unchanged",
+  );
 }
 
 type Decide = (record: StoredRecord | undefined) => Promise<StoredRecord | Skipped>;
 
 async function update(seat: Seat, decide: Decide): Promise<Written> {
   // Most calls restate the record. It is replaced whole, so one look without the lock can tell.
-  const glance = await loadRecord(seat);
-  if (glance.record && (await decide(glance.record)) === "unchanged") return "unchanged";
+  const unlocked = await loadRecord(seat);
+  if (unlocked.record && (await decide(unlocked.record)) === "unchanged") return "unchanged";
 
   return underLock(seat, async () => {
     const stored = await loadRecord(seat);

@@ -1,4 +1,4 @@
-/** The life of one launch: claim, spawn, stop and last word, in the order that keeps the record true. */
+/** The life of one launch: claim, spawn, stop and exit record, in the order that keeps the record true. */
 import { basename } from "node:path";
 import { pause } from "../pause.js";
 import { Publisher } from "../producers/publisher.js";
@@ -61,7 +61,7 @@ export async function supervise(seat: Seat, launch: Launch): Promise<Exit> {
     return finish(seat, owner, exit, "launch-error");
   }
 
-  const exit = await attend(seat, owner, provider, stop.signal, launch.graceMs);
+  const exit = await observeUntilExit(seat, owner, provider, stop.signal, launch.graceMs);
   if (exit) return finish(seat, owner, exit);
   // The wrapper dies with the group, so it has to write first.
   const killed = await finish(seat, owner, { signal: SIGKILL });
@@ -73,11 +73,11 @@ async function takeSeat(seat: Seat, { harness, id, pid }: Launch): Promise<Owner
   const { host, folder } = seat;
   const token = TOKEN_PREFIX + id;
   const owner = { agent: basename(folder), harness, token, ptySession: token };
-  await insist(seat, "the pid file cannot be written", async () => {
+  await retryOrWarn(seat, "the pid file cannot be written", async () => {
     await host.fs.mkdir(folder, { recursive: true });
     await host.fs.writeFile(pidFile(folder, token), `${pid}\n`);
   });
-  const claimed = await insist(seat, "the seat cannot be claimed", () => claim(seat, owner));
+  const claimed = await retryOrWarn(seat, "the seat cannot be claimed", () => claim(seat, owner));
   const earlier = claimed?.previous?.incarnation;
   if (earlier?.startsWith(TOKEN_PREFIX) && earlier !== token && basename(earlier) === earlier) {
     await removePidFile(seat, earlier);
@@ -86,7 +86,7 @@ async function takeSeat(seat: Seat, { harness, id, pid }: Launch): Promise<Owner
 }
 
 /** Observes the provider until it exits, or gives `undefined` once it has outlived a stop's grace period. */
-async function attend(
+async function observeUntilExit(
   seat: Seat,
   owner: Owner,
   provider: Provider,
@@ -115,8 +115,8 @@ async function attend(
 async function finish(seat: Seat, owner: Owner, exit: Exit, reason?: string): Promise<Exit> {
   const words = "code" in exit ? `exit ${exit.code}` : `signal ${exit.signal}`;
   const end = (): Promise<string> => publish(seat, owner, { state: "ended", exit: words, reason });
-  // If no last word can be written, the pid file stays, to prove to readers that the launch is dead.
-  if (await insist(seat, "the exit cannot be recorded", end)) await removePidFile(seat, owner.token);
+  // If the exit cannot be written, the pid file stays, to prove to readers that the launch is dead.
+  if (await retryOrWarn(seat, "the exit cannot be recorded", end)) await removePidFile(seat, owner.token);
   return exit;
 }
 
@@ -124,7 +124,7 @@ const removePidFile = ({ host, folder }: Seat, token: string): Promise<void> =>
   host.fs.rm(pidFile(folder, token), { force: true }).catch(() => undefined);
 
 /** Tries a few times, then warns: trouble with the record never stops a launch. */
-async function insist<T>(seat: Seat, failure: string, work: () => Promise<T>): Promise<T | undefined> {
+async function retryOrWarn<T>(seat: Seat, failure: string, work: () => Promise<T>): Promise<T | undefined> {
   for (let attempt = 1; ; attempt++) {
     try {
       return await work();

@@ -1,7 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { createServer } from "node:net";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { launch, ROOT, scratch } from "../../../../testing/project.js";
@@ -35,14 +34,6 @@ function wrap(harness, command, { flags = [], env, detached = true, folder = joi
   };
 }
 
-async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
-}
-
 test("Claude's hooks write under the wrapper's launch, and a session with no wrapper cannot take the seat", async () => {
   const seat = wrap("claude", [standIn("claude")]);
   seat.emit({ hook_event_name: "PermissionRequest", tool_name: "AskUserQuestion" });
@@ -54,47 +45,7 @@ test("Claude's hooks write under the wrapper's launch, and a session with no wra
   await seat.reads({ state: "idle", blockedOn: "none" });
 });
 
-test("pi is given the extension, which reports down the channel", async () => {
-  const seat = wrap("pi", [standIn("pi")]);
-  await seat.reads({ state: "active", harness: "pi" });
-  seat.emit({ type: "agent_end", messages: [] }, { type: "agent_settled", aborted: false });
-  await seat.reads({ state: "idle" });
-});
-
-const approval = {
-  method: "thread/status/changed",
-  params: { status: { type: "active", activeFlags: ["waitingOnApproval"] } },
-};
-
-test("Codex on standard output is observed, and its client still gets every message", async () => {
-  const seat = wrap("codex", [standIn("codex"), "app-server"], { flags: ["--pin", "0.146.0,0.147"] });
-  seat.emit(approval);
-  await seat.reads({ state: "active", ask: "permission" });
-  seat.child.kill();
-  const { stdout } = await seat.ended;
-  expect(stdout.trim().split("\n").map(JSON.parse)).toMatchObject([{ params: { threadId: "thr_1" } }, approval]);
-});
-
-test("Codex on a WebSocket is seeded from its loaded threads, and then followed", async () => {
-  const seat = wrap("codex", [standIn("codex"), "app-server", "--listen", `ws://127.0.0.1:${await freePort()}`]);
-  await seat.reads({ state: "active", reason: "activeWithoutTurn" });
-  seat.emit(approval);
-  await seat.reads({ ask: "permission" });
-  seat.child.kill();
-  expect(await seat.ended).toMatchObject({ code: 143, stderr: "" });
-});
-
-test("a Codex outside the pin is not started, and the seat is not touched", async () => {
-  const seat = wrap("codex", [standIn("codex"), "app-server"], { flags: ["--pin", "0.14"] });
-  expect(await seat.ended).toMatchObject({
-    code: 2,
-    stdout: "",
-    stderr: expect.stringContaining("0.147.0 is outside"),
-  });
-  expect(existsSync(seat.folder)).toBe(false);
-});
-
-test("OpenCode is given a port and a password, and an ask opened during a drop is found by the next seed", async () => {
+test("OpenCode is found behind an unanswered request, and an ask opened during a drop by the next seed", async () => {
   const seat = wrap("opencode", [standIn("opencode")]);
   await seat.reads({ state: "active", blockedOn: "none" });
   seat.emit({ type: "drop" }, { type: "question.asked", properties: { id: "que_1", sessionID: "ses_1" } });

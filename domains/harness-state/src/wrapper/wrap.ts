@@ -4,11 +4,15 @@ import type { Harness } from "../record/format.js";
 import { Refusal, type Seat } from "../seat.js";
 import { checkPin } from "./codex-pin.js";
 import { spawnInGroup } from "./group.js";
-import { PLANS } from "./harnesses.js";
+import { claude } from "./plans/claude.js";
+import { codex } from "./plans/codex.js";
+import { opencode } from "./plans/opencode.js";
+import { pi } from "./plans/pi.js";
 import { supervise } from "./supervise.js";
 
+const PLANS = { claude, codex, pi, opencode };
 const STOP_SIGNALS = ["SIGTERM", "SIGINT", "SIGHUP"] as const;
-const SERVER_PROTOCOLS: Partial<Record<Harness, string[]>> = { codex: ["ws:", "wss:"], opencode: ["http:"] };
+const SERVER_PROTOCOLS: Partial<Record<Harness, string[]>> = { codex: ["ws:", "wss:", "unix:"], opencode: ["http:"] };
 
 export interface WrapOptions {
   harness: Harness;
