@@ -62,8 +62,10 @@ export function probe(options: ProbeOptions): Scenario[] {
   ];
 }
 
+const pathOf = (file: string | URL): string => (file instanceof URL ? fileURLToPath(file) : file);
+
 export function requestsOf({ requests, environment }: Pick<ProbeOptions, "requests" | "environment">): RequestFile {
-  const path = requests instanceof URL ? fileURLToPath(requests) : requests;
+  const path = pathOf(requests);
   return readRequests(path, { label: basename(path), environment });
 }
 
@@ -73,13 +75,13 @@ function serviceFor<T>(
   options: ProbeOptions,
   prepare: (player: Player) => Promise<T>,
 ): (world: World) => Promise<Service<T>> {
-  let memory: Memory;
-  const withPlayer = (plain: PlainService): Promise<T> => prepare(new Player(file, plain, memory));
+  let memories: Map<string, Memory>;
+  const withPlayer = (plain: PlainService): Promise<T> => {
+    if (!memories.has(plain.url)) memories.set(plain.url, { usual: new Map() });
+    return prepare(new Player(file, plain, memories.get(plain.url)!));
+  };
   return (world) => {
-    memory = world.once(
-      `probe ${JSON.stringify([options.requests, options.environment, options.service])}`,
-      (): Memory => ({}),
-    );
+    memories = world.once(`probe ${pathOf(options.requests)} ${options.environment}`, () => new Map());
     return service<T>(world, "service", { ...options.service, prepare: withPlayer });
   };
 }

@@ -52,6 +52,8 @@ export class Deployment {
   /** The state that start-up left. */
   initial!: Checkpoint;
   scheduling: Scheduling | undefined;
+  /** Hears of each start, and of each request of a preparation. */
+  onProgress = (): void => undefined;
   readonly onAccess = new Set<(access: StoreAccess) => void>();
   readonly #proxies: StoreProxy[] = [];
   #replicas: Program[] = [];
@@ -219,6 +221,7 @@ export class Deployment {
     rmSync(listening, { recursive: true });
     mkdirSync(listening);
     for (const [at, { port }] of this.clients.entries()) {
+      this.onProgress();
       const title = plan.replicas > 1 ? `${plan.name}'s replica ${at + 1}` : plan.name;
       const replica: Program = this.programs.start(title, plan.command, this.#launch(port), () =>
         this.scheduling?.ended(replica),

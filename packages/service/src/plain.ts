@@ -58,6 +58,7 @@ async function send(deployment: Deployment, client: Client, { request, url, sign
   let reply: Reply | undefined;
   let limit: NodeJS.Timeout | undefined;
   const holdJobs = allowJobs(deployment);
+  deployment.onProgress();
   deployment.requests++;
   try {
     await new Promise<void>((resolve, reject) => {

@@ -39,7 +39,10 @@ export async function service<Prepared = undefined>(
   const preparation = preparationFor(deployment, driver.scenario, String(prepare));
   const round = { lines: driver.run.recorder.locates, isLive: driver.time === "real" };
   driver.findSecrets(deployment.environment);
-  const prepared = (await driver.untimed(() => preparation.begin(prepare, round))) as Prepared;
+  const prepared = (await driver.untimed((renew) => {
+    deployment.onProgress = renew;
+    return preparation.begin(prepare, round);
+  })) as Prepared;
 
   const source = new ServiceRun(deployment, driver);
   driver.valuesVary();

@@ -33,7 +33,7 @@ const define: DefineCommand = (command) =>
         .argument("[command...]", "what starts the service, which must listen on PORT")
         .option(
           "--store <NAME=KIND>",
-          "the variable that names a store, and postgres, redis, files, or a URL or folder to copy",
+          "the variable that names a store, and postgres, mysql, mongodb, redis, files, or a URL or folder to copy",
           repeated,
         )
         .option("--replicas <n>", "processes that share the stores (default: 1)", wholeNumber(1))

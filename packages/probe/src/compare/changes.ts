@@ -1,5 +1,5 @@
 /** What differs between the stores before and after some requests. */
-import { type Contents, fingerprint, type Place, type Tree, without } from "./contents.js";
+import { type Contents, fingerprint, hasTables, type Place, type Tree, without } from "./contents.js";
 
 /** The step into any row of a table, or any item of a list. */
 export const ITEM = "[]";
@@ -40,7 +40,7 @@ export function changesBetween(before: Contents, after: Contents): Change[] {
     };
 
     const compareLists = (old: Tree[], now: Tree[], path: string[], rows: string[]): void => {
-      const choices = path.length === 1 && place.kind === "postgres" ? [place.keys] : [["id"], ["_id"]];
+      const choices = path.length === 1 && hasTables(place.kind) ? [place.keys] : [["id"], ["_id"]];
       const keyed = choices.map((keys) => [byKey(old, keys), byKey(now, keys)]).find(([a, b]) => a && b);
       const [a, b] = keyed ?? [];
       const gone =

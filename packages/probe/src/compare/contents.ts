@@ -21,6 +21,9 @@ export interface Place {
 /** By store and name. */
 export type Contents = Map<string, Place>;
 
+/** Whether its places are tables of rows, whose names and columns are the same in every run. */
+export const hasTables = (kind: Place["kind"]): boolean => kind !== "redis" && kind !== "files";
+
 export const digestOf = (content: string | Uint8Array): string =>
   `${Buffer.byteLength(content)} bytes, SHA-256 ${sha256(content).slice(0, 12)}`;
 
@@ -30,6 +33,7 @@ function treeOf(value: unknown): Tree {
     const json = /^\s*[[{]/.test(value) ? parsedJson(value) : undefined;
     return json === undefined ? value : treeOf(json);
   }
+  if (value instanceof Date) return value.toJSON();
   if (Array.isArray(value)) return value.map(treeOf);
   if (typeof value !== "object" || value === null) return (value ?? null) as Leaf;
   return new Map(Object.entries(value).map(([key, item]) => [key, treeOf(item)]));
@@ -50,7 +54,7 @@ export function contentsOf(tables: Table[], unwritten: Contents = new Map()): Co
       void contents.set(`${store} ${name}`, { kind, name, keys, sequences, tree });
     const namesOf = (flag: "key" | "sequence"): string[] =>
       columns.filter((each) => each[flag]).map(({ name }) => name);
-    if (kind === "postgres") add(table, treeOf(rows), namesOf("key"), namesOf("sequence"));
+    if (hasTables(kind)) add(table, treeOf(rows), namesOf("key"), namesOf("sequence"));
     else if (kind === "redis") for (const { key, value } of rows) add(String(key), treeOf(value));
     else {
       for (const { path, content } of rows) {

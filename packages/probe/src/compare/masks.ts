@@ -4,7 +4,7 @@
  */
 import { isIdName } from "../requests/carried.js";
 import { type Change, ITEM } from "./changes.js";
-import { digestOf, fingerprint, type Leaf, type Tree, without } from "./contents.js";
+import { digestOf, fingerprint, hasTables, type Leaf, type Tree, without } from "./contents.js";
 import { isIdCounterName, isIgnored, isLogName, isTimingName } from "./names.js";
 import { daysAhead, instantsOf, isPresent, type Period } from "./times.js";
 
@@ -143,7 +143,7 @@ export class Masks {
 
   /** Where the service counts ids itself, no sequence can be moved to show which fields hold them. */
   #learnCounted(sample: Sample): void {
-    const added = sample.changes.filter(({ op, place }) => op === "added" && place.kind !== "postgres");
+    const added = sample.changes.filter(({ op, place }) => op === "added" && !hasTables(place.kind));
     const ids = new Set(
       added.flatMap(({ value }) =>
         value instanceof Map && isInteger(value.get("id")) ? [String(value.get("id"))] : [],
@@ -200,8 +200,8 @@ export class Masks {
     const { op, path, rows, value, old } = change;
     const { kind, name, sequences } = change.place;
     const record = op === "added" ? value : undefined;
-    const place = kind === "postgres" ? name : this.#name(name, path.length === 0 ? record : undefined);
-    const isColumn = (depth: number): boolean => kind === "postgres" && depth === 1;
+    const place = hasTables(kind) ? name : this.#name(name, path.length === 0 ? record : undefined);
+    const isColumn = (depth: number): boolean => hasTables(kind) && depth === 1;
     const keys = path.map((key, depth) =>
       key === ITEM || isColumn(depth) ? key : this.#name(key, depth === path.length - 1 ? record : undefined),
     );
@@ -214,7 +214,7 @@ export class Masks {
     const field = keys.reduce(stepTo, "");
     const slot = slotOf({ place, field });
     if (isLeftOut(keys) || this.background.has(slot)) return undefined;
-    if (op !== "removed" && kind !== "postgres" && isInteger(value) && isIdCounterName(keys.at(-1) ?? place))
+    if (op !== "removed" && !hasTables(kind) && isInteger(value) && isIdCounterName(keys.at(-1) ?? place))
       return undefined;
     const isEntry = op === "added" && (path.at(-1) === ITEM || slot.includes("*"));
     if (isEntry && isLogName(slot, this.isRead(name))) {

@@ -20,8 +20,10 @@ export interface State {
   next: Map<number, State>;
 }
 
-/** What outlasts one preparation. It is void once the service has restarted. */
+/** What outlasts one preparation. Its states are void once the service has restarted. */
 export interface Memory {
+  /** By position: the status that each request got when the file was first played in order. */
+  readonly usual: Map<number, number>;
   starts?: number;
   startedAt?: number;
   root?: State;
@@ -46,7 +48,8 @@ export class Player {
   /** The state that these requests leave, in this order. */
   async after(positions: readonly number[]): Promise<State> {
     const { service, memory } = this;
-    if (memory.starts !== service.starts) {
+    const isNew = memory.starts !== service.starts;
+    if (isNew) {
       const root = {
         checkpoint: await service.checkpoint(),
         contents: contentsOf(await service.contents()),
@@ -57,8 +60,17 @@ export class Player {
       Object.assign(memory, { starts: service.starts, startedAt: Date.now(), root });
     }
     let state = memory.root!;
-    for (const position of positions) {
-      if (!state.next.has(position)) state.next.set(position, await this.#step(state, position));
+    for (const [at, position] of positions.entries()) {
+      if (!state.next.has(position)) {
+        const next = await this.#step(state, position);
+        const status = next.missing ? undefined : next.sent.at(-1)!.response.status;
+        if (status !== undefined && at === position && !memory.usual.has(position)) memory.usual.set(position, status);
+        if (status !== undefined && !isNew && (await this.#isRemembered(position, status))) {
+          await service.restart();
+          return this.after(positions);
+        }
+        state.next.set(position, next);
+      }
       state = state.next.get(position)!;
     }
     return state;
@@ -85,6 +97,17 @@ export class Player {
 
   sampleOf(before: Contents, after: Contents): Sample {
     return { changes: changesBetween(before, after), period: { from: this.startedAt, to: Date.now() } };
+  }
+
+  /** Whether an unusual status comes of the service's memory, such as a rate limit, and not of a request left out. */
+  async #isRemembered(position: number, status: number): Promise<boolean> {
+    const usual = this.memory.usual.get(position);
+    if (usual === undefined || status === usual) return false;
+    const before = upTo(position).reduce<State | undefined>((state, each) => state?.next.get(each), this.memory.root);
+    const message = before && messageFor(this.file.requests[position]!, before.sent);
+    if (!message || "missing" in message) return true;
+    await this.enter(before);
+    return (await this.send(message)).value.status !== usual;
   }
 
   async #contents(since: State): Promise<Contents> {

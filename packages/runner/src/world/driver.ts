@@ -107,14 +107,20 @@ export class Driver {
     return work;
   }
 
-  /** Does slow work in real time, such as a restart, with a resource's time limit in place of the run's. */
-  async untimed<T>(work: () => Promise<T>): Promise<T> {
+  /**
+   * Does slow work of `setup` in real time, such as a restart, with a resource's time limit in place of the run's.
+   * `renew` starts that limit again.
+   */
+  async untimed<T>(work: (renew: () => void) => Promise<T>): Promise<T> {
     const run = this.#run;
-    run.allow(Math.max(run.settings.timeout, RESOURCE_TIMEOUT_MS));
+    const renew = (): void => {
+      if (run.phase === "setup") run.allow(Math.max(run.settings.timeout, RESOURCE_TIMEOUT_MS));
+    };
+    renew();
     try {
-      return await this.hold(outside(work));
+      return await this.hold(outside(() => work(renew)));
     } finally {
-      if (run.phase !== "ended") run.allow(run.settings.timeout);
+      if (run.phase === "setup") run.allow(run.settings.timeout);
     }
   }
 

@@ -52,7 +52,6 @@ export class Agent {
   /** Counts the `begin` orders. Before the first, the service is starting and nothing is held. */
   round = 0;
   news = noNews();
-  isLive = false;
   readonly work = new Work();
   readonly #control: Socket;
   readonly #jobs: JobGate = jobGateOf(this);
@@ -62,6 +61,7 @@ export class Agent {
   #lastId = 0;
   #heard = 0;
   #serves = false;
+  #isLive = false;
   /** Set while lines are asked for. */
   #dropStacks: (() => void) | undefined;
   /** What the last report said of its state. */
@@ -88,6 +88,11 @@ export class Agent {
   /** Whether this is a request of the present round. */
   serves(owner: Owner | undefined): owner is Owner {
     return this.round > 0 && owner?.round === this.round && owner.name !== BACKGROUND;
+  }
+
+  /** A process or thread that neither listens nor uses a store, such as a logger's, keeps its own time. */
+  get holdsJobs(): boolean {
+    return this.round > 0 && this.#serves && !this.#isLive;
   }
 
   /** From now on Inquest waits for this process. */
@@ -146,6 +151,8 @@ export class Agent {
       clearTimeout(this.#patience);
       this.#patience = undefined;
     }
+    if (this.#held.size > 0 || this.#timers.keepsAlive) this.#control.ref();
+    else this.#control.unref();
     this.#report(!isBusy);
     this.#isLookDue = false;
   };
@@ -175,7 +182,7 @@ export class Agent {
     if (order.kind === "catch-up") return this.#timers.catchUp();
     if (order.kind === "begin") {
       this.round++;
-      this.isLive = order.isLive;
+      this.#isLive = order.isLive;
       this.#dropStacks?.();
       this.#dropStacks = order.lines ? keepStacks() : undefined;
       return void (order.isLive && this.#timers.catchUp());

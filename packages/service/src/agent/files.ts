@@ -2,10 +2,11 @@
 import { relative, sep } from "node:path";
 import { capture, currentContext, type FileCall, type FileGate, type SystemCall } from "#runner/node";
 import type { Agent } from "./agent.js";
-import { BACKGROUND, type Failure, type FileUse } from "./messages.js";
+import { BACKGROUND, type Failure, type FileUse, type Origin } from "./messages.js";
 
 export function fileGateOf(agent: Agent): FileGate {
   const folders = Object.entries(agent.settings.folders);
+  const frames = new WeakMap<object, Origin["frame"]>();
 
   function useOf({ syscall, paths, writes }: SystemCall): FileUse | undefined {
     if (agent.round === 0) return undefined;
@@ -25,8 +26,11 @@ export function fileGateOf(agent: Agent): FileGate {
       const use = openedBy?.isImport ? undefined : useOf(call);
       const origin = use && agent.origin();
       if (!use || origin!.owner === BACKGROUND) return operation.finish();
+      // The later calls of a `readFile` belong to the line that began it.
+      if (openedBy && !frames.has(openedBy)) frames.set(openedBy, origin!.frame);
+      const frame = openedBy ? frames.get(openedBy) : origin!.frame;
       const id = agent.hold(
-        { kind: "file", ...use, ...origin, openedBy: openedBy?.name },
+        { kind: "file", ...use, owner: origin!.owner, frame, openedBy: openedBy?.name },
         (failure) => operation.finish(failure),
         () =>
           void operation.perform().then(

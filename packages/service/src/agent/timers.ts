@@ -75,6 +75,11 @@ export class Timers {
     return this.#postponed.size > 0;
   }
 
+  /** Whether one that is held back would have kept the process alive. */
+  get keepsAlive(): boolean {
+    return [...this.#postponed].some(({ timeout }) => timeout._onTimeout && timeout.hasRef());
+  }
+
   catchUp(): void {
     for (const { fire } of this.#postponed) if (fire) setImmediate(fire);
     this.#postponed.clear();
@@ -107,7 +112,7 @@ export class Timers {
       if (timeout._repeat && agent.serves(owner)) this.#new.push(watched);
       call();
     };
-    if (isAwaited ? watched.isReleased : agent.round === 0 || agent.isLive) return fire();
+    if (isAwaited ? watched.isReleased : !agent.holdsJobs) return fire();
     const start = timeout._idleStart;
     const late: () => void = AsyncResource.bind(() => {
       if (watched.fire !== late) return;
