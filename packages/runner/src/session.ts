@@ -3,7 +3,7 @@ import type { IncidentName, Run } from "#evidence";
 import { judgeRun, type RunJudgement } from "#oracle";
 import type { Host } from "./host.js";
 import { patchCloning } from "./node/cloning.js";
-import { contextHook } from "./node/context.js";
+import { carryContexts } from "./node/context.js";
 import { Execution, type RunPlan } from "./run/execution.js";
 import { Resources } from "./run/resources.js";
 import type { Scenario } from "./scenario.js";
@@ -56,7 +56,7 @@ export class Session {
   whenAbandoned: ((trial: Trial) => unknown) | undefined;
   readonly resources = new Resources();
   #active: Execution | undefined;
-  #isHooked = false;
+  #stopCarrying: (() => void) | undefined;
   /** Errors that came between runs. The next run takes them. */
   readonly #strays: ((run: Execution) => void)[] = [];
   readonly #restoreListeners: (() => void)[];
@@ -81,9 +81,7 @@ export class Session {
   /** Makes one run, and judges it. If a driver's review doubts it, it is made again, and the last one counts. */
   async trial(scenario: Scenario, plan: RunPlan): Promise<Trial> {
     if (this.#active) throw new Error("two scenarios cannot run at once in one process");
-    // Node installs its promise hooks anew at every call.
-    if (!this.#isHooked) contextHook.enable();
-    this.#isHooked = true;
+    this.#stopCarrying ??= carryContexts();
     const execution = (this.#active = new Execution(
       scenario,
       plan,
@@ -139,8 +137,8 @@ export class Session {
   /** Disposes of the shared resources, and gives the process back. Returns what went wrong. */
   async close(): Promise<string[]> {
     const troubles = await this.resources.dispose();
-    contextHook.disable();
-    this.#isHooked = false;
+    this.#stopCarrying?.();
+    this.#stopCarrying = undefined;
     for (const restore of this.#restoreListeners) restore();
     return troubles;
   }

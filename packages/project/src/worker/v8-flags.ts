@@ -20,5 +20,7 @@ const EAGER = [
 
 export const V8_FLAGS: readonly string[] = [
   `--v8-pool-size=${Math.min(USUAL_THREADS, Math.max(1, availableParallelism() - 1))}`,
+  // V8 sees the first runs' objects survive, and would then make every run's in the old generation.
+  "--no-allocation-site-pretenuring",
   ...(process.versions.v8.startsWith("11.") ? EAGER : []),
 ];

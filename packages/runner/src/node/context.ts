@@ -1,8 +1,9 @@
 /**
- * A value that follows code across `await` and callbacks, as `AsyncLocalStorage`'s does, through one hook that also sees
- * Node begin real work.
+ * A value that follows code across `await` and callbacks, as `AsyncLocalStorage`'s does. The hook that carries it also
+ * sees Node begin real work.
  */
-import { AsyncResource, createHook, executionAsyncResource } from "node:async_hooks";
+import { type AsyncHook, AsyncResource, createHook, executionAsyncResource } from "node:async_hooks";
+import { promiseHooks } from "node:v8";
 
 const CONTEXT = Symbol("inquest.context");
 const OURS = "INQUEST";
@@ -23,12 +24,58 @@ let listener: ResourceListener | undefined;
 
 export const onResource = (given: ResourceListener): void => void (listener = given);
 
-export const contextHook = createHook({
+let made = 0;
+
+/** Rises with every promise, timer and request that is made. */
+export const resourcesMade = (): number => made;
+
+const resourceHook = createHook({
   init(id, type, _trigger, resource: Carrier) {
-    const context = (resource[CONTEXT] = (executionAsyncResource() as Carrier)[CONTEXT]);
-    if (type !== "PROMISE" && type !== OURS && !isOutside(context)) listener?.(id, type, resource);
+    const context = (resource[CONTEXT] = currentContext());
+    if (type === "PROMISE" || type === OURS) return;
+    made++;
+    if (!isOutside(context)) listener?.(id, type, resource);
   },
 });
+
+/** For each promise whose reaction is running: the resource that lends it a place, and what that held before. */
+const lent: (object | undefined)[] = [];
+
+const carryAcrossPromises = {
+  init(promise: object): void {
+    made++;
+    (promise as Carrier)[CONTEXT] = (executionAsyncResource() as Carrier)[CONTEXT];
+  },
+  before(promise: object): void {
+    const resource = executionAsyncResource() as Carrier;
+    lent.push(resource[CONTEXT], resource);
+    resource[CONTEXT] = (promise as Carrier)[CONTEXT];
+  },
+  after(): void {
+    // The reaction that set the hooks had no `before`.
+    if (lent.length > 0) (lent.pop() as Carrier)[CONTEXT] = lent.pop();
+  },
+};
+
+/** With any async hook, Node gives each promise an id and a scope, which takes a sixth of a run. Ours need neither. */
+function enableWithoutPromises(hook: AsyncHook): void {
+  const isNeededByOthers = Object.getOwnPropertySymbols(Promise.resolve()).some((key) => key !== CONTEXT);
+  const { createHook: original } = promiseHooks;
+  if (!isNeededByOthers) promiseHooks.createHook = () => () => undefined;
+  hook.enable();
+  promiseHooks.createHook = original;
+}
+
+/** Begins to carry contexts. Returns a function that ends that. */
+export function carryContexts(): () => void {
+  enableWithoutPromises(resourceHook);
+  const stop = promiseHooks.createHook(carryAcrossPromises);
+  return () => {
+    while (lent.length > 0) carryAcrossPromises.after();
+    stop();
+    resourceHook.disable();
+  };
+}
 
 /** The context in which a promise or another async resource was made. */
 export const contextOf = (resource: object): object | undefined => (resource as Carrier)[CONTEXT];
@@ -63,12 +110,12 @@ export function capture(context: object | undefined): AsyncResource {
 }
 
 const awaited = new Map<number, () => void>();
-/** It costs time on every `await`, so it is on only while a callback is awaited. */
+/** It costs time on every callback, so it is on only while one is awaited. */
 const callbackHook = createHook({ before: (id) => awaited.get(id)?.() });
 
 /** Calls `notice` before each callback of a resource. Returns a function that ends that. */
 export function beforeCallback(id: number, notice: () => void): () => void {
-  if (awaited.size === 0) callbackHook.enable();
+  if (awaited.size === 0) enableWithoutPromises(callbackHook);
   awaited.set(id, notice);
   return () => void (awaited.delete(id) && awaited.size === 0 && callbackHook.disable());
 }

@@ -3,7 +3,7 @@ import { promisify } from "node:util";
 import { BadInput } from "#evidence";
 import { isThenable } from "../shapes.js";
 import type { Execution } from "../run/execution.js";
-import { capture } from "../sources/scope.js";
+import { resourcesMade } from "../node/context.js";
 import { callerFrame, sourceOf } from "../record/lines.js";
 import { contentsOf } from "./arguments.js";
 import { Calls, type Invocation } from "./calls.js";
@@ -38,8 +38,6 @@ const RUNS_BUILDER = new Set(["execute", "exec"]);
 const AWAITS = new Set(["then", "catch", "finally"]);
 const TAKES_LISTENER = /^(?:on|once|add|prepend|subscribe|watch|listen|use|forEach)/;
 
-/** Rises with every promise, timer and request that is made. */
-const asyncClock = (): number => capture(undefined).asyncId();
 const includes = (names: boolean | readonly string[] | undefined, key: string): boolean =>
   names === true || (!!names && names.includes(key));
 
@@ -251,14 +249,14 @@ export class Control {
 
   /** Runs a method that is not scheduled, and makes sure that it was as synchronous as it looked. */
   #watch(place: Place, { name, key, method, self, args, follow }: Invocation, why?: string): unknown {
-    const before = asyncClock();
+    const before = resourcesMade();
     const result = method.apply(self, this.calls.withListeners(key, args as unknown[]));
     if (result === self) {
       place.chain?.push(...args);
       return result;
     }
     const escape = (how: string): void => void (place.isImplicit || this.calls.escape(name, how));
-    const began = (): boolean => asyncClock() > before + 1;
+    const began = (): boolean => resourcesMade() > before;
     const advice = (): string =>
       why ?? `so it was not scheduled: add { methods: [${JSON.stringify(key)}] } to the options of "${this.name}"`;
     const isLazy = isThenable(result) && !(result instanceof Promise) && !began();
