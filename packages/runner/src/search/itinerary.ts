@@ -12,6 +12,8 @@ export interface Itinerary {
   planOf(index: number): RunPlan;
   /** Hears how the last plan went. */
   learn?(trial: Trial, findings: Findings): void;
+  /** Runs to make after that one. Only one that fails is counted. */
+  extras?(): Iterable<RunPlan>;
 }
 
 /** A worker is given a search a range at a time, and need not run a scout again for each. */

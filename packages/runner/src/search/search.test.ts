@@ -21,7 +21,7 @@ test("a seed produces the same schedules in every version", async () => {
   }
   expect(pins).toMatchInlineSnapshot(`
     {
-      "mix": "5132209ed104",
+      "mix": "70e72afd2626",
       "pct": "1273ec26105a",
       "pos": "091a59a74481",
       "random": "855154d94e14",

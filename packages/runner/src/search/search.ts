@@ -1,3 +1,4 @@
+import type { RunPlan } from "../run/execution.js";
 import type { Scenario } from "../scenario.js";
 import type { Session } from "../session.js";
 import type { Progress } from "../strategies/frontier.js";
@@ -45,6 +46,7 @@ export async function search(session: Session, scenario: Scenario, range: Range)
     // An earlier run is another range's to report, unless it leaves this one unable to go on.
     if (earlier === undefined || isFinal(trial.run)) {
       addTrial(findings, trial);
+      if (itinerary.extras) await addFailingExtra(session, scenario, itinerary.extras(), findings);
       if (until && findings.final && !isFinal(trial.run))
         findings.final = findings.tally.claims.every(({ name, failure }) => failure || !until.includes(name));
       index++;
@@ -52,4 +54,18 @@ export async function search(session: Session, scenario: Scenario, range: Range)
     }
   }
   return timed();
+}
+
+async function addFailingExtra(
+  session: Session,
+  scenario: Scenario,
+  plans: Iterable<RunPlan>,
+  findings: Findings,
+): Promise<void> {
+  for (const plan of plans) {
+    if (findings.final || session.interrupted) return;
+    const trial = await session.trial(scenario, plan);
+    const isNews = findings.tally.claims.some(({ failure }, at) => !failure && trial.judgements[at]!.verdict === "FAIL");
+    if (isNews || isFinal(trial.run)) addTrial(findings, trial);
+  }
 }

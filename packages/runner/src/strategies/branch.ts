@@ -38,6 +38,9 @@ interface Alternative {
 export class Branch implements Strategy {
   /** How many actors the run has. */
   actors = 0;
+  /** Its steps, and those of them that could have overlapped another. */
+  readonly taken: Choice[] = [];
+  readonly overlappable: Choice[] = [];
   readonly #since = new Map<Step, number>();
   #current: Task | undefined;
   #steps = 0;
@@ -72,6 +75,8 @@ export class Branch implements Strategy {
     const step = ready.length === 1 ? ready[0]! : this.#choose(ready);
     this.#since.delete(step);
     this.#current = step.task;
+    this.taken.push(step.choice);
+    if (step.canOverlap) this.overlappable.push(step.choice);
     this.#steps++;
     return step;
   }

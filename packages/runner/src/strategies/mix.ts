@@ -86,18 +86,21 @@ const ROTATION: Play[] = [
 /** The first scout makes the best guess that needs no survey. Later ones vary, to show other paths. */
 export const scoutRanking = (rng: Rng, round: number): Ranking => [lateWrites, pos, stretches][round % 3]!(rng);
 
-/** A scenario of this few steps has so few orders that this many rounds have seen them. */
-const SMALL = { steps: 12, rounds: 8 };
+/** A scenario of this few steps has so few orders that this many rounds have seen most of them. */
+const SMALL = { steps: 32, rounds: 8 };
 
 /** If this run is one in which steps overlap: about how many such runs came before it. */
-export function overlapTurn({ holds, faults, length }: Survey, index: number): number | undefined {
+export function overlapTurn({ holds, length, candidates }: Survey, index: number): number | undefined {
   const [round, turn] = [Math.floor(index / ROUND), index % ROUND];
   // With nothing but starts, overlap is all that there is to try.
   if (holds.length === 0) return turn % 4 === 2 ? undefined : index - 1;
   if (round === 0) return turn === 18 || turn === 27 ? (turn - 18) / 9 : undefined;
-  const isMostly = length <= SMALL.steps && round >= SMALL.rounds && faults.length === 0;
-  const isFourth = (turn + round) % 4 === 0;
-  return isMostly ? (isFourth ? undefined : index) : isFourth ? (index >> 2) - 6 : undefined;
+  // Real I/O never overlaps, which may leave only the starts.
+  const every = candidates.replies.length > 0 ? 4 : 16;
+  const isMostly = every === 4 && length <= SMALL.steps && round >= SMALL.rounds;
+  const turns = Math.floor((index - 24) / every);
+  if (isMostly) return index % 4 === 2 ? undefined : index - ((index + 2) >> 2);
+  return (turn + round) % every === 0 ? turns : undefined;
 }
 
 export interface Plan {

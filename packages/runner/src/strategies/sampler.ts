@@ -57,10 +57,7 @@ export class Sampler {
       Rng.of(seed, 0, "sweep").float(),
     ));
     const nth = name === "mix" ? overlapTurn(survey, index) : undefined;
-    if (nth !== undefined) {
-      const { ranking, overlaps } = overlapping(rng, nth);
-      return new Prioritised({ rng, faults: spareAll }, ranking, PATIENCE + survey.length, overlaps);
-    }
+    if (nth !== undefined) return overlapping(rng, nth, survey.candidates);
     const { ranking, faults } =
       name === "pct"
         ? { ranking: pct(rng, 3 - (index % 2), survey.length), faults: strikeAtRandom(rng) }

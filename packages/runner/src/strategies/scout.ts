@@ -10,6 +10,7 @@ export interface Sighting {
   access: readonly Access[];
   reads: boolean;
   isIo: boolean;
+  canOverlap: boolean;
   strand: number;
   /** The faults that could have struck it. */
   faults: readonly string[] | undefined;
@@ -45,6 +46,7 @@ export class Scout implements Strategy {
         choice,
         subject: isIo ? undefined : subject,
         isIo,
+        canOverlap: step.canOverlap,
         access: work.access ?? [],
         reads: onlyReads(step),
         strand: this.#strands.get(step)!,

@@ -3,6 +3,7 @@ import type { Choice } from "#evidence";
 import type { Rng } from "../rng.js";
 import { keyOf } from "../kernel/step.js";
 import { Contention } from "./contention.js";
+import { Candidates } from "./meeting.js";
 import type { Scout } from "./scout.js";
 
 /** Steps that are alike, such as the passes of a loop, or one call in ten like actors. They share one weight. */
@@ -25,6 +26,7 @@ const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
 export class Survey {
   /** The steps in the scout's run. */
   readonly length: number;
+  readonly candidates: Candidates;
   /** Both lists are in the order in which to try them: random, but the weightier tend to come early. */
   readonly holds: Site[];
   readonly faults: Site[];
@@ -53,6 +55,10 @@ export class Survey {
       this.#seen.add(`${choice.actor}\0${choice.name}`);
     }
     this.length = length;
+    this.candidates = new Candidates(
+      sightings.filter(({ canOverlap }) => canOverlap).map(({ choice }) => choice),
+      sightings.map(({ choice }) => choice),
+    );
     this.holds = inWeightedOrder(holds, rng);
     this.faults = inWeightedOrder(faults, rng);
   }
