@@ -1,0 +1,93 @@
+import fs from "node:fs";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { expect, test } from "vitest";
+import { calls } from "#oracle";
+import { inSession, refined } from "../search/fixtures/searches.js";
+import { replay } from "../search/replay.js";
+import { ending, endings, folder, sleep } from "./fixtures/waits.js";
+
+const text = (file) => fs.readFileSync(file, "utf8");
+
+function overFile(actors, rest = {}) {
+  const file = join(folder(), "count");
+  return { setup: () => (fs.writeFileSync(file, "0"), file), actors, look: text, ...rest };
+}
+
+const STYLES = {
+  promises: [fs.promises.readFile, fs.promises.writeFile],
+  callbacks: [promisify(fs.readFile), promisify(fs.writeFile)],
+  streams: [
+    async (file) => Buffer.concat(await fs.createReadStream(file).toArray()),
+    (file, data) => new Promise((done) => fs.createWriteStream(file).end(data).on("close", done)),
+  ],
+};
+const increment =
+  ([read, write]) =>
+  async ({ system }) =>
+    write(system, String(Number(String(await read(system))) + 1));
+
+test.each(Object.keys(STYLES))("a lost update on a file is found, shrunk and replayed, with %s", async (style) => {
+  const actor = increment(STYLES[style]);
+  const made = ending(overFile({ a: actor, b: actor }, { holds: (value) => value === "2" }));
+  const { repeats, shrunk, confirmed } = await refined(made, { to: 20 });
+  const runs = [(shrunk ?? confirmed).run];
+  const { divergence, findings } = await inSession((session) => replay(session, made, { runs, failed: true }));
+  expect([repeats, divergence, findings.tally.failed]).toEqual([true, undefined, true]);
+});
+
+test("a reader can see a file that writeFile has emptied and not yet filled", async () => {
+  const actors = {
+    writer: ({ system }) => fs.promises.writeFile(system, "1"),
+    reader: ({ system }) => fs.promises.readFile(system, "utf8"),
+  };
+  const { values } = await endings(overFile(actors, { look: (_file, { reader }) => reader }), { to: 40 });
+  expect(values).toEqual(["", "0", "1"]);
+});
+
+test("synchronous calls are no steps", async () => {
+  const actor = ({ system }) => fs.writeFileSync(system, String(Number(text(system)) + 1));
+  const { values, runs } = await endings(overFile({ a: actor, b: actor }), { to: 10 });
+  expect([values, runs[0].schedule.map(({ point }) => point)]).toEqual([["2"], ["start", "start"]]);
+});
+
+test("I/O is selected by its name alone, and says what it touches", async () => {
+  const actor = ({ system }) => fs.promises.rename(system, `${system}.old`);
+  const { confirmed } = await refined(ending(overFile({ actor }, { look: () => 0, holds: () => false })));
+  const { events } = confirmed.run;
+  const [renamed] = events.filter(calls("fs.rename").matches);
+  expect(events.filter(calls().matches)).toEqual([]);
+  expect(renamed.access[0]).toEqual({ resource: renamed.input[0], writes: true });
+});
+
+test.each([
+  ["reject", ["", "0", "1"]],
+  ["ENOSPC", ["", "0", "1"]],
+  ["crash", ["", "0", "1"]],
+  ["delay", ["1"]],
+])("the fault %s leaves a written file as one of %j", async (fault, expected) => {
+  const actor = ({ system }) => fs.promises.writeFile(system, "1").catch(() => undefined);
+  const { values, verdict } = await endings(overFile({ actor }, { faults: { fs: [fault] } }), { to: 30 });
+  expect([values, verdict]).toEqual([expected, "PASS"]);
+});
+
+test("a file's age is by the run's clock", async () => {
+  const age = (file) => Math.round((Date.now() - fs.statSync(file).mtimeMs) / 1000);
+  const actor = async ({ system }) => {
+    await sleep(3_600_000);
+    const old = age(system);
+    await fs.promises.writeFile(system, "1");
+    return [old, age(system)];
+  };
+  const { values } = await endings(overFile({ actor }, { look: (_file, results) => results.actor }), { to: 2 });
+  expect(values).toEqual([[3600, 0]]);
+});
+
+test("file work beats a long timeout always, and a timer of 1 ms sometimes", async () => {
+  const winners = async (ms) => {
+    const actor = ({ system }) =>
+      Promise.race([fs.promises.stat(system).then(() => "file"), sleep(ms).then(() => "timer")]);
+    return (await endings(overFile({ actor }, { look: (_file, results) => results.actor }), { to: 20 })).values;
+  };
+  expect([await winners(5000), await winners(1)]).toEqual([["file"], ["file", "timer"]]);
+});

@@ -1,0 +1,68 @@
+import { execFile } from "node:child_process";
+import { pbkdf2, randomBytes } from "node:crypto";
+import { createSocket } from "node:dgram";
+import { once } from "node:events";
+import { promisify } from "node:util";
+import { gzip } from "node:zlib";
+import { expect, test } from "vitest";
+import { Store } from "../search/fixtures/searches.js";
+import { endings, sleep } from "./fixtures/waits.js";
+
+const WAITS = {
+  "an immediate": () => new Promise(setImmediate),
+  "a hash": () => promisify(pbkdf2)("a", "b", 1, 8, "sha1"),
+  "random bytes": () => promisify(randomBytes)(4),
+  WebCrypto: () => crypto.subtle.digest("SHA-256", new Uint8Array(4)),
+  zlib: () => promisify(gzip)("text"),
+  "a child": () => promisify(execFile)("echo", ["done"]),
+  async "a port"() {
+    const { port1, port2 } = new MessageChannel();
+    port1.postMessage(1);
+    await once(port2, "message");
+    port1.close();
+  },
+};
+
+test.each(Object.keys(WAITS))("another actor may act, or not, while one waits for %s", async (wait) => {
+  async function actor({ system }) {
+    const { count } = system;
+    await WAITS[wait]();
+    system.count = count + 1;
+  }
+  const definition = { setup: () => ({ count: 0 }), actors: { a: actor, b: actor }, look: ({ count }) => count };
+  const { values, verdict } = await endings(definition, { to: 12 });
+  expect([values, verdict]).toEqual([[1, 2], "PASS"]);
+});
+
+test.each([...Object.keys(WAITS), "a Blob"])("%s beats a long timeout", async (wait) => {
+  const work = WAITS[wait] ?? (() => new Blob(["text"]).text());
+  const actor = () => Promise.race([work().then(() => "work"), sleep(60_000).then(() => "timeout")]);
+  expect((await endings({ actors: { actor }, look: (_, { actor }) => actor }, { to: 2 })).values).toEqual(["work"]);
+});
+
+test("a wait that cannot be a step is INCONCLUSIVE if another actor could have run, and is named", async () => {
+  const send = () => {
+    const channel = new BroadcastChannel("test");
+    channel.postMessage(1);
+    channel.close();
+  };
+  const setup = (world) => world.control("store", new Store());
+  const other = ({ system }) => system.get("a");
+  const { verdict, claims } = await endings({ setup, actors: { send, other }, look: () => 0 }, { to: 8 });
+  expect([verdict, claims[1].reason]).toEqual(["INCONCLUSIVE", "uncontrolled"]);
+  expect(claims[1].message).toContain("send waited for a BroadcastChannel");
+  expect((await endings({ actors: { send }, look: () => 0 }, { to: 2 })).verdict).toBe("PASS");
+});
+
+test("a datagram that is awaited alone is only waited for", async () => {
+  async function actor() {
+    const socket = createSocket("udp4");
+    await once(socket.bind(0, "127.0.0.1"), "listening");
+    socket.send("hello", socket.address().port, "127.0.0.1");
+    const [message] = await once(socket, "message");
+    socket.close();
+    return String(message);
+  }
+  const { values, verdict } = await endings({ actors: { actor }, look: (_, { actor }) => actor }, { to: 2 });
+  expect([values, verdict]).toEqual([["hello"], "PASS"]);
+});
