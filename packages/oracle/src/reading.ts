@@ -2,7 +2,7 @@ import { types } from "node:util";
 import { type Event, messageOf, type Run } from "#evidence";
 import { doubt, type RunJudgement } from "./claim.js";
 import { guard, type Trap } from "./guard.js";
-import { type FieldUse, fieldUseOf } from "./missing-fields.js";
+import { type FieldUse, fieldUseOf, type Subject } from "./missing-fields.js";
 import type { Selector } from "./selectors.js";
 
 /** What `Reading.attempt` returns when a user's function gave no usable answer. */
@@ -53,8 +53,11 @@ export class Reading {
 
   /** What a test that was given these events, one at a time, made of their fields. */
   fieldsRead<E extends Event>(test: (event: E) => unknown, given: readonly E[], matched = given): FieldUse {
-    const subjects = given.map((event) => ({ id: event.id, copy: () => this.guard(event) }));
-    return fieldUseOf(test, subjects, matched);
+    return fieldUseOf(test, this.#subjects(given), matched);
+  }
+
+  *#subjects(events: readonly Event[]): Iterable<Subject> {
+    for (const event of events) yield { id: event.id, copy: () => this.guard(event) };
   }
 
   /** Notes that a user's function gave an answer that cannot be used. */

@@ -1,6 +1,6 @@
 /** The state that runs share. There is one session in a process at a time, since it takes over the globals. */
 import type { IncidentName, Run } from "#evidence";
-import { judgeRun, type RunJudgement } from "#oracle";
+import type { RunJudgement } from "#oracle";
 import type { Host } from "./host.js";
 import { patchCloning } from "./node/cloning.js";
 import { carryContexts } from "./node/context.js";
@@ -12,6 +12,7 @@ import { currentScope, outside, scopeOf, setActiveRun } from "./sources/scope.js
 import { beginSockets } from "./sources/sockets/source.js";
 import { Scripted } from "./strategies/scripted.js";
 import { epochOf } from "./trial/epoch.js";
+import { judged } from "./trial/judging.js";
 import { execute } from "./trial/phases.js";
 import { withoutProxies } from "./world/proxy.js";
 
@@ -147,10 +148,10 @@ export class Session {
     const scenario = settings as Scenario;
     setActiveRun(undefined);
     this.host.allow?.(judgingTime(scenario, run.events.length));
-    const judgements = judgeRun(scenario.claims, run);
+    const { run: kept, judgements } = judged(scenario.claims, run);
     const faults = struck.all + struck.asked;
     return {
-      run,
+      run: kept,
       judgements,
       fingerprint: kernel.schedule.fingerprint,
       choices: kernel.choices,

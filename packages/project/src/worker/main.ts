@@ -4,7 +4,7 @@ import inspector from "node:inspector";
 import { Socket } from "node:net";
 import { Worker as Thread } from "node:worker_threads";
 import { type IncidentName, isBadInput } from "#evidence";
-import { onEventLoopEmpty, Session } from "#runner";
+import { type Host, onEventLoopEmpty, Session } from "#runner";
 import { Loader } from "../modules/loader.js";
 import type { Job, Workplace } from "./job.js";
 import { Journals } from "./journal.js";
@@ -52,7 +52,7 @@ function allow(milliseconds: number, what = "a run or its claims"): void {
   Atomics.add(shared, 0, 1);
 }
 
-const session = new Session({
+const host: Host = {
   root,
   worker: Number(number),
   isDebugged,
@@ -74,7 +74,19 @@ const session = new Session({
       if (groups.delete(pid)) send({ type: "group", pid, isGone: true });
     };
   },
-});
+};
+
+function openSession(): Session {
+  try {
+    return new Session(host);
+  } catch (error) {
+    if (!isBadInput(error)) throw error;
+    send({ type: "bad-input", message: error.message });
+    process.exit(0);
+  }
+}
+
+const session = openSession();
 
 const workplace: Workplace = {
   root,

@@ -62,6 +62,25 @@ test("an unref'd real timer is waited for, by an actor and by a top-level await,
   expect(json.results.map(({ claims }) => claims[1].reason)).toEqual(["holds", "holds", "holds", "deadlock"]);
 });
 
+test("a loop that a module started keeps the run's time, and so beats a longer timeout", async () => {
+  const actor = `const late = new Promise((_, fail) => setTimeout(fail, 30_000, new Error("late")).unref());
+    await Promise.race([flushed(), late]);`;
+  const cwd = project({ "a.scenario.ts": BATCHER.replace("20", "20_000") + scenarioWith(actor, "runs: 3") });
+  expect(reasons(await inquest(["run", "--json"], { cwd }))).toEqual(["PASS holds", "PASS holds"]);
+});
+
+test("a Node on which a patch does not take is refused, with the reason", async () => {
+  const cwd = project({
+    "a.scenario.ts": scenarioWith(""),
+    "freeze.cjs": 'Object.freeze(require("node:child_process").ChildProcess.prototype);',
+  });
+  const { code, stderr } = await inquest(["run"], { cwd, env: { NODE_OPTIONS: "--require ./freeze.cjs" } });
+  expect([code, stderr]).toEqual([
+    2,
+    expect.stringMatching(/^[^\n]*cannot schedule code .* spawn could not be replaced[^\n]*\n$/),
+  ]);
+});
+
 test("a worker that is killed loses its runs, not the verdict or the next scenario", async () => {
   const cwd = project({
     "a.scenario.ts": scenarioWith('process.kill(process.pid, "SIGKILL");'),
@@ -82,12 +101,13 @@ test("Ctrl-C runs the clean-ups and is never PASS", async () => {
   expect(existsSync(join(cwd, "cleaned"))).toBe(true);
 });
 
-test("a run that stops at the step limit leaves a receipt that opens", async () => {
+test("a run that stops at the step limit leaves a receipt with its start", async () => {
   const actor = "for (;;) await new Promise((resolve) => setTimeout(resolve, 1));";
   const cwd = project({ "a.scenario.ts": scenarioWith(actor, "timeout: 200_000") });
   const ran = await inquest(["run", "--json"], { cwd });
   expect(reasons(ran)).toEqual(Array(2).fill("INCONCLUSIVE step-limit"));
-  expect(readReceipt(join(cwd, ran.json.results[0].receipt)).runs[0].schedule).toHaveLength(LIMITS.steps);
+  const [{ schedule, events }] = readReceipt(join(cwd, ran.json.results[0].receipt)).runs;
+  expect([schedule.length, events.at(-1).message]).toEqual([2000, expect.stringContaining(`${LIMITS.steps} steps`)]);
 });
 
 test("an actor can hand process.execArgv on to a thread", async () => {

@@ -2,7 +2,7 @@
 export {
   beforeCallback,
   capture,
-  contextHook,
+  carryContexts,
   currentContext,
   enter,
   isOutside,

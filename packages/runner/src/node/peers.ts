@@ -86,8 +86,10 @@ function patchThreads(gate: PeerGate): void {
 
   if ("registerHooks" in Module) before(Module, "registerHooks", () => void (hasHooks = true));
   process.on("worker", (thread) => void (isLoader(thread) || gate.started(thread, "worker", "a thread", 0)));
-  const ARRIVALS: Record<string, Arrival> = { message: "message", error: "message", exit: "exit" };
-  holdCalls(gate, undefined, Worker.prototype as EventEmitter, "emit", (event) => ARRIVALS[String(event)]);
+  holdCalls(gate, undefined, Worker.prototype as EventEmitter, "emit", (event) =>
+    event === "message" || event === "error" ? "message" : undefined,
+  );
+  holdExits(gate);
 
   // A lazy `import()` asks the hooks' thread, which always answers. Node unrefs that thread when nothing is owed.
   before(Worker.prototype, "postMessage", (thread, message) => {
@@ -101,6 +103,34 @@ function patchThreads(gate: PeerGate): void {
     loads.get(thread)?.();
     loads.delete(thread);
   });
+}
+
+/** Node removes a thread's listeners as it tells of the exit. That too must wait for the messages that are held. */
+function holdExits(gate: PeerGate): void {
+  const key = Object.getOwnPropertySymbols(Worker.prototype).find(({ description }) => description === "kOnExit");
+  need(key, "its threads end in an unknown way");
+  const { emit, removeAllListeners } = Worker.prototype as EventEmitter;
+  replace(
+    Worker.prototype,
+    key!,
+    (onExit) =>
+      function (this: Worker, ...args) {
+        const rest: (() => unknown)[] = [];
+        const later = {
+          emit: (event: string, ...values: unknown[]) =>
+            event === "exit" ? rest.push(() => this.emit(event, ...values)) : emit.call(this, event, ...values),
+          removeAllListeners: (...events: []) => rest.push(() => removeAllListeners.apply(this, events)),
+        };
+        Object.assign(this, later);
+        try {
+          onExit.apply(this, args);
+        } finally {
+          for (const name in later) Reflect.deleteProperty(this, name);
+          const finish = (): void => rest.forEach((each) => each());
+          if (!gate.arrived(this, "exit", finish)) finish();
+        }
+      },
+  );
 }
 
 /** Only the ports of a channel that users' code has made count. Node and test runners have their own. */

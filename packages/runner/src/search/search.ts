@@ -65,7 +65,9 @@ async function addFailingExtra(
   for (const plan of plans) {
     if (findings.final || session.interrupted) return;
     const trial = await session.trial(scenario, plan);
-    const isNews = findings.tally.claims.some(({ failure }, at) => !failure && trial.judgements[at]!.verdict === "FAIL");
+    const isNews = findings.tally.claims.some(
+      ({ failure }, at) => !failure && trial.judgements[at]!.verdict === "FAIL",
+    );
     if (isNews || isFinal(trial.run)) addTrial(findings, trial);
   }
 }

@@ -33,7 +33,7 @@ test.each(Object.keys(STYLES))("a lost update on a file is found, shrunk and rep
   const { repeats, shrunk, confirmed } = await refined(made, { to: 20 });
   const runs = [(shrunk ?? confirmed).run];
   const { divergence, findings } = await inSession((session) => replay(session, made, { runs, failed: true }));
-  expect([repeats, divergence, findings.tally.failed]).toEqual([true, undefined, true]);
+  expect([repeats, divergence, Boolean(findings.tally.failed)]).toEqual([true, undefined, true]);
 });
 
 test("a reader can see a file that writeFile has emptied and not yet filled", async () => {
@@ -67,7 +67,10 @@ test.each([
   ["delay", ["1"]],
 ])("the fault %s leaves a written file as one of %j", async (fault, expected) => {
   const actor = ({ system }) => fs.promises.writeFile(system, "1").catch(() => undefined);
-  const { values, verdict } = await endings(overFile({ actor }, { faults: { fs: [fault] } }), { to: 30 });
+  const { values, verdict } = await endings(overFile({ actor }, { faults: { fs: [fault] } }), {
+    strategy: "systematic",
+    to: 12,
+  });
   expect([values, verdict]).toEqual([expected, "PASS"]);
 });
 

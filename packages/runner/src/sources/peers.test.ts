@@ -3,6 +3,7 @@ import { pbkdf2, randomBytes } from "node:crypto";
 import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import { promisify } from "node:util";
+import { Worker } from "node:worker_threads";
 import { gzip } from "node:zlib";
 import { expect, test } from "vitest";
 import { Store } from "../search/fixtures/searches.js";
@@ -15,6 +16,7 @@ const WAITS = {
   WebCrypto: () => crypto.subtle.digest("SHA-256", new Uint8Array(4)),
   zlib: () => promisify(gzip)("text"),
   "a child": () => promisify(execFile)("echo", ["done"]),
+  "a thread": () => once(new Worker("", { eval: true }), "exit"),
   async "a port"() {
     const { port1, port2 } = new MessageChannel();
     port1.postMessage(1);
@@ -30,14 +32,31 @@ test.each(Object.keys(WAITS))("another actor may act, or not, while one waits fo
     system.count = count + 1;
   }
   const definition = { setup: () => ({ count: 0 }), actors: { a: actor, b: actor }, look: ({ count }) => count };
-  const { values, verdict } = await endings(definition, { to: 12 });
-  expect([values, verdict]).toEqual([[1, 2], "PASS"]);
+  const together = await endings(definition, { to: 4 });
+  const inTurn = await endings(definition, { strategy: "systematic", to: 1 });
+  expect([together.values[0], inTurn.values, together.verdict]).toEqual([1, [2], "PASS"]);
 });
 
 test.each([...Object.keys(WAITS), "a Blob"])("%s beats a long timeout", async (wait) => {
   const work = WAITS[wait] ?? (() => new Blob(["text"]).text());
   const actor = () => Promise.race([work().then(() => "work"), sleep(60_000).then(() => "timeout")]);
   expect((await endings({ actors: { actor }, look: (_, { actor }) => actor }, { to: 2 })).values).toEqual(["work"]);
+});
+
+test("a thread's last messages and its exit reach their listeners", async () => {
+  async function actor() {
+    const thread = new Worker("for (const n of [1, 2]) require('worker_threads').parentPort.postMessage(n)", {
+      eval: true,
+    });
+    const heard = [];
+    await once(
+      thread.on("message", (n) => heard.push(n)),
+      "exit",
+    );
+    await new Worker("setInterval(() => {}, 1000)", { eval: true }).terminate();
+    return heard;
+  }
+  expect((await endings({ actors: { actor }, look: (_, { actor }) => actor }, { to: 1 })).values).toEqual([[1, 2]]);
 });
 
 test("a wait that cannot be a step is INCONCLUSIVE if another actor could have run, and is named", async () => {

@@ -11,6 +11,12 @@ const STRIDES = [0.754877666, 0.569840291] as const;
 /** Most windows open within this many microtasks of a step, so this share of the gaps lie there. */
 const NEAR = { gaps: 14, share: 0.85 };
 
+function gapAt(fraction: number): number {
+  const { gaps, share } = NEAR;
+  const far = ((fraction - share) / (1 - share)) * (WIDEST_GAP + 1 - gaps);
+  return Math.floor(fraction < share ? (fraction / share) * gaps : gaps + far);
+}
+
 /** The steps of one run that could have overlapped, and so those that the next is likely to have. */
 export class Candidates {
   readonly replies: Choice[];
@@ -52,7 +58,7 @@ export class Meeting implements Strategy {
     this.#target = rng.among(interrupts ? interruptions : this.#takesAny ? all : replies);
     this.#leads = rng.float() < (interrupts ? 0.1 : 0.5);
     this.#partners = Math.floor((interrupts ? place : place * place) * (this.#takesAny ? all : replies).length);
-    this.#gap = width < NEAR.share ? Math.floor((width / NEAR.share) * NEAR.gaps) : NEAR.gaps + rng.below(WIDEST_GAP + 1 - NEAR.gaps);
+    this.#gap = gapAt(width);
     this.#patience = schedule.length + PATIENCE;
   }
 

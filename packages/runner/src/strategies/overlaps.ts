@@ -40,5 +40,10 @@ function throughout(rng: Rng, nth: number, length: number): Strategy {
     }
     return undefined;
   };
-  return new Prioritised({ rng, faults: spareAll }, isSideBySide ? lockstep(rng) : pos(rng), PATIENCE + length, overlaps);
+  return new Prioritised(
+    { rng, faults: spareAll },
+    isSideBySide ? lockstep(rng) : pos(rng),
+    PATIENCE + length,
+    overlaps,
+  );
 }

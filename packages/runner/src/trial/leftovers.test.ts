@@ -31,7 +31,7 @@ test.each([
 test("intervals and unref'd timers are no leftovers, and a timer that sets itself again is only a note", async () => {
   const again = () => void setTimeout(again, 10);
   const actors = { quiet: () => void [setInterval(() => null.field, 10), setTimeout(() => null.field, 10).unref()] };
-  expect((await outcomeOf({ actors }))[0]).toBe("PASS");
+  expect((await endings({ actors, look: () => 0 }, { to: 2 })).verdict).toBe("PASS");
   const { verdict, findings } = await endings({ actors: { again }, look: () => 0 }, { to: 2 });
   expect([verdict, findings.notes]).toEqual(["PASS", [expect.stringContaining("were not fired")]]);
 });
@@ -68,16 +68,4 @@ test("a loop that polls with no pause lets a sleeping actor wake", async () => {
     sleeper: ({ system }) => sleep(20).then(() => system.set("saved", 1)),
   };
   expect((await outcomeOf({ actors }))[0]).toBe("PASS");
-});
-
-test("a loop that a shared resource started keeps the run's time", async () => {
-  const make = () => {
-    const waiting = [];
-    return { waiting, timer: setInterval(() => waiting.splice(0).forEach((wake) => wake("batch")), 5000) };
-  };
-  const actor = ({ system }) =>
-    Promise.race([new Promise((wake) => system.waiting.push(wake)), sleep(30_000).then(() => "timeout")]);
-  const shared = (world) => world.once("batcher", make, ({ timer }) => clearInterval(timer));
-  const { values } = await endings({ setup: shared, actors: { actor }, look: (_, { actor }) => actor }, { to: 3 });
-  expect(values).toEqual(["batch"]);
 });

@@ -38,8 +38,21 @@ const RUNS_BUILDER = new Set(["execute", "exec"]);
 const AWAITS = new Set(["then", "catch", "finally"]);
 const TAKES_LISTENER = /^(?:on|once|add|prepend|subscribe|watch|listen|use|forEach)/;
 
-const includes = (names: boolean | readonly string[] | undefined, key: string): boolean =>
-  names === true || (!!names && names.includes(key));
+const includes = (keys: boolean | readonly string[] | undefined, key: string): boolean =>
+  keys === true || (!!keys && keys.includes(key));
+
+/** A name is made once. Each call would else make a text of its own, which every table would hash anew. */
+const names = new Map<string, Map<string, string>>();
+const MOST_NAMES = 1000;
+
+function nameOf(owner: string, key: string): string {
+  const known = names.get(owner)?.get(key);
+  if (known !== undefined) return known;
+  if (names.size + (names.get(owner)?.size ?? 0) > MOST_NAMES) names.clear();
+  const name = `${owner}.${key}`;
+  names.set(owner, (names.get(owner) ?? new Map<string, string>()).set(key, name));
+  return name;
+}
 
 const isReference = (value: unknown): boolean => isObject(value) || typeof value === "function";
 
@@ -206,7 +219,7 @@ export class Control {
     const args = this.#targets ? given.map((arg) => this.#targetOf(arg)) : given;
     const follow = includes(follows, key) || (key === "" && follows) ? this.#followerOf(place) : undefined;
     const { isImplicit } = place;
-    return { name: `${place.name}.${key}`, key, method, self, args, contents, library, follow, isImplicit };
+    return { name: nameOf(place.name, key), key, method, self, args, contents, library, follow, isImplicit };
   }
 
   readonly #noteOwn = (value: object): void => {

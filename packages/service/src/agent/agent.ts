@@ -2,7 +2,7 @@
 import { createHook } from "node:async_hooks";
 import { connect, type Socket } from "node:net";
 import {
-  contextHook,
+  carryContexts,
   isKnownResource,
   type JobGate,
   keepStacks,
@@ -81,7 +81,7 @@ export class Agent {
     patchFiles(fileGateOf(this));
     patchJobs(this.#jobs);
     onResource(this.#began);
-    contextHook.enable();
+    carryContexts();
     createHook({ before: this.#lookSoon }).enable();
   }
 
