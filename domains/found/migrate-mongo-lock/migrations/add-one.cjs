@@ -1,0 +1,1 @@
+exports.up = (db) => db.collection("counter").updateOne({}, { $inc: { n: 1 } });
