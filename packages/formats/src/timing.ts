@@ -1,3 +1,4 @@
+import { firstWhere } from "#algorithms";
 import type { Event } from "#evidence";
 
 const DATE_TIME = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d)(?:[.,](\d+))? ?(Z|[+-]\d\d(?::?\d\d)?)?$/i;
@@ -29,12 +30,5 @@ export function orderByTime(events: Event[]): void {
   });
 }
 
-function firstAtLeast(sorted: Float64Array, value: number): number {
-  let [low, high] = [0, sorted.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (sorted[middle]! < value) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
+const firstAtLeast = (sorted: Float64Array, value: number): number =>
+  firstWhere(0, sorted.length, (at) => sorted[at]! >= value);

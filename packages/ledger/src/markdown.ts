@@ -1,5 +1,5 @@
-/** Markdown by the line, since messages must name lines. marked reads what is within a line. */
-import { Lexer, type Token } from "marked";
+/** Markdown by the line, as markdown-it reads it, since messages must name lines. */
+import MarkdownIt from "markdown-it";
 import { BadInput } from "#evidence";
 import { Source } from "#formats";
 
@@ -17,6 +17,9 @@ export interface Piece {
 const MAX_FILE = 4 * 2 ** 20;
 const MAX_LINE = 20_000;
 
+/** An indented table is still read as one: a row that was taken for code would never be checked. */
+const parser = new MarkdownIt("commonmark").disable("code");
+
 function textOf(path: string): string {
   const source = new Source(path, path);
   try {
@@ -30,54 +33,38 @@ function textOf(path: string): string {
   }
 }
 
-/** The lines that are not in a code block or a comment, with no quote marks or indent. */
+/** Every line, with no quote marks or indent. Those in a code block or a comment are empty. */
 export function proseOf(path: string): Line[] {
-  let fence: string | undefined;
-  let inComment = false;
-  return textOf(path)
-    .split("\n")
-    .map((whole, at) => {
-      if (whole.length > MAX_LINE)
-        throw new BadInput(`${path}:${at + 1}: a line may have at most ${MAX_LINE} characters`);
-      const text = whole.replace(/^[\s>]+/, "").trimEnd();
-      const mark = /^(?:`{3,}(?!.*`)|~{3,})/.exec(text)?.[0];
-      inComment ||= fence === undefined && text.startsWith("<!--");
-      const isHidden = inComment || fence !== undefined || mark !== undefined;
-      if (inComment) inComment = !text.includes("-->");
-      else if (fence === undefined) fence = mark;
-      else if (mark === text && mark.startsWith(fence)) fence = undefined;
-      return { number: at + 1, text: isHidden ? "" : text };
-    });
+  const text = textOf(path);
+  const lines = text.split("\n");
+  const tooLong = lines.findIndex((line) => line.length > MAX_LINE);
+  if (tooLong >= 0) throw new BadInput(`${path}:${tooLong + 1}: a line may have at most ${MAX_LINE} characters`);
+  for (const { type, content, map } of parser.parse(text, {})) {
+    if (type === "fence" || (type === "html_block" && content.trimStart().startsWith("<!--"))) lines.fill("", ...map!);
+  }
+  return lines.map((line, at) => ({ number: at + 1, text: line.replace(/^[\s>]+/, "").trimEnd() }));
 }
 
-const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', nbsp: " ", vert: "|" };
-const unescaped = (text: string): string =>
-  text.replace(/&(?:#(\d{1,5})|(\w+));/g, (whole, code?: string, name?: string) =>
-    code ? String.fromCodePoint(Number(code)) : Object.hasOwn(ENTITIES, name!) ? ENTITIES[name!]! : whole,
-  );
+export function piecesOf(line: string): Piece[] {
+  const found: { references?: Record<string, { href: string; title: string }> } = {};
+  if (!line.startsWith("[^")) parser.parse(line, found);
+  if (found.references) return Object.values(found.references).map(({ href }) => ({ kind: "link", text: href }));
 
-function piecesIn(token: Token): Piece[] {
-  const inner = "tokens" in token && token.tokens ? token.tokens.flatMap(piecesIn) : undefined;
-  if (token.type === "codespan") return [{ kind: "code", text: token.text as string }];
-  if (token.type === "link" || token.type === "image")
-    return [...(inner ?? []), { kind: "link", text: token.href as string }];
-  if (token.type === "html")
-    return [{ kind: "text", text: /^<\/?(?:br|li|p|ul|ol)\b/i.test(token.raw) ? "\n" : token.raw }];
-  // In `__tests__/a.test.ts` the underscores are no emphasis.
-  if (inner && token.raw.startsWith("_") && inner.every(({ kind }) => kind === "text"))
-    return [{ kind: "text", text: token.raw }];
-  return inner ?? [{ kind: "text", text: unescaped("text" in token ? (token.text as string) : token.raw) }];
-}
-
-export function piecesOf(text: string): Piece[] {
-  const definition = /^\[[^\]^]+\]:\s*<?([^\s>]+)/.exec(text)?.[1];
-  if (definition) return [{ kind: "link", text: definition }];
   const pieces: Piece[] = [];
-  for (const piece of Lexer.lexInline(
-    text.replace(/<code>(.*?)<\/code>/gi, (_all, code: string) => `\`\` ${unescaped(code)} \`\``),
-  ).flatMap(piecesIn)) {
-    if (piece.kind === "text" && pieces.at(-1)?.kind === "text") pieces.at(-1)!.text += piece.text;
-    else pieces.push(piece);
+  let kind: "text" | "code" = "text";
+  const add = (text: string): unknown =>
+    pieces.at(-1)?.kind === kind ? (pieces.at(-1)!.text += text) : pieces.push({ kind, text });
+  for (const token of parser.parseInline(line, {})[0]?.children ?? []) {
+    const { type, content, markup } = token;
+    const target = token.attrGet("href") ?? token.attrGet("src");
+    if (target !== null) pieces.push({ kind: "link", text: String(target) });
+    if (type === "code_inline") pieces.push({ kind: "code", text: content });
+    else if (type === "html_inline" && /^<\/?code>/i.test(content)) {
+      kind = content.startsWith("</") ? "text" : "code";
+      pieces.push({ kind, text: "" });
+    } else if (type === "html_inline") add(/^<\/?(?:br|li|p|ul|ol)\b/i.test(content) ? "\n" : content);
+    // In `__tests__/a.test.ts` the underscores are no emphasis.
+    else add(markup.startsWith("_") ? markup : content);
   }
   return pieces;
 }

@@ -1,9 +1,9 @@
 /** Claims that relate two selections. "Earlier" and "later" compare the places at which events start. */
+import { firstWhere } from "#algorithms";
 import { BadInput, type Event, type Run } from "#evidence";
 import { type Claim, doubt, fail, noEvidence, pass, type RunJudgement } from "./claim.js";
 import { cutShort, missingEvents } from "./completes.js";
 import { keyText } from "./key.js";
-import { firstWhere } from "./linearizable/bisect.js";
 import { Reading, UNREADABLE } from "./reading.js";
 import { needFunction, needSelector, type Selector } from "./selectors.js";
 

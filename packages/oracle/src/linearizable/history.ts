@@ -1,5 +1,5 @@
+import { firstWhere } from "#algorithms";
 import type { Action } from "#evidence";
-import { firstWhere } from "./bisect.js";
 
 /**
  * One partition's operations, with time reduced to what the search needs. Operations are numbered by deadline, and

@@ -1,5 +1,8 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { basename } from "node:path";
+import { fileURLToPath } from "node:url";
 import { readReceipt } from "#evidence";
 import { findKin } from "../ancestry.js";
 import { type Reported, totalsOf } from "../facts.js";
@@ -9,7 +12,7 @@ import { packReceipts } from "./pack.js";
 import { FRAME_STYLE } from "./style/frame.js";
 import { STAGE_STYLE } from "./style/stage.js";
 
-const PAGE_CODE = new URL("./page/", import.meta.url);
+const PAGE_CODE = fileURLToPath(new URL("./page/main.js", import.meta.url));
 
 /** One HTML file that opens offline. It also holds those of the receipts' ancestors that can be found. */
 export const renderHtml = (results: readonly Reported[]): string => htmlPieces(results).join("");
@@ -46,16 +49,17 @@ export function htmlPieces(given: readonly Reported[]): string[] {
   return [head, ...packed, `<script type="importmap">${modules}</script>\n<script type="module">${start}</script>\n`];
 }
 
-/** The page's compiled modules as `data:` URLs. Such a URL has no folder, so `./dom.js` becomes the name `dom.js`. */
+/** The page's compiled modules as `data:` URLs. Such a URL has no folder, so each gets a name, such as `dom.js`. */
 function pageModules(): Record<string, string> {
   const imports: Record<string, string> = {};
-  const names = new Set(["main.js"]);
-  for (const name of names) {
-    const code = readFileSync(new URL(name, PAGE_CODE), "utf8").replace(/ from "\.\/(.+)";$/gm, (_, other: string) => {
-      names.add(other);
-      return ` from "${other}";`;
+  const files = new Set([PAGE_CODE]);
+  for (const file of files) {
+    const code = readFileSync(file, "utf8").replace(/ from "(.+)";$/gm, (_, specifier: string) => {
+      const other = createRequire(file).resolve(specifier);
+      files.add(other);
+      return ` from "${basename(other)}";`;
     });
-    imports[name] = `data:text/javascript;base64,${Buffer.from(code).toString("base64")}`;
+    imports[basename(file)] = `data:text/javascript;base64,${Buffer.from(code).toString("base64")}`;
   }
   return imports;
 }

@@ -1,5 +1,5 @@
+import { firstWhere } from "#algorithms";
 import type { ClaimResult, Event, Run } from "#evidence";
-import { firstWhere } from "../html/page/bisect.js";
 import { partsIn } from "./cause.js";
 import { keyOf, ORDER_TAIL, orderOf } from "./order.js";
 import { placeOf, type Step } from "./steps.js";
@@ -32,7 +32,7 @@ export function tellingEvents(run: Run, claims: readonly ClaimResult[], limit: n
   // Operations on other keys have no part in a broken order.
   const key = claims.length === 1 ? broken[0]?.key : undefined;
   const pool = key === undefined ? events : events.filter((event) => chosen.has(event.id) || keyOf(event) === key);
-  const centres = anchors.map((id) => firstWhere(pool.length, (at) => pool[at]!.id >= id));
+  const centres = anchors.map((id) => firstWhere(0, pool.length, (at) => pool[at]!.id >= id));
   const addAt = (offset: number): void => centres.forEach((at) => add(pool[at + offset]?.id ?? -1));
 
   let fault = Math.max(...anchors) + 1;
@@ -80,7 +80,7 @@ export function omissionsOf({ events }: Run, steps: readonly Step[]): number[] {
   for (const event of told.size < events.length ? events : []) {
     if (told.has(event)) continue;
     const place = placeOf(event);
-    omitted[firstWhere(steps.length, (at) => steps[at]!.place > place)]!++;
+    omitted[firstWhere(0, steps.length, (at) => steps[at]!.place > place)]!++;
   }
   return omitted;
 }

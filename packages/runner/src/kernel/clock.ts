@@ -1,4 +1,4 @@
-import { Heap } from "../heap.js";
+import { Heap } from "#algorithms";
 import type { Step } from "./step.js";
 
 /** A timer this short may fire beside pending I/O, as it does in Node. */

@@ -1,4 +1,4 @@
-import { Heap } from "../heap.js";
+import { Heap } from "#algorithms";
 import type { Step } from "../kernel/step.js";
 
 /** Patience never falls below this many steps. */

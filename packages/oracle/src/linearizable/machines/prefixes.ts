@@ -1,4 +1,4 @@
-import { firstWhere } from "../bisect.js";
+import { firstWhere } from "#algorithms";
 import { NONE, UNSEEN } from "../machine.js";
 import { numberIn } from "../values.js";
 

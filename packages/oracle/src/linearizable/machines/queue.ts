@@ -4,7 +4,7 @@
  * Henzinger, Sezgin and Vafeiadis, "Aspect-oriented linearizability proofs" (2013), and it spares the search from
  * guessing an order of enqueues that shows only a whole queue's length later.
  */
-import { firstWhere } from "../bisect.js";
+import { firstWhere } from "#algorithms";
 import type { History } from "../history.js";
 import { EAGER, type Machine, NONE, PASSIVE, type Placement } from "../machine.js";
 import type { Operation } from "../operation.js";

@@ -10,10 +10,10 @@
  * - A node is dropped once it has made impossible an operation that other nodes have already got as far as.
  * - Operations with no deadline are a last resort, tried where the search got furthest.
  */
+import { Heap } from "#algorithms";
 import type { History } from "../history.js";
 import { BLIND, EAGER, type Machine, NONE, OVERWRITES, PASSIVE, type Placement, UNSEEN } from "../machine.js";
 import { joinFrontier } from "./frontier.js";
-import { heapPop, heapPush } from "./heap.js";
 import { CURSOR, DOOM, ENTRIES, IDLE, Nodes, OWED, PATH, PLACE, SIZE, STATE, TAB } from "./nodes.js";
 import { Spares } from "./spares.js";
 import { HIDDEN, Trail } from "./trail.js";
@@ -33,8 +33,8 @@ export class Search {
   #moves = 0;
   #deadEnds = 0;
   readonly #stack: number[] = [];
-  /** A heap of the nodes that have yet to try spare operations, furthest first. */
-  readonly #postponed: number[] = [];
+  /** The nodes that have yet to try spare operations, furthest first. */
+  readonly #postponed = new Heap<number>();
   readonly #spares: Spares;
   readonly #nodes: Nodes;
   readonly #trail: Trail;
@@ -68,7 +68,7 @@ export class Search {
 
   get bytes(): number {
     return (
-      this.#nodes.bytes + this.#trail.bytes + this.#spares.bytes + 8 * (this.#stack.length + this.#postponed.length)
+      this.#nodes.bytes + this.#trail.bytes + this.#spares.bytes + 8 * (this.#stack.length + 2 * this.#postponed.size)
     );
   }
 
@@ -77,9 +77,9 @@ export class Search {
     const stack = this.#stack;
     const postponed = this.#postponed;
     for (const limit = this.steps + steps; this.furthest < this.history.bounded;) {
-      if (stack.length === 0 && postponed.length === 0) break;
+      if (stack.length === 0 && postponed.size === 0) break;
       if (this.steps >= limit) return false;
-      if (postponed.length > 0 && (stack.length === 0 || this.#deadEnds >= PATIENCE)) this.#trySpares();
+      if (postponed.size > 0 && (stack.length === 0 || this.#deadEnds >= PATIENCE)) this.#trySpares();
       else this.#tryNextMove(stack[stack.length - 1]!);
     }
     return true;
@@ -124,7 +124,7 @@ export class Search {
     this.#deadEnds++;
     const place = cells[node + PLACE]!;
     if (!isDoomed && this.#spares.firstOpens <= place) {
-      heapPush(this.#postponed, (this.history.bounded - place) * NODE_RANGE + node);
+      this.#postponed.push((this.history.bounded - place) * NODE_RANGE + node, node);
     }
   }
 
@@ -142,7 +142,7 @@ export class Search {
 
   #trySpares(): void {
     this.#deadEnds = 0;
-    const node = heapPop(this.#postponed) % NODE_RANGE;
+    const node = this.#postponed.pop()!;
     if (this.#isDoomed(node)) return;
     const { opens } = this.history;
     const { pools } = this.#spares;

@@ -1,5 +1,5 @@
 /** Draws the part of a layout that is in view. What is too small to see is merged, so the cost is bounded by pixels. */
-import { firstWhere } from "./bisect.js";
+import { firstWhere } from "#algorithms";
 import { type Child, type Element, h } from "./dom.js";
 import { classesOf, type Highlight } from "./highlight.js";
 import { type Box, captionOf, type Lane, type Layout } from "./layout.js";
@@ -27,8 +27,8 @@ export function drawLanes(layout: Layout, view: View, highlight: Highlight, sele
   const to = view.from + view.pixels / view.scale;
   const inView = (row: Box[]): Box[] =>
     row.slice(
-      firstWhere(row.length, (at) => row[at]!.right >= view.from),
-      firstWhere(row.length, (at) => row[at]!.left > to),
+      firstWhere(0, row.length, (at) => row[at]!.right >= view.from),
+      firstWhere(0, row.length, (at) => row[at]!.left > to),
     );
   const steady = layout.lanes.reduce((sum, { rows }) => sum + rows.length, 0) <= STEADY_ROWS;
   const matters = ({ mark }: Box): boolean =>
@@ -114,7 +114,7 @@ function drawBox(
 /** The clock wherever it moved, and a band wherever events were left out. */
 export function drawAxis({ ticks, breaks }: Layout, { from, scale, pixels }: View): Element[] {
   const elements: Element[] = [];
-  const firstAfter = (at: number): number => firstWhere(ticks.length, (each) => ticks[each]!.at > at);
+  const firstAfter = (at: number): number => firstWhere(0, ticks.length, (each) => ticks[each]!.at > at);
   for (let at = Math.max(firstAfter(from) - 1, 0); at < ticks.length;) {
     const left = Math.max((ticks[at]!.at - from) * scale, 0);
     if (left > pixels - TICK_SPACING / 2) break;

@@ -2,7 +2,7 @@
  * Where each event goes on a timeline. The axis is the run's order, not time: most steps take no virtual time at
  * all. Each place is put as far left as it can be while every label still fits. Units are pixels at natural size.
  */
-import { firstWhere } from "./bisect.js";
+import { firstWhere } from "#algorithms";
 import type { Highlight } from "./highlight.js";
 import type { Mark } from "./model.js";
 
@@ -47,7 +47,7 @@ export const captionOf = ({ label, result }: Mark): string => (result ? `${label
 export function layOut(shown: readonly Mark[], all: readonly Mark[], highlight: Highlight): Layout {
   const marks = shown.toSorted((a, b) => a.start - b.start);
   const places = placesOf(marks);
-  const rankOf = (place: number): number => firstWhere(places.length, (at) => places[at]! >= place);
+  const rankOf = (place: number): number => firstWhere(0, places.length, (at) => places[at]! >= place);
   const omitted = new Uint32Array(places.length + 1);
   if (shown.length < all.length) {
     const isShown = new Set(shown);

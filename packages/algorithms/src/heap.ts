@@ -3,6 +3,10 @@ export class Heap<T> {
   readonly #keys: number[] = [];
   readonly #items: T[] = [];
 
+  get size(): number {
+    return this.#items.length;
+  }
+
   get first(): T | undefined {
     return this.#items[0];
   }
