@@ -5,6 +5,7 @@ import { Rng } from "../rng.js";
 import type { RunPlan } from "../run/execution.js";
 import type { Scenario } from "../scenario.js";
 import { datedOrigin } from "../trial/epoch.js";
+import { commandListsIn, markAsRun } from "./command-lists.js";
 import { coveringDraws } from "./covering.js";
 
 export interface Input {
@@ -33,7 +34,7 @@ function constant(origin: Origin, recordedInput: unknown): Input {
   return { origin, forRun: () => ({ origin, input: newInput(), recordedInput, newInput }), shrinks: () => [] };
 }
 
-let fastCheck: typeof import("fast-check") | undefined;
+let random: typeof import("./random.js") | undefined;
 
 /** fast-check takes long to load, so only a scenario that has an input pays for it. */
 export async function inputsOf({ input: arbitrary, name }: Scenario): Promise<Inputs> {
@@ -44,15 +45,24 @@ export async function inputsOf({ input: arbitrary, name }: Scenario): Promise<In
       covering: () => [0],
     };
   }
-  const { Random } = (fastCheck ??= await import("fast-check"));
+  const { AnyRandom } = (random ??= await import("./random.js"));
+
+  /** A value's shrinks are numbered: first one for each list of commands, which drops its last, then the arbitrary's own. */
+  function shrunk(value: Value<unknown>, nth: number): Value<unknown> | undefined {
+    const lists = commandListsIn(value.value_);
+    if (lists[nth]?.pop()) return value;
+    markAsRun(lists);
+    let at = lists.length;
+    for (const simpler of arbitrary!.shrink(value.value_, value.context)) if (at++ === nth) return simpler;
+    return undefined;
+  }
 
   function generate({ seed, index, shrinks }: Origin): Value<unknown> | undefined {
     try {
       // As in fast-check, edge values are likeliest in the first runs.
       const bias = 2 + Math.floor(Math.log10(index + 1));
-      let value: Value<unknown> | undefined = arbitrary!.generate(new Random(Rng.of(seed, index, "input")), bias);
-      for (const nth of shrinks)
-        value = value && (arbitrary!.shrink(value.value_, value.context).getNthOrLast(nth) ?? undefined);
+      let value: Value<unknown> | undefined = arbitrary!.generate(new AnyRandom(Rng.of(seed, index, "input")), bias);
+      for (const nth of shrinks) value = value && shrunk(value, nth);
       return value;
     } catch (error) {
       throw new BadInput(`scenario "${name}": its input threw: ${messageOf(error)}`);
@@ -69,9 +79,14 @@ export async function inputsOf({ input: arbitrary, name }: Scenario): Promise<In
       forRun: () => ({ origin, input: newInput(), recordedInput, newInput }),
       *shrinks() {
         let nth = 0;
-        for (const simpler of arbitrary!.shrink(value.value_, value.context)) {
-          yield inputFrom({ ...origin, shrinks: [...origin.shrinks, nth++] }, simpler);
+        const next = (): Origin => ({ ...origin, shrinks: [...origin.shrinks, nth++] });
+        const lists = commandListsIn(value.value_);
+        while (nth < lists.length) {
+          const shorter = next();
+          yield inputFrom(shorter, generate(shorter)!);
         }
+        markAsRun(lists);
+        for (const simpler of arbitrary!.shrink(value.value_, value.context)) yield inputFrom(next(), simpler);
       },
     };
   }
