@@ -2,7 +2,7 @@
 import { relative, resolve } from "node:path";
 import { BadInput, checkOptionNames, type Receipt, readReceipt } from "#evidence";
 import { COMPLETES } from "#oracle";
-import { findRoot } from "#project";
+import { findRoot, workerNumberInRunner } from "#project";
 import { explainClaim, oneLine, shellWord } from "#report";
 import { type Account, installGlobals, STRATEGY_NAMES, type World } from "#runner";
 import { type Budget, openChannel, REPLAY } from "./channel.js";
@@ -119,7 +119,7 @@ export async function exploreBody(
 
   const surroundings = {
     root: subject.root,
-    worker: Number(process.env["VITEST_POOL_ID"] ?? process.env["JEST_WORKER_ID"] ?? 1) - 1,
+    worker: await workerNumberInRunner(subject.root),
     isDebugged: isDebugged(),
     importFresh(specifier: string): never {
       throw new BadInput(

@@ -2,7 +2,7 @@
 import { dirname, isAbsolute, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { readReceipt } from "#evidence";
-import { Project } from "#project";
+import { Project, workerNumberInRunner } from "#project";
 import { explainClaim } from "#report";
 import { type Colouring, colour, failure, type TestContext, type Verdicts } from "./claim-test.js";
 import { verdictsToday } from "./verdicts.js";
@@ -33,7 +33,8 @@ export function receiptTests(options: ReceiptTestOptions): ReceiptTests {
   let verdicts: Promise<Verdicts> | undefined;
 
   async function decide(): Promise<Verdicts> {
-    const project = new Project(near(options.project));
+    const root = near(options.project);
+    const project = new Project(root, await workerNumberInRunner(root));
     const path = near(options.receipt);
     try {
       return await verdictsToday(project, path, readReceipt(path), options.moved && near(options.moved));

@@ -3,7 +3,7 @@ import { describe, test, vi } from "vitest";
 import { BadInput, relocate, writeReceipt } from "#evidence";
 import { searchInProcess, seedFrom } from "#explore";
 import { COMPLETES } from "#oracle";
-import { findRoot, headerOf } from "#project";
+import { findRoot, headerOf, workerNumberInRunner } from "#project";
 import { installGlobals, isScenario, type Scenario, STRATEGY_NAMES, type StrategyName } from "#runner";
 import { type Colouring, colour, type Verdicts } from "./claim-test.js";
 
@@ -40,7 +40,7 @@ export function testScenario(scenario: Scenario, options: TestScenarioOptions = 
 
   async function searchOnce(): NonNullable<typeof searched> {
     const root = findRoot(process.cwd());
-    const worker = Number(process.env["VITEST_POOL_ID"] ?? 1) - 1;
+    const worker = await workerNumberInRunner(root);
     const found = await searchInProcess(
       scenario,
       { seed, strategy, from: 0, to: runs },

@@ -23,6 +23,7 @@ export type { Described, ScenarioRef, SearchArgument, WithModules } from "./scen
 export { describeJob, keepResourcesFor, loadFile, searchJob, withScenario } from "./scenario-jobs.js";
 export { describeFile, findScenarios, SCENARIO_FILES, scenarioOf } from "./scenarios.js";
 export { type Job, job, type Workplace } from "./worker/job.js";
+export { workerNumberInRunner } from "./worker/number.js";
 export { type Worker, WorkerLost } from "./worker/worker.js";
 export { type FileOutcome, runVitest, type TestOutcome } from "./vitest.js";
 export { initProject } from "./init.js";

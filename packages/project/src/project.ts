@@ -13,12 +13,13 @@ export class Project {
   debugPort: number | undefined;
   readonly #workers: Worker[] = [];
 
-  constructor(folder = process.cwd()) {
+  /** `firstNumber` is the first worker's `world.worker`. */
+  constructor(folder = process.cwd(), private readonly firstNumber = 0) {
     this.root = findRoot(folder);
   }
 
   worker(number = 0): Worker {
-    const worker = (this.#workers[number] ??= new Worker(this.root, number, nodeFlags(number, this.debugPort)));
+    const worker = (this.#workers[number] ??= new Worker(this.root, this.firstNumber + number, nodeFlags(number, this.debugPort)));
     if (this.interrupted) worker.interrupt();
     return worker;
   }

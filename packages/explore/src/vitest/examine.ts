@@ -1,5 +1,6 @@
 /** Decides whether a test that has just passed can be searched, and then searches or replays it. */
 import { BadInput, readReceipt } from "#evidence";
+import { workerNumberInRunner } from "#project";
 import type { Budget, Channel, Job } from "../channel.js";
 import { awaitDebugger, isDebugged } from "../debugger.js";
 import { withSession } from "../in-process.js";
@@ -93,7 +94,7 @@ export async function examine({ request, folder, tell }: Channel, candidate: Can
 
   const surroundings = {
     root: request.root,
-    worker: Number(process.env["VITEST_POOL_ID"] ?? 1) - 1,
+    worker: await workerNumberInRunner(request.root),
     importFresh(): never {
       throw new BadInput("a test has no world to import with");
     },
