@@ -19,6 +19,12 @@ export function checkOptionNames(owner: string, options: unknown, known: readonl
   if (stray !== undefined) throw new BadInput(`${owner}: "${stray}" is not one of ${known.join(", ")}`);
 }
 
+/** Refuses at once what could not be cleaned up after. */
+export function needProcessGroups(what: string): void {
+  if (process.platform !== "win32") return;
+  throw new BadInput(`${what} needs process groups, to end all that it starts, and Windows has none: use WSL`);
+}
+
 /** The message of anything that can be thrown. */
 export function messageOf(thrown: unknown): string {
   try {

@@ -1,4 +1,4 @@
-export { BadInput, checkOptionNames, isBadInput, messageOf, onFile } from "./bad-input.js";
+export { BadInput, checkOptionNames, isBadInput, messageOf, needProcessGroups, onFile } from "./bad-input.js";
 export { evidenceDigest, firstDifference, sha256 } from "./digest.js";
 export * from "./events.js";
 export * from "./http.js";

@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { stripVTControlCharacters } from "node:util";
+import { needProcessGroups } from "#evidence";
 import { optionalPackage, type Project } from "#project";
 import { CHANNEL, type Job, type Line, LOG_FILE, REQUEST_FILE } from "./channel.js";
 
@@ -40,6 +41,7 @@ export function vitestWith(root: string, args: readonly string[], joins: boolean
  * receipts that it names still exist.
  */
 export async function launch(project: Project, how: Launch, job: Job, hear: (line: Line) => void): Promise<string> {
+  needProcessGroups("Running a test suite");
   const folder = mkdtempSync(join(tmpdir(), "inquest-explore-"));
   writeFileSync(join(folder, REQUEST_FILE), JSON.stringify({ root: project.root, vitest: how.vitest, job }));
   const log = openSync(join(folder, LOG_FILE), "w+");

@@ -14,12 +14,19 @@ export class Project {
   readonly #workers: Worker[] = [];
 
   /** `firstNumber` is the first worker's `world.worker`. */
-  constructor(folder = process.cwd(), private readonly firstNumber = 0) {
+  constructor(
+    folder = process.cwd(),
+    private readonly firstNumber = 0,
+  ) {
     this.root = findRoot(folder);
   }
 
   worker(number = 0): Worker {
-    const worker = (this.#workers[number] ??= new Worker(this.root, this.firstNumber + number, nodeFlags(number, this.debugPort)));
+    const worker = (this.#workers[number] ??= new Worker(
+      this.root,
+      this.firstNumber + number,
+      nodeFlags(number, this.debugPort),
+    ));
     if (this.interrupted) worker.interrupt();
     return worker;
   }

@@ -1,5 +1,5 @@
 import { clientOf, Sender } from "#drivers";
-import { BadInput } from "#evidence";
+import { BadInput, needProcessGroups } from "#evidence";
 import type { World } from "#runner";
 import { Deployment } from "./deployment.js";
 import { type Plan, planOf, type ServiceOptions } from "./options.js";
@@ -27,6 +27,7 @@ export async function service<Prepared = undefined>(
   name: string,
   options: ServiceOptions<Prepared>,
 ): Promise<Service<Prepared>> {
+  needProcessGroups(`service("${name}")`);
   const { driver } = world;
   const plan = planOf(name, options);
   if (driver.shared || driver.phase !== "setup")

@@ -23,6 +23,8 @@ export interface WrapOptions {
 
 /** Runs the command in the seat, and returns the exit code that a shell would give it. */
 export async function wrap(seat: Seat, words: string[], { harness, grace, server, pin }: WrapOptions): Promise<number> {
+  if (process.platform === "win32")
+    throw new Refusal("wrap needs process groups and flock, and Windows has neither: use WSL");
   if (pin && harness !== "codex") throw new Refusal("--pin is for --harness codex only");
   if (server !== undefined) checkServer(harness, server);
   try {

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { constants } from "node:os";
 import { resolve } from "node:path";
-import { BadInput, checkOptionNames, messageOf } from "#evidence";
+import { BadInput, checkOptionNames, messageOf, needProcessGroups } from "#evidence";
 import type { Driver, World } from "#runner";
 import { type Exit, Life } from "./life.js";
 import { findProgram, missingProgram } from "./program.js";
@@ -38,6 +38,7 @@ export function spawn(
 ): Process {
   if (typeof name !== "string" || typeof command !== "string" || !Array.isArray(args))
     throw new BadInput("spawn() needs the world, a name, a command and a list of arguments, in that order");
+  needProcessGroups(`spawn("${name}")`);
   checkOptionNames(`spawn("${name}")`, options, OPTIONS);
   if (options.stopSignal !== undefined) checkSignal(name, options.stopSignal);
   return new Process(world.driver, name, command, args.map(String), options);

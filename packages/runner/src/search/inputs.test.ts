@@ -15,7 +15,12 @@ function kindsOf(list) {
 
 test.each([
   ["alone", commands(), (list) => [list], ["bad"]],
-  ["in a record", fc.record({ one: commands(), n: fc.nat(), two: commands() }), (it) => [it.one, it.two], ["bad", "bad"]],
+  [
+    "in a record",
+    fc.record({ one: commands(), n: fc.nat(), two: commands() }),
+    (it) => [it.one, it.two],
+    ["bad", "bad"],
+  ],
   ["mapped to an array", commands().map((list) => [...list]), (list) => [list], ["bad"]],
 ])("fc.commands %s shrinks to the commands that matter, and replays", async (_title, input, listsOf, smallest) => {
   const run = ({ input: given, observe }) => observe("ran", listsOf(given).map(kindsOf));
