@@ -2,7 +2,7 @@
 import type { Incident, Run } from "#evidence";
 import { type Claims, judgeRun, type RunJudgement } from "#oracle";
 
-/** Storing a million steps would take over a gigabyte, and the first of them show the loop as well. */
+/** Storing every step would take most of a gigabyte, and the first of them show the loop as well. */
 const ENDLESS_STEPS = 20_000;
 const KEPT = { events: 1000, choices: 2000 };
 
