@@ -52,7 +52,10 @@ export async function searchInLanes(scenario: Described, whole: Range, spread: S
   /** The size of each lane's next chunk. */
   const sizes: number[] = [];
   const started = performance.now();
-  const deadline = started + (whole.within ?? Infinity);
+  /** What each lane has spent on making shared resources. Lanes do that side by side, and no budget counts it. */
+  const making = lanes.map(() => 0);
+  const spent = (): number => performance.now() - started - Math.max(...making);
+  const left = (): number => (whole.within ?? Infinity) - spent();
   let [next, issued, taken, runs, isOver] = [whole.from, 0, 0, 0, false];
   const lost = { ranges: 0, milliseconds: 0 };
   const isIndependent = whole.strategy !== "systematic" && scenario.time === "virtual";
@@ -104,8 +107,9 @@ export async function searchInLanes(scenario: Described, whole: Range, spread: S
   async function work(lane: Lane, at: number): Promise<void> {
     const [number, from, size] = [issued++, next, sizes[at] ?? 1];
     next += Math.min(size, Math.ceil((whole.to - from) / lanes.length));
-    const within = deadline - performance.now();
+    const within = left();
     const findings = await runChunk(lane, number, { ...whole, from, to: next, within, progress: merged.progress });
+    making[at]! += findings.resourceMs;
     if (findings.final || findings.exhausted) endAfter(number);
     for (early.set(number, findings); early.has(taken); early.delete(taken++)) merge(early.get(taken)!);
     onProgress?.((runs += findings.tally.runs));
@@ -115,7 +119,7 @@ export async function searchInLanes(scenario: Described, whole: Range, spread: S
     sizes[at] = Math.max(1, Math.min(fitting, lost.ranges > 0 ? Math.floor(runs / 16) : 16 * size));
   }
 
-  await keepBusy(lanes, () => !isOver && next < whole.to && (issued === 0 || performance.now() < deadline), work);
-  if (lanes.length > 1 || sizes.length > 1) merged.milliseconds = performance.now() - started;
+  await keepBusy(lanes, () => !isOver && next < whole.to && (issued === 0 || left() > 0), work);
+  if (lanes.length > 1 || sizes.length > 1) merged.milliseconds = spent();
   return { ...merged, final: merged.final || lost.ranges > 0, modules: [...modules] };
 }

@@ -201,6 +201,7 @@ export class Process {
   /** While the system is being set up, nothing else has a step to take, and the clock must stand. */
   #waitFor<T>(work: () => Promise<T>): Promise<T> {
     const driver = this.#driver;
-    return driver[driver.phase === "actors" ? "wait" : "hold"](driver.outside(work));
+    if (driver.phase !== "actors") return driver.hold(driver.outside(work));
+    return driver.wait(driver.outside(work)).finally(() => driver.yield(`${this.name}.wait`));
   }
 }

@@ -81,6 +81,13 @@ test("a Node on which a patch does not take is refused, with the reason", async 
   ]);
 });
 
+test("--time does not count the making of a shared resource", async () => {
+  const slow = 'world.once("server", () => new Promise((done) => setTimeout(done, 1500)))';
+  const cwd = project({ "a.scenario.ts": scenarioWith("").replace(/world\.defer.*\)\)/, slow) });
+  const { json } = await inquest(["run", "--json", "--time", "1s", "--runs", "3"], { cwd });
+  expect(json.results[0].runs).toBe(3);
+});
+
 test("a worker that is killed loses its runs, not the verdict or the next scenario", async () => {
   const cwd = project({
     "a.scenario.ts": scenarioWith('process.kill(process.pid, "SIGKILL");'),

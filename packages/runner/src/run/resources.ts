@@ -1,4 +1,5 @@
 import { messageOf, type Run, type Secrets } from "#evidence";
+import { real } from "../node/real.js";
 import { callerFrame } from "../record/lines.js";
 import { isThenable } from "../shapes.js";
 import { outside, within } from "../sources/scope.js";
@@ -20,6 +21,9 @@ export class Resources {
   readonly cleanUps: (() => unknown)[] = [];
   /** How many are being made. */
   making = 0;
+  /** The time in which any was being made. */
+  milliseconds = 0;
+  #since = 0;
   readonly #keys = new WeakMap<object, Map<string, string>>();
   readonly #byKey = new Map<string, Resource>();
 
@@ -43,25 +47,29 @@ export class Resources {
 
   get(key: string, create: () => unknown, dispose: Resource["dispose"], secrets: Secrets): unknown {
     if (this.has(key)) return this.#byKey.get(key)!.value;
-    this.making++;
+    if (this.making++ === 0) this.#since = real.now();
     let value: unknown;
     try {
       // It has no context, so that its timers are those of a module, which each run puts on its own clock.
       value = within(undefined, create);
     } finally {
-      if (!isThenable(value)) this.making--;
+      if (!isThenable(value)) this.#made();
     }
     if (isThenable(value)) {
       const made = (value = outside(() => Promise.resolve(value)));
       outside(() =>
         made.then(
-          () => this.making--,
-          () => (this.#byKey.delete(key), this.making--),
+          () => this.#made(),
+          () => (this.#byKey.delete(key), this.#made()),
         ),
       );
     }
     this.#byKey.set(key, { value, dispose, secrets });
     return value;
+  }
+
+  #made(): void {
+    if (--this.making === 0) this.milliseconds += real.now() - this.#since;
   }
 
   /** Disposes of everything, last first. Returns what went wrong. */

@@ -17,8 +17,9 @@ export interface Findings {
   final: boolean;
   /** Two runs under the same choices did different things. */
   differs: boolean;
-  /** The time that the runs took. */
+  /** The time that the runs took, and the time beside it that went to making shared resources. */
   milliseconds: number;
+  resourceMs: number;
   notes: string[];
   /** Where a systematic search has got to. The range that follows starts from it. */
   progress?: Progress | undefined;
@@ -39,6 +40,7 @@ export function newFindings(claims: readonly string[], time: Scenario["time"], e
     final: false,
     differs: false,
     milliseconds: 0,
+    resourceMs: 0,
     notes: [],
   };
 }
@@ -100,6 +102,7 @@ export function mergeFindings(findings: Findings, later: Findings): Findings {
   findings.final ||= later.final;
   findings.differs ||= later.differs;
   findings.milliseconds += later.milliseconds;
+  findings.resourceMs += later.resourceMs;
   findings.notes = [...new Set([...findings.notes, ...later.notes])];
   return findings;
 }

@@ -28,8 +28,13 @@ export async function search(session: Session, scenario: Scenario, range: Range)
   const { seed, strategy, from, to, within = Infinity, until } = range;
   const inputs = await inputsOf(scenario);
   const findings = newFindings(Object.keys(scenario.claims), scenario.time, scenario.expectFail);
-  const started = real.now();
-  const timed = (): Findings => Object.assign(findings, { milliseconds: real.now() - started });
+  const { resources } = session;
+  const [started, madeBefore] = [real.now(), resources.milliseconds];
+  function timed(): Findings {
+    findings.resourceMs = resources.milliseconds - madeBefore;
+    findings.milliseconds = real.now() - started - findings.resourceMs;
+    return findings;
+  }
   session.whenAbandoned = (trial) => addTrial(timed(), trial);
   // A live run has no schedule to enumerate.
   const itinerary: Itinerary =
@@ -50,7 +55,7 @@ export async function search(session: Session, scenario: Scenario, range: Range)
       if (until && findings.final && !isFinal(trial.run))
         findings.final = findings.tally.claims.every(({ name, failure }) => failure || !until.includes(name));
       index++;
-      if (within < Infinity && real.now() - started >= within) break;
+      if (within < Infinity && timed().milliseconds >= within) break;
     }
   }
   return timed();

@@ -139,8 +139,8 @@ export class Shrinker {
     const luck: Luck = {
       amountFor: (choice) => given.get(keyOf(choice))?.amount ?? 0.5,
       faults({ choice }, allowed) {
-        const blow = given.get(keyOf(choice));
-        return allowed.includes(blow?.fault as string) ? blow : undefined;
+        const strike = given.get(keyOf(choice));
+        return allowed.includes(strike?.fault as string) ? strike : undefined;
       },
     };
     for (let actors = 1; !isEmpty(frontier) && this.#mayGoOn && actors <= MAX_ENUMERATED_ACTORS;) {

@@ -1,12 +1,13 @@
 /** The parts from which a driver is built. A driver is a function over `world`, and needs nothing else. */
 import type { Action, Event, Outcome, RawHeaders } from "#evidence";
 import type { StepSource } from "../kernel/source.js";
+import { Step } from "../kernel/step.js";
 import { noteError } from "../record/outcomes.js";
 import type { Execution, Review } from "../run/execution.js";
 import { Channel } from "../sources/channel.js";
 import { FAULT_NAMES, type FaultOptions } from "../sources/faults.js";
 import { RealWork } from "../sources/real-work.js";
-import { capture, currentScope, isDead, outside, type RunContext } from "../sources/scope.js";
+import { capture, currentScope, isDead, isScheduled, outside, type RunContext } from "../sources/scope.js";
 import { answerFetch } from "../sources/sockets/in-process.js";
 
 /** Milliseconds for which a wait for a peer holds back the next step. */
@@ -139,6 +140,14 @@ export class Driver {
     if (this.time === "real") return work;
     this.#run.scopeFor().act?.markEffect();
     return work.finally(this.#run.source(RealWork).begin(PEER_PATIENCE_MS));
+  }
+
+  /** A step of the caller's, if another task could go first. It follows a wait for a peer that is no call. */
+  async yield(name: string): Promise<void> {
+    const scope = this.#run.scopeFor();
+    const { task, run } = scope;
+    if (!isScheduled(scope) || !run.kernel.hasRivalOf(task)) return;
+    await new Promise((fire) => run.kernel.offer(new Step(task, "reply", name, task.nth(name), { mortal: true, fire })));
   }
 
   wake(): void {
