@@ -53,8 +53,8 @@ export async function searchInLanes(scenario: Described, whole: Range, spread: S
   const sizes: number[] = [];
   const started = performance.now();
   /** What each lane has spent on making shared resources. Lanes do that side by side, and no budget counts it. */
-  const making = lanes.map(() => 0);
-  const spent = (): number => performance.now() - started - Math.max(...making);
+  const making = [0];
+  const spent = (): number => performance.now() - started - making.reduce((most, each) => Math.max(most, each));
   const left = (): number => (whole.within ?? Infinity) - spent();
   let [next, issued, taken, runs, isOver] = [whole.from, 0, 0, 0, false];
   const lost = { ranges: 0, milliseconds: 0 };
@@ -109,7 +109,7 @@ export async function searchInLanes(scenario: Described, whole: Range, spread: S
     next += Math.min(size, Math.ceil((whole.to - from) / lanes.length));
     const within = left();
     const findings = await runChunk(lane, number, { ...whole, from, to: next, within, progress: merged.progress });
-    making[at]! += findings.resourceMs;
+    making[at] = (making[at] ?? 0) + findings.resourceMs;
     if (findings.final || findings.exhausted) endAfter(number);
     for (early.set(number, findings); early.has(taken); early.delete(taken++)) merge(early.get(taken)!);
     onProgress?.((runs += findings.tally.runs));

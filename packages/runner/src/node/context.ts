@@ -32,9 +32,9 @@ export const resourcesMade = (): number => made;
 const resourceHook = createHook({
   init(id, type, _trigger, resource: Carrier) {
     const context = (resource[CONTEXT] = currentContext());
-    if (type === "PROMISE" || type === OURS) return;
+    if (type === "PROMISE") return;
     made++;
-    if (!isOutside(context)) listener?.(id, type, resource);
+    if (type !== OURS && !isOutside(context)) listener?.(id, type, resource);
   },
 });
 

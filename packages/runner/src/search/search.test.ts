@@ -21,7 +21,7 @@ test("a seed produces the same schedules in every version", async () => {
   }
   expect(pins).toMatchInlineSnapshot(`
     {
-      "mix": "70e72afd2626",
+      "mix": "9da295b77411",
       "pct": "1273ec26105a",
       "pos": "091a59a74481",
       "random": "855154d94e14",
