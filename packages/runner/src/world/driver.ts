@@ -147,7 +147,9 @@ export class Driver {
     const scope = this.#run.scopeFor();
     const { task, run } = scope;
     if (!isScheduled(scope) || !run.kernel.hasRivalOf(task)) return;
-    await new Promise((fire) => run.kernel.offer(new Step(task, "reply", name, task.nth(name), { mortal: true, fire })));
+    await new Promise((fire) =>
+      run.kernel.offer(new Step(task, "reply", name, task.nth(name), { mortal: true, fire })),
+    );
   }
 
   wake(): void {
