@@ -1,11 +1,11 @@
 /** The CPU of a run through a real client, beside the same queries unscheduled. Each side has a process of its own. */
 import { execFileSync } from "node:child_process";
 import { Redis } from "ioredis";
-import { Pool } from "pg";
+import { Pool, type PoolConfig } from "pg";
 import { postgres, redis } from "../testing/servers.js";
 import { median } from "./statistics.js";
 
-const [WARM_UP, RUNS, ROUNDS] = [300, 300, 3];
+const [WARM_UP, RUNS, ROUNDS] = [500, 500, 3];
 const PAGES = 10;
 
 interface Shop {
@@ -14,19 +14,22 @@ interface Shop {
   count(): Promise<number>;
 }
 
+async function overPg(options: PoolConfig): Promise<Shop> {
+  const pool = new Pool(options);
+  await pool.query("CREATE TABLE IF NOT EXISTS stock AS SELECT 0 AS id, 5 AS n");
+  return {
+    reset: () => pool.query("UPDATE stock SET n = 5"),
+    async buy() {
+      for (let page = 1; page <= PAGES; page++) await pool.query("SELECT n FROM stock WHERE id = $1", [page]);
+      await pool.query("UPDATE stock SET n = n - 1");
+    },
+    count: async () => (await pool.query("SELECT n FROM stock")).rows[0].n,
+  };
+}
+
 const SHOPS = {
-  async pg(url: string): Promise<Shop> {
-    const pool = new Pool({ connectionString: url });
-    await pool.query("CREATE TABLE IF NOT EXISTS stock AS SELECT 0 AS id, 5 AS n");
-    return {
-      reset: () => pool.query("UPDATE stock SET n = 5"),
-      async buy() {
-        for (let page = 1; page <= PAGES; page++) await pool.query("SELECT n FROM stock WHERE id = $1", [page]);
-        await pool.query("UPDATE stock SET n = n - 1");
-      },
-      count: async () => (await pool.query("SELECT n FROM stock")).rows[0].n,
-    };
-  },
+  pg: (connectionString: string) => overPg({ connectionString }),
+  "pg, with no idle timeout": (connectionString: string) => overPg({ connectionString, idleTimeoutMillis: 0 }),
   async ioredis(url: string): Promise<Shop> {
     const client = new Redis(url);
     await client.ping();
@@ -87,6 +90,7 @@ if (side) {
 console.log("| client | unscheduled, ms | scheduled, ms | ratio |\n|---|---|---|---|");
 for (const [name, start] of [
   ["pg", postgres],
+  ["pg, with no idle timeout", postgres],
   ["ioredis", redis],
 ] as const) {
   const server = await start();

@@ -3,6 +3,7 @@ import { copyFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { readReceipt } from "inquest";
 import { beforeAll, expect, test } from "vitest";
+import { provenCause } from "../../testing/causes.js";
 import { inquest, launch, scratch } from "../../testing/project.js";
 
 const HERE = import.meta.dirname;
@@ -19,23 +20,37 @@ beforeAll(async () => {
   expect(code, stderr).toBe(0);
 }, 900_000);
 
-test.each(FILES)("%s: the race is found within 50 runs and replays, and its repair passes", async (file) => {
-  const { code, json, stdout } = await inquest(["run", join(HERE, file), "--json", "--out", scratch()]);
-  expect([code, json.results.map(({ verdict }) => verdict)], stdout).toEqual([0, ["FAIL", "PASS"]]);
+test.each(FILES)(
+  "%s: the race is found within 50 runs, replays and has a cause, and its repair passes",
+  async (file) => {
+    const { code, json, stdout } = await inquest([
+      "run",
+      join(HERE, file),
+      "--jobs",
+      "1",
+      "--json",
+      "--out",
+      scratch(),
+    ]);
+    expect([code, json.results.map(({ verdict }) => verdict)], stdout).toEqual([0, ["FAIL", "PASS"]]);
 
-  const [{ receipt }] = json.results;
-  const calls = readReceipt(receipt).runs[0].events.filter(
-    ({ io, actor, name }) => io && actor === "ann" && name !== "websocket.message",
-  );
-  expect(calls.length).toBeGreaterThan(10);
-  expect(calls.slice(0, 11).filter(({ source }) => !source?.includes(file))).toEqual([]);
+    const [{ receipt }] = json.results;
+    const calls = readReceipt(receipt).runs[0].events.filter(
+      ({ io, actor, name }) => io && actor === "ann" && name !== "websocket.message",
+    );
+    expect(calls.length).toBeGreaterThan(10);
+    expect(calls.slice(0, 11).filter(({ source }) => !source?.includes(file))).toEqual([]);
 
-  // One command replays a file once, however often it is named.
-  const folder = scratch();
-  const copies = Array.from({ length: REPLAYS }, (_, at) => join(folder, `${at}.receipt`));
-  for (const copy of copies) copyFileSync(receipt, copy);
-  const { json: replayed } = await inquest(["replay", ...copies, "--json", "--out", scratch()]);
-  expect(replayed.results.map(({ verdict, diverged }) => [verdict, diverged])).toEqual(
-    copies.map(() => ["FAIL", false]),
-  );
-});
+    // One command replays a file once, however often it is named.
+    const folder = scratch();
+    const copies = Array.from({ length: REPLAYS }, (_, at) => join(folder, `${at}.receipt`));
+    for (const copy of copies) copyFileSync(receipt, copy);
+    const { json: replayed } = await inquest(["replay", ...copies, "--json", "--out", scratch()]);
+    expect(replayed.results.map(({ verdict, diverged }) => [verdict, diverged])).toEqual(
+      copies.map(() => ["FAIL", false]),
+    );
+
+    const [read, write] = await provenCause(receipt);
+    expect([read?.io, write?.io, read?.actor === write?.actor]).toEqual([true, true, false]);
+  },
+);

@@ -81,6 +81,8 @@ class Postgres implements Conversation {
   #isIsolated = false;
   #listens = false;
   #wasExtended = false;
+  /** The last request prepared a statement, and ran none. */
+  #hasPrepared = false;
 
   listens = (): boolean => this.#listens;
   session = (): number | undefined => this.#pid;
@@ -92,6 +94,8 @@ class Postgres implements Conversation {
     if (question.kind === "roll back") return this.#ask(["ROLLBACK"]);
     const { sessions } = question;
     const isIdle = this.#status === "I";
+    // A simple query would end the unnamed statement that the client is about to run.
+    if (this.#hasPrepared) return undefined;
     if (!isIdle && !(this.#status === "T" && this.#hasSnapshot)) return undefined;
     const select = `SELECT p, unnest(pg_catalog.pg_blocking_pids(p)) FROM unnest('{${sessions.join()}}'::int[]) p`;
     // A server that lacks the function must not fail the client's transaction.
@@ -249,7 +253,7 @@ class Postgres implements Conversation {
     }
   }
 
-  #replyOf({ described, executed, isSynced }: Batch, frames: Frame[]): ServerMessage {
+  #replyOf({ parts, described, executed, isSynced }: Batch, frames: Frame[]): ServerMessage {
     const descriptions = frames.filter(({ type }) => "Tn".includes(type));
     for (const [at, prepared] of described.entries()) {
       if (prepared && descriptions[at]?.type === "T") prepared.columns = columnsOf(descriptions[at].body);
@@ -261,6 +265,7 @@ class Postgres implements Conversation {
       this.#hasSnapshot ||= verb === "LOCK" ? !this.#isIsolated : !BEFORE_SNAPSHOT.has(verb);
     }
     if (this.#status === "I") this.#hasSnapshot = this.#isIsolated = false;
+    this.#hasPrepared = executed.length === 0 && parts.includes("P");
     const prompts = executed.length === 0 && described.length > 0 && frames.at(-1)!.type !== "E" && !isSynced;
     const columns = executed.map(({ prepared }) => prepared.columns);
     const mayCommitPart = statements.some((each) => each.mayCommitPart);

@@ -119,8 +119,19 @@ function isChatter(tokens: Token[]): boolean {
   return named.length > 0 && named.every(({ key }) => SERVER_FACTS.has(key));
 }
 
+/** Every run sends the same few texts. A longer one has its data in it, and is seldom sent twice. */
+const KEPT = { texts: 1000, length: 5000 };
+const kept = { postgres: new Map<string, Statement>(), mysql: new Map<string, Statement>() };
+
 /** Reads a text of one statement or several. One that may do anything, such as a `CALL`, writes the table `*`. */
 export function readSql(text: string, dialect: Dialect): Statement {
+  if (text.length > KEPT.length) return readAnew(text, dialect);
+  const known = kept[dialect];
+  if (known.size >= KEPT.texts) known.clear();
+  return known.get(text) ?? known.set(text, readAnew(text, dialect)).get(text)!;
+}
+
+function readAnew(text: string, dialect: Dialect): Statement {
   const statements = statementsOf(text, dialect);
   const tables = new Map<string, boolean>();
   for (const tokens of statements) addTables(tokens, tables);

@@ -121,7 +121,8 @@ export class Recorder {
   /** Marks a call as I/O that nobody wrapped, perhaps made inside a controlled call. */
   markIo(event: Call, inside: number | undefined): void {
     event.io = true;
-    if (inside !== undefined) event.inside = inside;
+    // The queries of an app behind a driver are hidden by no call of their own.
+    if (inside !== undefined && this.#events[inside]?.kind !== "action") event.inside = inside;
   }
 
   /** Marks what `inspect` recorded each of the two times that it looked. Each is a range of ids. */

@@ -53,7 +53,8 @@ export class Blocking {
 
     const waiters = exchange.scope?.call?.waiters;
     const session = connection.protocol === "redis" ? undefined : connection.decoder.conversation?.session?.();
-    const isDue = now - wait.askedAt >= Math.max(FIRST_QUESTION_MS, (now - wait.since) / 2);
+    const first = waiters || hasRival(connection) ? FIRST_QUESTION_MS : PAUSE_MS;
+    const isDue = now - wait.askedAt >= Math.max(first, (now - wait.since) / 2);
     if (isDue && waiters) this.#count(waiters, server, wait);
     else if (isDue && session !== undefined && server.mayAsk) this.#askAbout(session, server, wait);
     // Only a server that has locks may be woken by another's request.
@@ -118,6 +119,13 @@ export class Blocking {
     this.#timeouts.set(exchange, "pending");
     this.run.kernel.offer(Object.assign(step, { delay: Math.ceil(delay), isForced: true }));
   }
+}
+
+/** Whether another connection is likely to hold a lock. One that is idle may still hold an advisory one. */
+function hasRival(connection: Connection): boolean {
+  for (const each of connection.server.connections)
+    if (each !== connection && each.decoder.conversation?.isInTransaction?.()) return true;
+  return false;
 }
 
 /** Asks over a connection that is free. One with no transaction comes first, since there the question leaves no trace. */

@@ -259,7 +259,8 @@ export class Connection implements Holder {
     else if (call) scope?.act?.markEffect();
     if (call && scope) scope.run.didIo = true;
     const step = recorded && new WireStep(recorded, "call");
-    this.#outgoing.queue.push({ bytes, scope, step, going: () => this.#sent({ ...writer, request, recorded }) });
+    const exchange = { scope, isReal: writer.isReal, request, recorded };
+    this.#outgoing.queue.push({ bytes, scope, step, going: () => this.#sent(exchange) });
   }
 
   #sent(exchange: Exchange): void {
@@ -320,7 +321,8 @@ export class Connection implements Holder {
       recorded && (isScheduled(recorded.scope) || isLate(recorded.scope)) ? new WireStep(recorded, "reply") : undefined;
     recorded?.arrived(!result || result.outcome === "ok");
     this.#incoming.queue.push({
-      ...itemFor(exchange),
+      scope,
+      isReal: exchange.isReal,
       prompts: message.prompts,
       bytes,
       step,

@@ -19,17 +19,20 @@ export class Server {
 }
 
 /** Connections outlive runs, and so do these. */
-export const servers = new Map<string, Server>();
+const servers = new Map<string, Server>();
+export const connections = new Set<Connection>();
 
 export function join(connection: Connection, address: string): Server {
   const server = servers.get(address) ?? servers.set(address, new Server()).get(address)!;
   server.connections.add(connection);
+  connections.add(connection);
   return server;
 }
 
 export function leave(connection: Connection, address: string): void {
   const { server } = connection;
   if (!server.connections.delete(connection)) return;
+  connections.delete(connection);
   server.version++;
   if (server.connections.size === 0 && !server.isTerse && server.mayAsk) servers.delete(address);
 }

@@ -6,24 +6,22 @@ import type { RunContext } from "../scope.js";
 import { Blocking } from "./blocking.js";
 import type { Connection } from "./connection.js";
 import { Postponed } from "./postponed.js";
-import { PATIENCE_MS, PAUSE_MS, servers } from "./server.js";
+import { connections, PATIENCE_MS, PAUSE_MS } from "./server.js";
 import { UserLines } from "./user-lines.js";
 
 /** A write that no reply is owed to may still be answered. For this long, no timer passes that answer. */
 const UNANSWERED_MS = 2000;
 
-const connections = (): Connection[] => [...servers.values()].flatMap((server) => [...server.connections]);
-
 /** A run with no connection has no need of this source, which makes each step wait for a turn of the event loop. */
 export function beginSockets(run: RunContext): void {
   forgetServerErrors();
-  if (run.isVirtual && servers.size > 0 && connections().some(({ protocol }) => protocol !== "http"))
+  if (run.isVirtual && connections.size > 0 && [...connections].some(({ protocol }) => protocol !== "http"))
     run.source(Sockets);
 }
 
 /** Connections that can wake nobody must not hide a deadlock. Returns a function that undoes this. */
 export function unrefIdleConnections(): () => void {
-  const idle = connections().filter(({ isIdle, listens, owed }) => isIdle && !listens && !owed[0]?.request.call);
+  const idle = [...connections].filter(({ isIdle, listens, owed }) => isIdle && !listens && !owed[0]?.request.call);
   for (const { transport } of idle) transport.keepAlive?.(false);
   return () => idle.forEach(({ transport }) => transport.keepAlive?.(true));
 }
@@ -42,9 +40,8 @@ export class Sockets implements StepSource {
 
   status(): Status {
     const now = listeningTime();
-    const all = connections();
-    let status = this.#statusOfRealCalls(all, now);
-    for (const connection of all) {
+    let status = this.#statusOfRealCalls(now);
+    for (const connection of connections) {
       this.#tidy(connection);
       status = busier(status, this.#statusOf(connection, now - connection.activeAt));
     }
@@ -54,7 +51,7 @@ export class Sockets implements StepSource {
   }
 
   close(): void {
-    for (const connection of connections()) connection.release();
+    for (const connection of connections) connection.release();
   }
 
   /** Waits for a real-time client until it has made its request, and again once it has the reply. */
@@ -65,10 +62,10 @@ export class Sockets implements StepSource {
     return () => void (calls.open--, this.run.kernel.changed());
   }
 
-  #statusOfRealCalls(all: Connection[], now: number): Status {
+  #statusOfRealCalls(now: number): Status {
     const calls = this.#realCalls;
     if (calls.open === 0) return "quiet";
-    const used = all.filter(({ writer }) => writer.isReal && writer.scope?.run === this.run);
+    const used = [...connections].filter(({ writer }) => writer.isReal && writer.scope?.run === this.run);
     const busy = used.filter((each) => !each.isIdle || each.isStreaming || each.listens);
     if (busy.length >= calls.open) calls.activeAt = now;
     return busy.length >= calls.open ? "listening" : now - calls.activeAt < PATIENCE_MS ? "working" : "waiting";
