@@ -1,6 +1,12 @@
 #!/usr/bin/env node
+import { startAhead } from "#project/process";
 import { version } from "./version.js";
 
+const args = process.argv.slice(2);
+
 // `--version` is answered before anything else loads.
-if (process.argv.length === 3 && process.argv[2] === "--version") console.log(version);
-else await (await import("./program.js")).main(process.argv.slice(2));
+if (args.length === 1 && args[0] === "--version") console.log(version);
+else {
+  if (["run", "replay", "mutate"].includes(args[0]!)) startAhead();
+  await (await import("./program.js")).main(args);
+}

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import { BadInput, onFile } from "#evidence";
+import { BadInput, onFile } from "#evidence/bad-input";
 
 /** The project that a folder is in: the nearest folder with a `package.json`, or else the folder itself. */
 export function findRoot(folder: string): string {

@@ -1,13 +1,10 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import type { ChildProcess } from "node:child_process";
 import { basename } from "node:path";
 import type { Readable, Writable } from "node:stream";
-import { fileURLToPath } from "node:url";
 import { BadInput } from "#evidence";
 import type { Job } from "./job.js";
-import { V8_FLAGS } from "./v8-flags.js";
+import { startProcess } from "./process.js";
 import { FD, frame, killGroup, onFrames, type Reply, type Request } from "./wire.js";
-
-const MAIN = fileURLToPath(new URL("./main.js", import.meta.url));
 
 /** A worker died, or had to be stopped, outside any run: it has no result to give. */
 export class WorkerLost extends Error {}
@@ -87,12 +84,7 @@ export class Worker {
   }
 
   #start(): Life {
-    // Its own process group keeps Ctrl-C from it, and takes along whatever it leaves running. What it prints goes to
-    // standard error, so that standard output holds results alone.
-    const child = spawn(process.execPath, [...V8_FLAGS, ...this.nodeFlags, MAIN, this.root, String(this.number)], {
-      stdio: ["ignore", 2, 2, "pipe", "pipe"],
-      detached: process.platform !== "win32",
-    });
+    const child = startProcess(this.root, this.number, this.nodeFlags);
     const requests = (child.stdio[FD.toWorker] as Writable).on("error", () => undefined);
     const groups = new Set(child.pid === undefined ? [] : [child.pid]);
     onFrames<Reply>(child.stdio[FD.fromWorker] as Readable, (reply) => {

@@ -1,5 +1,6 @@
 /** MongoDB's `OP_MSG`, and the `OP_QUERY` that opens a connection, from "MongoDB Wire Protocol" in its manual. */
-import { deserialize, type Document, EJSON } from "bson";
+import { createRequire } from "node:module";
+import type { Document } from "bson";
 import type { Parser, Reading } from "./framer.js";
 import {
   CHATTER,
@@ -9,6 +10,11 @@ import {
   type Result,
   type ServerMessage,
 } from "./protocol.js";
+
+let library: typeof import("bson") | undefined;
+
+/** Loaded when first needed, since every worker loads this file. */
+const bson = (): typeof import("bson") => (library ??= createRequire(import.meta.url)("bson"));
 
 const [OP_QUERY, OP_MSG] = [2004, 2013];
 const HEADER_LENGTH = 16;
@@ -50,12 +56,12 @@ function documentOf(sections: Buffer): Document {
   let body: Document = {};
   for (let at = 0; at < sections.length;) {
     const section = sized(sections, at + 1);
-    if (sections[at] === 0) body = deserialize(section, { bsonRegExp: true });
+    if (sections[at] === 0) body = bson().deserialize(section, { bsonRegExp: true });
     else {
       const documents: Document[] = [];
       const nameEnd = section.indexOf(0, 4);
       for (let next = nameEnd + 1; next < section.length; next += section.readInt32LE(next)) {
-        documents.push(deserialize(sized(section, next), { bsonRegExp: true }));
+        documents.push(bson().deserialize(sized(section, next), { bsonRegExp: true }));
       }
       sequences[section.toString("utf8", 4, nameEnd)] = documents;
     }
@@ -65,7 +71,7 @@ function documentOf(sections: Buffer): Document {
 }
 
 const plain = (document: Document): unknown =>
-  EJSON.serialize(Object.fromEntries(Object.entries(document).filter(([key]) => !BOOKKEEPING.has(key))));
+  bson().EJSON.serialize(Object.fromEntries(Object.entries(document).filter(([key]) => !BOOKKEEPING.has(key))));
 
 function resultOf(name: string, command: Document, reply: Document): Result {
   const failure = reply["writeConcernError"] ?? reply["writeErrors"]?.[0] ?? (reply["ok"] ? undefined : reply);
