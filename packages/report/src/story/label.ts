@@ -4,6 +4,7 @@ import { duration } from "../html/page/numbers.js";
 import { clip, oneLine } from "../printable.js";
 import { briefText } from "../value/text.js";
 import { onlyReads } from "./access.js";
+import { errorCodeOf, fileLabel, fileOperandsOf } from "./files.js";
 import { resultLabel, statementLabel, statementOf } from "./sql.js";
 
 /** A statement is both the name and the argument, so it gets this many times a value's room. */
@@ -49,6 +50,8 @@ export function labelOf(event: Event, room: number): string {
   if (request) return oneLine(`${request.method} ${clip(request.url.replace(/^\w+:\/\/[^/]*(?=\/)/, ""), room)}`);
   const statement = statementOf(event);
   if (statement) return statementLabel(name, statement, STATEMENT_ROOM * room);
+  const paths = fileOperandsOf(event);
+  if (paths) return fileLabel(name, paths, room);
   if (event.input === undefined) return `${name}()`;
   if (event.kind === "action" && isModelInput(event.input)) {
     const { f, key, value } = event.input;
@@ -61,12 +64,15 @@ export function labelOf(event: Event, room: number): string {
 
 /** How an operation ended: `→ 100`. */
 export function outcomeOf(event: Operation, room: number): string {
+  const isOnFile = fileOperandsOf(event) !== undefined;
   if (event.outcome === "ok") {
     const response = responseOf(event);
     if (response) return `→ ${response.status}`;
     const rows = statementOf(event) && resultLabel(event.output, room);
-    return `→ ${rows ?? (event.output === undefined && !onlyReads(event) ? "ok" : briefText(event.output, room))}`;
+    const isDone = event.output === undefined && (isOnFile || !onlyReads(event));
+    return `→ ${rows ?? (isDone ? "ok" : briefText(event.output, room))}`;
   }
   const word = event.outcome === "unknown" && event.end === undefined ? "unknown, no reply" : event.outcome;
-  return `→ ${word}${event.error === undefined ? "" : ` (${briefText(event.error, 2 * room)})`}`;
+  if (event.error === undefined) return `→ ${word}`;
+  return `→ ${word} (${(isOnFile && errorCodeOf(event.error)) || briefText(event.error, 2 * room)})`;
 }
