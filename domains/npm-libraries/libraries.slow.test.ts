@@ -9,7 +9,8 @@ const json = (...args) => inquest([...args, "--json", "--out", scratch()]);
 const claimsOf = ({ claims }) => claims.map(({ name, verdict }) => [name, verdict]);
 
 test("for each library, correct use is PASS and the misuse is FAIL", async () => {
-  const ran = await json("run", "domains/npm-libraries");
+  const files = readdirSync(import.meta.dirname).filter((name) => name.endsWith(".scenario.ts"));
+  const ran = await json("run", ...files.map((name) => `domains/npm-libraries/${name}`), "--runs", "100");
   expect(
     ran.json.results.map(({ verdict }) => verdict),
     ran.stdout,
