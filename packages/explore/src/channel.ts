@@ -21,7 +21,7 @@ export interface Budget {
   shrink?: boolean | undefined;
 }
 
-export type Job =
+export type Job = { delay?: number | undefined } & (
   | {
       kind: "search";
       budget: Budget;
@@ -36,7 +36,7 @@ export type Job =
       after: string[];
       needsGreen?: boolean;
       debugPort?: number | undefined;
-    };
+    });
 
 export interface Request {
   root: string;

@@ -27,8 +27,9 @@ const RAISE = {
 };
 
 function budgetOf(options: ExploreOptions): Budget {
-  checkOptionNames("explore()", options, ["runs", "seed", "strategy", "shrink", "name", "out"]);
-  const { runs = DEFAULT_RUNS, strategy = "mix", shrink, seed } = options;
+  checkOptionNames("explore()", options, ["runs", "seed", "strategy", "shrink", "delay", "name", "out"]);
+  const { runs = DEFAULT_RUNS, strategy = "mix", shrink, seed, delay = 0 } = options;
+  if (!Number.isFinite(delay) || delay < 0) throw new BadInput("explore(): delay must be 0 ms or more");
   if (!Number.isSafeInteger(runs) || runs < 1)
     throw new BadInput("explore(): runs must be a whole number of 1 or more");
   if (!STRATEGY_NAMES.includes(strategy))
@@ -93,16 +94,14 @@ export async function exploreBody(
         `${story}\nMake whatever it changes, mocks too, inside the body: hooks do not run between its runs.`,
       );
     }
-    if (first.account.counts.choices + second.account.counts.choices === 0) {
-      console.warn(
-        `${oneLine(subject.name)}: explore() found nothing to reorder. Wrap in-memory fakes with world.control.`,
-      );
-      return second;
-    }
     const time = Math.max(started + left * SHARES.search - now(), 0);
     const found = await session.search({ ...budget, time }, () => started + left * SHARES.refine);
     const { verdict, counts, notes } = found.account;
-    if (verdict === "PASS" && counts.runs < (options.runs ?? 0) && !counts.exhausted)
+    if (verdict === "PASS" && counts.choices === 0)
+      console.warn(
+        `${oneLine(subject.name)}: explore() found nothing to reorder. Wrap in-memory fakes with world.control.`,
+      );
+    else if (verdict === "PASS" && counts.runs < (options.runs ?? 0) && !counts.exhausted)
       console.warn(`${oneLine(subject.name)}: explore() had time for ${counts.runs} of ${budget.runs} runs. ${raise}`);
     if (verdict === "FAIL" && (await session.plain(budget.seed)).account.verdict === "FAIL")
       notes.push("The body now fails in plain order too, so what its runs leave behind may be the cause.");
@@ -131,7 +130,7 @@ export async function exploreBody(
   const isReplayed = replayed?.name === subject.name;
   const { outcome, thrown } = await withSession(
     surroundings,
-    (host) => new TestSession(host, { name: subject.name, body, timeout }),
+    (host) => new TestSession(host, { name: subject.name, body, timeout, delay: options.delay }),
     async (session) => {
       installGlobals();
       shareTimersWithVitest();

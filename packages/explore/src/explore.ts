@@ -12,6 +12,8 @@ export interface ExploreOptions {
   seed?: number;
   strategy?: StrategyName;
   shrink?: boolean;
+  /** One piece of I/O in each run may take up to this many milliseconds, as on a busy machine. By default none is slow. */
+  delay?: number;
   /** What the receipt calls it: by default the test's title. */
   name?: string;
   /** The folder for the receipt of a search that does not pass: by default `receipts/runs`. */

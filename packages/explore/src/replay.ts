@@ -47,7 +47,8 @@ export async function tryReplay(
 ): Promise<Draft | Omit<LeftOut, "name">> {
   const { name } = receipt;
   const { root, debugPort } = project;
-  const job: Job = { kind: "replay", receipt: resolve(path), name, after: place.after ?? [], needsGreen, debugPort };
+  const { after = [], delay } = place;
+  const job: Job = { kind: "replay", receipt: resolve(path), name, after, needsGreen, debugPort, delay };
   const how = {
     ...runnerFor(project, path, receipt, place),
     cwd: root,

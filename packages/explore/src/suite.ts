@@ -20,6 +20,8 @@ export interface SuiteSearchOptions extends Pick<
   out: string;
   /** Only the tests whose names hold this. */
   name?: string | undefined;
+  /** One piece of I/O in each run may take up to this many milliseconds. */
+  delay?: number | undefined;
 }
 
 /** What a test gets if neither is given: whichever ends first. */
@@ -53,7 +55,7 @@ class SuiteSearch {
   /** Runs the suite, and searches all its tests or only these. */
   async pass(only?: string[]): Promise<void> {
     const { project, options } = this;
-    const { jobs = 1, shard, name: nameHolds } = options;
+    const { jobs = 1, shard, name: nameHolds, delay } = options;
     const flags = [`--maxWorkers=${jobs}`, ...(shard && !only ? [`--shard=${shard.join("/")}`] : [])];
     const files = only && [...new Set(only.map((name) => join(project.root, this.#files.get(name)!)))];
     const how = vitestWith(project.root, [...this.args, ...flags], true);
@@ -62,7 +64,7 @@ class SuiteSearch {
     const lastWords = await launch(
       project,
       how,
-      { kind: "search", budget: this.#budget, nameHolds, only, files },
+      { kind: "search", budget: this.#budget, nameHolds, only, files, delay },
       (line) => {
         hasStarted = true;
         if (!wanted || ("name" in line && wanted.has(line.name))) this.#hear(line);

@@ -9,6 +9,8 @@ export interface TestPlace {
   titles: string[];
   /** The tests of its file that must run first, if it does not pass alone. */
   after?: string[] | undefined;
+  /** The `--delay` of its search, in milliseconds. */
+  delay?: number | undefined;
   /** What vitest was started with. Paths are within the project. */
   vitest?: VitestSettings | undefined;
 }
@@ -36,6 +38,7 @@ const troubleWith = shapeCheck({
     isCall: { type: "boolean" },
     titles: texts,
     after: texts,
+    delay: { type: "number", minimum: 0 },
     vitest: {
       type: "object",
       properties: {

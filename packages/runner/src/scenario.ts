@@ -51,6 +51,8 @@ export interface ScenarioDefinition<S, I, R> {
   maxFaults?: number;
   /** The faults that may strike I/O that nobody wrapped, such as `{ fs: ["reject"] }`. */
   faults?: IoFaults;
+  /** The longest `delay` of those, in milliseconds: by default 60,000. */
+  maxDelay?: number;
   /** The instant at which virtual time starts: by default the present. */
   now?: Date | number | string;
   /** Lets this many milliseconds pass before `inspect`, and then drops the timers that are left. */
@@ -71,7 +73,7 @@ export interface Scenario extends ScenarioDefinition<unknown, unknown, Record<st
 }
 
 const SCENARIO: unique symbol = Symbol.for("inquest.scenario");
-const FIELDS = "name input setup actors inspect claims time runs timeout maxFaults faults now settle expectFail".split(
+const FIELDS = "name input setup actors inspect claims time runs timeout maxFaults faults maxDelay now settle expectFail".split(
   " ",
 );
 const LONGEST_TIMEOUT = 2 ** 31 - 1;

@@ -2,6 +2,7 @@ import { EXIT } from "#evidence";
 import { exploreSuite, leftOutLines, type SuiteSearchOptions } from "#explore";
 import { withProject } from "#project";
 import { progress } from "#report";
+import { duration } from "../arguments.js";
 import { type OutputOptions, present, withOutputOptions } from "../output.js";
 import type { DefineCommand } from "../program.js";
 import { onceOrWatching, withSearchOptions } from "../search.js";
@@ -14,6 +15,7 @@ const define: DefineCommand = (command) =>
       command
         .description("search each test of an unedited vitest suite for an order in which it fails")
         .argument("[arguments...]", "vitest's own: filters, --config, --project, -t and the rest")
+        .option("--delay <time>", "let one piece of I/O in each run take up to this long, such as 500ms", duration)
         .allowUnknownOption(),
       {
         runs: "runs for each test; with no --time either, 100 or what fits in 3s",

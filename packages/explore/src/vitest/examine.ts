@@ -31,7 +31,7 @@ type Verdict = Pick<LeftOut, "reason" | "message"> | undefined;
 async function obstacleTo(session: TestSession, { run }: Candidate, { seed }: Budget): Promise<Verdict> {
   // The first run under the scheduler may differ from the later ones, so both must pass.
   for (let made = 0; made < 2; made++) {
-    const { account } = await session.plain(seed + made);
+    const { account } = await session.plain(seed);
     if (account.verdict === "PASS" && account.counts.choices === 0) return { reason: "nothing-to-reorder" };
     if (account.verdict === "PASS") continue;
     const passesAgain = await run().then(
@@ -101,7 +101,7 @@ export async function examine({ request, folder, tell }: Channel, candidate: Can
   };
   await withSession(
     surroundings,
-    (host) => new TestSession(host, { name, body: run, timeout }),
+    (host) => new TestSession(host, { name, body: run, timeout, delay: subject.place.delay }),
     (session) => {
       let told = -Infinity;
       session.onRun = (runs) => {

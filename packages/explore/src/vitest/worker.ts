@@ -189,7 +189,8 @@ class Joined {
 
     this.#hasReruns = true;
     const { result, mode } = test;
-    const place = { runner: "vitest" as const, isCall: false, titles: titlesOf(test), vitest: this.#settings(test) };
+    const vitest = this.#settings(test);
+    const place = { runner: "vitest" as const, isCall: false, titles: titlesOf(test), delay: job.delay, vitest };
     const candidate: Candidate = {
       subject: { root, name, file: pathWithin(root, test.file.filepath), place },
       run: runAgain(this.runnerModule, again, test),

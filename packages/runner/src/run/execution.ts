@@ -54,6 +54,7 @@ export interface RunSettings {
   timeout: number;
   maxFaults?: number;
   faults?: IoFaults;
+  maxDelay?: number;
 }
 
 /** A live run is never run again for its source lines, so its first events always get them. */
@@ -158,7 +159,8 @@ export class Execution implements RunContext, RunRules {
     const budgets = (this.#ioBudgets ??= new Map<string, FaultBudget>());
     if (!budgets.has(kind)) {
       const key = kind as keyof IoFaults;
-      budgets.set(kind, new FaultBudget(this.faults, kind, { faults: this.settings.faults?.[key] }, IO_FAULTS[key]));
+      const { faults, maxDelay } = this.settings;
+      budgets.set(kind, new FaultBudget(this.faults, kind, { faults: faults?.[key], maxDelay }, IO_FAULTS[key]));
     }
     return budgets.get(kind)!;
   }
