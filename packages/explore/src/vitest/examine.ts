@@ -1,4 +1,4 @@
-/** Decides whether a test that has just passed can be searched, and then searches or replays it. */
+/** Decides whether a test that has just run can be searched, and then searches or replays it. */
 import { BadInput, readReceipt } from "#evidence";
 import { workerNumberInRunner } from "#project";
 import type { Budget, Channel, Job } from "../channel.js";
@@ -16,6 +16,8 @@ export interface Candidate {
   duration: number;
   /** The tests of its file that ran before it. */
   earlier: string[];
+  /** If that run failed. The test may be flaky, so it is still examined, but it can no longer pass. */
+  red: Obstacle | undefined;
 }
 
 /** A run under the scheduler may take this long, or this many times as long as the plain one. */
@@ -25,15 +27,16 @@ const SILENT_TIMEOUTS = 3;
 const REFINING_MS = 10_000;
 const PROGRESS_MS = 200;
 
-type Verdict = Pick<LeftOut, "reason" | "message"> | undefined;
+type Obstacle = Pick<LeftOut, "reason" | "message"> & { followsReruns?: boolean };
 
 /** Why the test cannot be searched, if it cannot. */
-async function obstacleTo(session: TestSession, { run }: Candidate, { seed }: Budget): Promise<Verdict> {
+async function obstacleTo(session: TestSession, { run, red }: Candidate, { seed }: Budget): Promise<Obstacle | undefined> {
   // The first run under the scheduler may differ from the later ones, so both must pass.
   for (let made = 0; made < 2; made++) {
     const { account } = await session.plain(seed);
-    if (account.verdict === "PASS" && account.counts.choices === 0) return { reason: "nothing-to-reorder" };
+    if (account.verdict === "PASS" && account.counts.choices === 0) return red ?? { reason: "nothing-to-reorder" };
     if (account.verdict === "PASS") continue;
+    if (red) return red;
     const passesAgain = await run().then(
       () => true,
       () => false,
@@ -44,7 +47,7 @@ async function obstacleTo(session: TestSession, { run }: Candidate, { seed }: Bu
 }
 
 export async function examine({ request, folder, tell }: Channel, candidate: Candidate): Promise<void> {
-  const { subject, run, duration, earlier } = candidate;
+  const { subject, run, duration, earlier, red } = candidate;
   const { name } = subject;
   const timeout = Math.max(RUN_TIMEOUT.least, RUN_TIMEOUT.times * duration);
   const working = (runs: number): void =>
@@ -69,7 +72,8 @@ export async function examine({ request, folder, tell }: Channel, candidate: Can
       () => now() + REFINING_MS,
       (account) => report({ account, milliseconds: 0 }, budget, false),
     );
-    report(found, budget);
+    if (red && found.account.verdict !== "FAIL") tell({ kind: "left-out", name, ...red });
+    else report(found, budget);
   }
 
   async function replay(session: TestSession, job: Job & { kind: "replay" }): Promise<void> {

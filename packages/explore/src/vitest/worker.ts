@@ -180,12 +180,11 @@ class Joined {
     if (job.kind === "replay" ? name !== job.name : job.only && !job.only.includes(name)) return;
 
     const line = { kind: "left-out", name } as const;
-    const message = test.fails ? "it is marked as one that fails" : errorOf(test)?.message;
+    const message = errorOf(test)?.message;
+    const red = message === undefined ? undefined : { reason: "red" as const, message, followsReruns: this.#hasReruns };
     if (sessionCount() > this.#sessionsBefore) return channel.tell({ ...line, reason: "searches-itself" });
-    // A replay goes on: a flaky test may well fail by itself.
-    if (message !== undefined && (job.kind === "search" || job.needsGreen))
-      return channel.tell({ ...line, reason: "red", message, followsReruns: this.#hasReruns && !test.fails });
-    if (this.#usedFakeTimers) return channel.tell({ ...line, reason: "fake-timers" });
+    if (test.fails) return channel.tell({ ...line, reason: "red", message: "it is marked as one that fails" });
+    if (this.#usedFakeTimers) return channel.tell({ ...line, ...(red ?? { reason: "fake-timers" }) });
 
     this.#hasReruns = true;
     const { result, mode } = test;
@@ -196,6 +195,7 @@ class Joined {
       run: runAgain(this.runnerModule, again, test),
       duration: result?.duration ?? 0,
       earlier,
+      red,
     };
     await examine(channel, candidate);
     Object.assign(test, { result, mode });
