@@ -4,7 +4,7 @@ import type { Rng } from "../rng.js";
 import { aftermath, evenly, focus, gather, stops, withSecondHold } from "./directed.js";
 import { type FaultPlan, spareAll, strikeAt, strikeAtRandom } from "./faults.js";
 import type { Ranking } from "./prioritised.js";
-import { byCall, lateReads, lateWrites, lockstep, pos, stretches } from "./rankings.js";
+import { byCall, lateReads, lateWrites, lockstep, pos, staggered, stretches } from "./rankings.js";
 import { type Site, stepOf, type Survey } from "./survey.js";
 
 /** `nth` counts this play's earlier turns in the search. No ranking means a uniform pick. */
@@ -139,6 +139,8 @@ const TURNS = ROTATION.map((play, at) => ({
 }));
 
 function rankingAt(rng: Rng, survey: Survey, position: number): Ranking | undefined {
+  // Most plays tell actors apart, and repeat each other where there is only one.
+  if (survey.hasOneActor && position % 2 === 1) return staggered(rng, survey.length, survey.strands);
   const { play, before, inAll } = TURNS[position % TURNS.length]!;
   return survey.holds.length === 0 ? pos(rng) : play(rng, survey, Math.floor(position / TURNS.length) * inAll + before);
 }

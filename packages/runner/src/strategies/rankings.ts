@@ -78,3 +78,20 @@ export function lockstep(rng: Rng): Ranking {
   const jitter = 1 + 4 * rng.float() ** 3;
   return (_step, _inherited, taken) => taken + jitter * rng.float();
 }
+
+/**
+ * Strands advance side by side, but one of them starts up to `length` steps early or late. So any part of it may meet
+ * any part of another, as when a test's clean-up meets the end of a write that nobody awaited.
+ */
+export function staggered(rng: Rng, length: number, strands: number): Ranking {
+  const jitter = rng.float();
+  const latency = (): number => 1 + jitter * (2 * rng.float() - 1);
+  const shift = rng.among([length, length / 2, length / 8]) * (2 * rng.float() - 1);
+  // The first strand has none to be shifted against.
+  let untilShifted = 1 + rng.below(Math.max(strands - 1, 1));
+  let latest = length;
+  return (_step, inherited) => {
+    if (inherited !== undefined) return (latest = inherited) + latency();
+    return latest + latency() + (untilShifted-- === 0 ? shift : 0);
+  };
+}

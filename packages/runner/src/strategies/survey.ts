@@ -30,6 +30,9 @@ export class Survey {
   /** Both lists are in the order in which to try them: random, but the weightier tend to come early. */
   readonly holds: Site[];
   readonly faults: Site[];
+  /** All the steps were one actor's, as in a test, whose branches have no names. */
+  readonly hasOneActor: boolean;
+  readonly strands: number;
   readonly #seen = new Set<string>();
 
   readonly #targets: { holds?: Target[]; faults?: Target[] } = {};
@@ -59,6 +62,8 @@ export class Survey {
       sightings.filter(({ canOverlap }) => canOverlap).map(({ choice }) => choice),
       sightings.map(({ choice }) => choice),
     );
+    this.strands = new Set(sightings.map(({ strand }) => strand)).size;
+    this.hasOneActor = sightings.every(({ choice }) => choice.actor === sightings[0]!.choice.actor);
     this.holds = inWeightedOrder(holds, rng);
     this.faults = inWeightedOrder(faults, rng);
   }
