@@ -28,7 +28,8 @@ test("the kept receipts replay with the evidence and the verdicts that they hold
   expect(replayed.json.results.map(claimsOf)).toEqual(kept.map(claimsOf));
   expect(replayed.json.results.filter(({ diverged }) => diverged)).toEqual([]);
   // The HTTP driver's requests have more headers than those that Express's receipts hold.
-  const digestsOf = (ended) => ended.json.results.flatMap(({ name, digest }) => (name.startsWith("Express") ? [] : digest));
+  const digestsOf = (ended) =>
+    ended.json.results.flatMap(({ name, digest }) => (name.startsWith("Express") ? [] : digest));
   expect(digestsOf(replayed)).toEqual(digestsOf(judged));
 });
 

@@ -36,7 +36,8 @@ export type Job = { delay?: number | undefined } & (
       after: string[];
       needsGreen?: boolean;
       debugPort?: number | undefined;
-    });
+    }
+);
 
 export interface Request {
   root: string;

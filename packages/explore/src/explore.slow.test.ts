@@ -47,15 +47,18 @@ test.for([
     `const fs = require("node:fs/promises"), { explore } = require("inquest");
     const spy = jest.fn, equal = (a, b) => expect(a).toBe(b); ${testsWith((title, body) => `${title}, ${body}, 120_000`)}`,
   ],
-])("in %s, explore throws the racy test's own error with its story, and its receipt replays", async ([, file, args, code]) => {
-  const cwd = project({ [file]: code });
-  symlinkSync(join(ROOT, "node_modules/jest"), join(cwd, "node_modules/jest"));
-  const ran = await launch(process.execPath, [...args, file], { cwd });
-  expect(ran.code).toBe(1);
-  expect(ran.stdout + ran.stderr).toMatch(/1 passed|pass 1/);
-  expect(ran.stdout + ran.stderr).toMatch(/['"]2['"][^]*fs\.readFile[^]*Seed 1:[^]*Receipt: /);
-  expect(readdirSync(join(cwd, "receipts/runs"))).toEqual([expect.stringContaining("racy")]);
-  expect((await inquest(["replay", "receipts/runs", "--json", "--out", "replayed"], { cwd })).json.results).toMatchObject([
-    { name: `${file} > racy`, verdict: "FAIL", diverged: false },
-  ]);
-});
+])(
+  "in %s, explore throws the racy test's own error with its story, and its receipt replays",
+  async ([, file, args, code]) => {
+    const cwd = project({ [file]: code });
+    symlinkSync(join(ROOT, "node_modules/jest"), join(cwd, "node_modules/jest"));
+    const ran = await launch(process.execPath, [...args, file], { cwd });
+    expect(ran.code).toBe(1);
+    expect(ran.stdout + ran.stderr).toMatch(/1 passed|pass 1/);
+    expect(ran.stdout + ran.stderr).toMatch(/['"]2['"][^]*fs\.readFile[^]*Seed 1:[^]*Receipt: /);
+    expect(readdirSync(join(cwd, "receipts/runs"))).toEqual([expect.stringContaining("racy")]);
+    expect(
+      (await inquest(["replay", "receipts/runs", "--json", "--out", "replayed"], { cwd })).json.results,
+    ).toMatchObject([{ name: `${file} > racy`, verdict: "FAIL", diverged: false }]);
+  },
+);

@@ -26,7 +26,10 @@ const HEAD = `import { existsSync, mkdirSync } from "node:fs";
 const explore = async (cwd, ...flags) => {
   const ended = await inquest(["explore", "--json", "--seed", "1", ...flags], { cwd });
   const { results, leftOut } = ended.json;
-  const fates = [...results, ...leftOut].map(({ name, verdict, reason }) => [name.split(" > ").at(-1), verdict ?? reason]);
+  const fates = [...results, ...leftOut].map(({ name, verdict, reason }) => [
+    name.split(" > ").at(-1),
+    verdict ?? reason,
+  ]);
   return { code: ended.code, results, fates: Object.fromEntries(fates) };
 };
 
@@ -41,7 +44,10 @@ test("a test that only another order fails is FAIL, fails again on replay, and p
   const { code, results } = await explore(cwd, "--runs", "50");
   expect([code, results]).toMatchObject([1, [{ name: "a.test.js > sales", verdict: "FAIL" }]]);
   const replay = () => inquest(["replay", results[0].receipt, "--out", "replayed"], { cwd });
-  expect(await replay()).toMatchObject({ code: 1, stdout: expect.stringMatching(/to be '2'[^]*fs\.readFile.*a\.test\.js:\d/) });
+  expect(await replay()).toMatchObject({
+    code: 1,
+    stdout: expect.stringMatching(/to be '2'[^]*fs\.readFile.*a\.test\.js:\d/),
+  });
   edit(cwd, "a.test.js", "Promise.all([sell(), later(sell)])", "sell().then(sell)");
   expect((await replay()).code).toBe(0);
 });
@@ -99,9 +105,13 @@ test("a sleep that stands for a write is found only with --delay, and with no te
         await sleep(100);
         const isThere = existsSync(folder + "/late");
         await writing;
+        await rm(folder + "/late");
         if (again()) expect(isThere).toBe(true);
       });`,
   });
   expect(await explore(cwd)).toEqual({ code: 3, results: [], fates: { sleeps: "nothing-to-reorder" } });
-  expect(await explore(cwd, "--delay", "1s", "--runs", "100")).toMatchObject({ code: 1, fates: { sleeps: "FAIL" } });
+  expect(await explore(cwd, "--delay", "1s", "--runs", "100", "--no-shrink")).toMatchObject({
+    code: 1,
+    fates: { sleeps: "FAIL" },
+  });
 });

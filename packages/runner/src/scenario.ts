@@ -73,9 +73,8 @@ export interface Scenario extends ScenarioDefinition<unknown, unknown, Record<st
 }
 
 const SCENARIO: unique symbol = Symbol.for("inquest.scenario");
-const FIELDS = "name input setup actors inspect claims time runs timeout maxFaults faults maxDelay now settle expectFail".split(
-  " ",
-);
+const FIELDS =
+  "name input setup actors inspect claims time runs timeout maxFaults faults maxDelay now settle expectFail".split(" ");
 const LONGEST_TIMEOUT = 2 ** 31 - 1;
 
 let defined = 0;

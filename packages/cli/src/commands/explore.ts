@@ -32,8 +32,10 @@ async function exploreOnce(args: string[], options: Options): Promise<"interrupt
     const { results, leftOut } = await exploreSuite(project, args, { ...options, onProgress: line.update }).finally(
       line.clear,
     );
+    const isWorthDelaying = !options.delay && leftOut.some(({ reason }) => reason === "nothing-to-reorder");
     const lines = [
       ...(leftOut.length > 0 ? [`Left out: ${leftOut.length}`, ...leftOutLines(leftOut)] : []),
+      ...(isWorthDelaying ? ["To find tests that sleep in place of waiting for I/O, add --delay 200ms."] : []),
       ...(results.length === 0 ? ["INCONCLUSIVE: no test was searched."] : []),
     ];
     present(results, options, { lines, json: { leftOut }, hides: ({ receipt }) => receipt.verdict === "PASS" });

@@ -30,7 +30,11 @@ const PROGRESS_MS = 200;
 type Obstacle = Pick<LeftOut, "reason" | "message"> & { followsReruns?: boolean };
 
 /** Why the test cannot be searched, if it cannot. */
-async function obstacleTo(session: TestSession, { run, red }: Candidate, { seed }: Budget): Promise<Obstacle | undefined> {
+async function obstacleTo(
+  session: TestSession,
+  { run, red }: Candidate,
+  { seed }: Budget,
+): Promise<Obstacle | undefined> {
   // The first run under the scheduler may differ from the later ones, so both must pass.
   for (let made = 0; made < 2; made++) {
     const { account } = await session.plain(seed);
