@@ -86,8 +86,11 @@ const ROTATION: Play[] = [
 /** The first scout makes the best guess that needs no survey. Later ones vary, to show other paths. */
 export const scoutRanking = (rng: Rng, round: number): Ranking => [lateWrites, pos, stretches][round % 3]!(rng);
 
-/** A scenario of this few steps has so few orders that this many rounds have seen most of them. */
-const SMALL = { steps: 32, rounds: 8 };
+/**
+ * A scenario of this few steps has so few orders that this many rounds have seen most of them. It may have more if an
+ * actor only interrupts, since nothing but overlap can show what that one does.
+ */
+const SMALL = { steps: 12, interrupted: 32, rounds: 8 };
 
 /** If this run is one in which steps overlap: about how many such runs came before it. */
 export function overlapTurn({ holds, length, candidates }: Survey, index: number): number | undefined {
@@ -97,7 +100,7 @@ export function overlapTurn({ holds, length, candidates }: Survey, index: number
   if (round === 0) return turn === 18 || turn === 27 ? (turn - 18) / 9 : undefined;
   // Real I/O never overlaps, which may leave only the starts.
   const every = candidates.replies.length > 0 ? 4 : 16;
-  const isMostly = every === 4 && length <= SMALL.steps && round >= SMALL.rounds;
+  const isMostly = every === 4 && length <= (candidates.interruptions.length > 0 ? SMALL.interrupted : SMALL.steps) && round >= SMALL.rounds;
   const turns = Math.floor((index - 24) / every);
   if (isMostly) return index % 4 === 2 ? undefined : index - ((index + 2) >> 2);
   return (turn + round) % every === 0 ? turns : undefined;
