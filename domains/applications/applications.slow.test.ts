@@ -34,3 +34,11 @@ test("the kept failures replay with the same evidence", async () => {
   expect([replayed.code, ...replayed.json.results.map(failedIn)]).toEqual([0, ...kept.map(failedIn)]);
   expect(replayed.json.results.map(({ digest }) => digest)).toEqual(judged.json.results.map(({ digest }) => digest));
 });
+
+test("the receipts of 0.1.0 judge as they did, and a replay of each still finds its bug", async () => {
+  const folder = "receipts/release-0.1.0";
+  const failed = readdirSync(join(ROOT, folder)).map((file) => failedIn(readReceipt(join(ROOT, folder, file))));
+  expect(failed.flat()).toHaveLength(4);
+  for (const command of ["judge", "replay"])
+    expect((await json(command, folder)).json.results.map(failedIn)).toEqual(failed);
+});

@@ -81,7 +81,7 @@ export function notesOf({ receipt, sourceChanged, used, tolerated = [] }: Report
       "The failure did not repeat when it was run again: something is outside the scheduler's control.",
     expectFail !== undefined && (unmetExpectation(receipt)?.message ?? `${known}, ${hides}.`),
     hadNoChoice(receipt) &&
-      "The scheduler never had a choice, so no other order was tried. Is an in-memory fake missing from world.control?",
+      "The scheduler never had a choice, but for when each actor starts. Is an in-memory fake missing from world.control?",
     ...notes,
     tolerated.length > 0 && `Left INCONCLUSIVE without deciding the exit code: ${tolerated.join(", ")}.`,
   ].filter((note) => typeof note === "string");

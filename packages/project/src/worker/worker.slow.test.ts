@@ -88,6 +88,17 @@ test("--time does not count the making of a shared resource", async () => {
   expect(json.results[0].runs).toBe(3);
 });
 
+test("file work that a library begins in a callback of its own has the user's line", async () => {
+  const cwd = project({
+    "node_modules/store/index.js": `const fs = require("fs");
+      exports.move = () => new Promise((done) => fs.stat(".", () => fs.rename("absent", "there", done)));`,
+    "a.scenario.ts": scenarioWith('await (await import("store")).move(); throw new Error("end");'),
+  });
+  const { json } = await inquest(["run", "--json"], { cwd });
+  const { events } = readReceipt(join(cwd, json.results[0].receipt)).runs[0];
+  expect(events.find(({ name }) => name === "fs.rename").source).toBe("a.scenario.ts:7");
+});
+
 test("a worker that is killed loses its runs, not the verdict or the next scenario", async () => {
   const cwd = project({
     "a.scenario.ts": scenarioWith('process.kill(process.pid, "SIGKILL");'),

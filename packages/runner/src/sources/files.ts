@@ -10,6 +10,7 @@ import { ENTRY_CHANGES, FileTimes } from "./file-times.js";
 import { RealWork } from "./real-work.js";
 import { ScheduledCall, type Strike } from "./scheduled-call.js";
 import { capture, isDead, isScheduled, outside, type RunContext, type Scope, virtualScope } from "./scope.js";
+import { UserLines } from "./user-lines.js";
 
 const STANDARD_ERROR = 2;
 const MESSAGES = { EIO: "i/o error", ENOSPC: "no space left on device" };
@@ -50,7 +51,9 @@ class Files implements StepSource {
     if (isDead(scope)) return;
     const isLogging = fd !== undefined && fd <= STANDARD_ERROR && writes;
     if (isLogging || file?.openedBy?.isImport || !isScheduled(scope)) return this.#pass(call, scope);
-    const source = run.recorder.locates ? (run.recorder.callerLine() ?? file?.note ?? scope.source) : undefined;
+    const source = run.recorder.locates
+      ? (run.recorder.callerLine() ?? file?.note ?? run.source(UserLines).here() ?? scope.source)
+      : undefined;
     if (file) file.note ??= source;
     scheduleFileCall(source ? { ...scope, source } : scope, { ...call, perform: () => this.#perform(call, scope) });
   }

@@ -12,6 +12,7 @@ import { Completion } from "./completion.js";
 import { PATIENCE_MS, RealWork } from "./real-work.js";
 import { activeRun, isScheduled, type RunContext, type Scope, virtualScope } from "./scope.js";
 import { reportUnscheduled } from "./unscheduled.js";
+import { UserLines } from "./user-lines.js";
 
 /** A child's output is one step up to a pause this long, so that its steps do not depend on how a pipe cuts it. */
 const PAUSE_MS = 50;
@@ -160,7 +161,7 @@ class Inbox implements Work {
 
   #locate(scope: Scope): void {
     const { recorder } = scope.run;
-    this.scope = recorder.locates ? { ...scope, source: recorder.callerLine() ?? scope.source } : scope;
+    this.scope = recorder.locates ? { ...scope, source: scope.run.source(UserLines).here() ?? scope.source } : scope;
     scope.act?.markEffect();
     scope.run.didIo = true;
   }

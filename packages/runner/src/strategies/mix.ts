@@ -100,7 +100,10 @@ export function overlapTurn({ holds, length, candidates }: Survey, index: number
   if (round === 0) return turn === 18 || turn === 27 ? (turn - 18) / 9 : undefined;
   // Real I/O never overlaps, which may leave only the starts.
   const every = candidates.replies.length > 0 ? 4 : 16;
-  const isMostly = every === 4 && length <= (candidates.interruptions.length > 0 ? SMALL.interrupted : SMALL.steps) && round >= SMALL.rounds;
+  const isMostly =
+    every === 4 &&
+    length <= (candidates.interruptions.length > 0 ? SMALL.interrupted : SMALL.steps) &&
+    round >= SMALL.rounds;
   const turns = Math.floor((index - 24) / every);
   if (isMostly) return index % 4 === 2 ? undefined : index - ((index + 2) >> 2);
   return (turn + round) % every === 0 ? turns : undefined;

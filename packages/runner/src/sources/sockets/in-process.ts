@@ -6,7 +6,7 @@ import { activeRun, onBehalfOf, ownerOf, scopeOf, virtualScope, within } from ".
 import { Connection, type Transport, type Writer } from "./connection.js";
 import { PATIENCE_MS, PAUSE_MS } from "./server.js";
 import { Sockets } from "./source.js";
-import { UserLines } from "./user-lines.js";
+import { UserLines } from "../user-lines.js";
 
 let activeFetch: typeof fetch | undefined;
 

@@ -7,7 +7,7 @@ import { Blocking } from "./blocking.js";
 import type { Connection } from "./connection.js";
 import { Postponed } from "./postponed.js";
 import { connections, PATIENCE_MS, PAUSE_MS } from "./server.js";
-import { UserLines } from "./user-lines.js";
+import { UserLines } from "../user-lines.js";
 
 /** A write that no reply is owed to may still be answered. For this long, no timer passes that answer. */
 const UNANSWERED_MS = 2000;

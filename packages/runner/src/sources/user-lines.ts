@@ -1,9 +1,9 @@
 /**
- * The user's line behind a write to a socket. A client may write from a callback of its own, with no frame of the user's
+ * The user's line behind a piece of I/O. A library may begin it from a callback of its own, with no frame of the user's
  * on the stack. So in a run that takes source lines, each promise and callback remembers the stack that made it.
  */
-import { keepStacks, stacksBehind } from "../../node/stacks.js";
-import type { RunContext } from "../scope.js";
+import { keepStacks, stacksBehind } from "../node/stacks.js";
+import type { RunContext } from "./scope.js";
 
 export class UserLines {
   readonly close: () => void;
