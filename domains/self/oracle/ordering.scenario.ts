@@ -102,7 +102,7 @@ export default table("ordering", {
     ["no subject", `INCONCLUSIVE no-evidence [] neutral: ${A} matched nothing`, () => leads([b()])],
     [
       "no clock",
-      "INCONCLUSIVE no-clock [0]: the history has no times, so 5 ms cannot be measured",
+      "INCONCLUSIVE no-clock [0]: the history has no times in a known unit, so 5 ms cannot be measured",
       () => leads([a(), b()], { within: 5 }, { clock: "none" }),
     ],
     [
