@@ -25,9 +25,13 @@ let listener: ResourceListener | undefined;
 export const onResource = (given: ResourceListener): void => void (listener = given);
 
 let made = 0;
+let reactions = 0;
 
 /** Rises with every promise, timer and request that is made. */
 export const resourcesMade = (): number => made;
+
+/** Rises with those, and with each reaction to a promise. */
+export const activity = (): number => made + reactions;
 
 const resourceHook = createHook({
   init(id, type, _trigger, resource: Carrier) {
@@ -48,6 +52,7 @@ const carryAcrossPromises = {
   },
   before(promise: object): void {
     const resource = executionAsyncResource() as Carrier;
+    reactions++;
     lent.push(resource[CONTEXT], resource);
     resource[CONTEXT] = (promise as Carrier)[CONTEXT];
   },

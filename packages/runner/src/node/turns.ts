@@ -2,7 +2,7 @@
  * The kernel's turns. A pass of the event loop costs a system call and more than the rest of a step, so while only
  * promises are under way, many turns share one pass.
  */
-import { outside } from "./context.js";
+import { activity, outside } from "./context.js";
 import { listeningTime, real } from "./real.js";
 
 /** Timers, signals and messages are heard at least this often. */
@@ -38,8 +38,21 @@ function requestPass(): void {
   outside(() => real.setImmediate(pass));
 }
 
+const RESOLVED = Promise.resolve();
+/** A microtask that makes nothing may still resolve a promise, which shows only in the one after it. */
+const QUIET_MICROTASKS = 2;
+
+/** Once nothing else runs between its microtasks, the rest of them would change nothing. */
 function afterMicrotasks(count: number, callback: () => void): void {
-  void outside(() => Promise.resolve().then(count > 1 ? () => afterMicrotasks(count - 1, callback) : callback));
+  let seen = 0;
+  let quiet = 0;
+  const tick = (): void => {
+    quiet = activity() === seen + 1 ? quiet + 1 : 0;
+    if (--count <= 0 || quiet === QUIET_MICROTASKS) return callback();
+    void RESOLVED.then(tick);
+    seen = activity();
+  };
+  void outside(() => RESOLVED.then(tick));
 }
 
 /** The kernel's `Platform`. */

@@ -27,6 +27,17 @@ export interface RecorderOptions {
 /** A longer first argument is data, and no key. */
 const LONGEST_KEY = 200;
 
+/** Most calls have a few short, primitive arguments, which need no copier. */
+function argumentsAsTheyAre(input: unknown): unknown {
+  if (!Array.isArray(input)) return snapshot(input);
+  for (let at = 0; at < input.length; at++) {
+    const each: unknown = input[at];
+    const isPlain = typeof each === "string" ? each.length <= LONGEST_KEY : typeof each === "number" || typeof each === "boolean" || each === undefined;
+    if (!isPlain) return snapshot(input);
+  }
+  return input.slice();
+}
+
 /** One run's events, in the order of a counter. */
 export class Recorder {
   readonly secrets: Secrets = new Secrets(() =>
@@ -77,7 +88,7 @@ export class Recorder {
       actor,
       time: this.options.clock.now,
       start: this.#place++,
-      input: snapshot(input),
+      input: kind === "call" ? argumentsAsTheyAre(input) : snapshot(input),
       outcome: "unknown",
       output: undefined,
       error: undefined,

@@ -7,8 +7,14 @@ const OPTIONS = "methods follow atomic oneWay faults maxDelay maxFaults error cl
 
 const isNames = (value: unknown): boolean => Array.isArray(value) && value.every((each) => typeof each === "string");
 
+function isEmpty(options: unknown): boolean {
+  for (const _key in options as object) return false;
+  return typeof options === "object" && options !== null && !Array.isArray(options);
+}
+
 /** Refuses options that would silently control less than was meant, such as a misspelt one. */
 export function checkOptions(name: string, options: ControlOptions): void {
+  if (isEmpty(options)) return;
   const need = (holds: boolean, what: string): void => {
     if (!holds) throw new BadInput(`control("${name}"): ${what}`);
   };
