@@ -32,7 +32,10 @@ function argumentsAsTheyAre(input: unknown): unknown {
   if (!Array.isArray(input)) return snapshot(input);
   for (let at = 0; at < input.length; at++) {
     const each: unknown = input[at];
-    const isPlain = typeof each === "string" ? each.length <= LONGEST_KEY : typeof each === "number" || typeof each === "boolean" || each === undefined;
+    const isPlain =
+      typeof each === "string"
+        ? each.length <= LONGEST_KEY
+        : typeof each === "number" || typeof each === "boolean" || each === undefined;
     if (!isPlain) return snapshot(input);
   }
   return input.slice();

@@ -65,13 +65,16 @@ export class FileTimes {
     // To open a file for appending, or to make a folder that is there, changes nothing.
     const isThere = syscall === "open" ? stats?.size !== 0 : syscall === "mkdir" && flags === RECURSIVE && !result;
     if (isThere) return;
+    let isNew = false;
     if (stats) {
       const times = this.#touch(stats, CONTENT_CHANGES.has(syscall));
       if (syscall.endsWith("utimes")) times.modified = undefined;
-      if (CREATIONS.has(syscall) && (syscall !== "open" || flags & constants.O_EXCL || times.born === undefined))
-        times.born = times.changed;
+      // `writeFileSync` and `copyFile` may make a file with no `open` that we hear of.
+      const isUnseen = times.born === undefined && stats.birthtimeMs > this.#realStart - TICK_MS;
+      isNew = syscall === "open" ? (flags & constants.O_EXCL) !== 0 : CREATIONS.has(syscall);
+      if ((isNew ||= isUnseen && CONTENT_CHANGES.has(syscall))) times.born = times.changed;
     }
-    if (!ENTRY_CHANGES.has(syscall)) return;
+    if (!ENTRY_CHANGES.has(syscall) && !isNew) return;
     for (const folder of new Set([path, ...paths.slice(0, 1)].map(dirname))) {
       const parent = attempt(() => statSync(folder));
       if (parent) this.#touch(parent, true);

@@ -75,15 +75,16 @@ test.each([
 });
 
 test("a file's age is by the run's clock", async () => {
-  const age = (file) => Math.round((Date.now() - fs.statSync(file).mtimeMs) / 1000);
+  const age = (file, time = "mtimeMs") => Math.round((Date.now() - fs.statSync(file)[time]) / 1000) + 0;
   const actor = async ({ system }) => {
     await sleep(3_600_000);
     const old = age(system);
     await fs.promises.writeFile(system, "1");
-    return [old, age(system)];
+    fs.writeFileSync(`${system}.new`, "");
+    return [old, age(system), age(`${system}.new`, "birthtimeMs")];
   };
   const { values } = await endings(overFile({ actor }, { look: (_file, results) => results.actor }), { to: 2 });
-  expect(values).toEqual([[3600, 0]]);
+  expect(values).toEqual([[3600, 0, 0]]);
 });
 
 test("file work beats a long timeout always, and a timer of 1 ms sometimes", async () => {
