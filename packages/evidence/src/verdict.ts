@@ -24,6 +24,8 @@ export interface Judgement {
 export interface Cause {
   /** The ids of two events of the failing run. With `second` ahead of `first`, the claim holds. */
   race?: [first: number, second: number];
+  /** The positions of their steps in its schedule. A step with no event, such as a start, leaves only these. */
+  steps?: [first: number, second: number];
   /** The id of a fault without which the claim holds. */
   fault?: number;
   /** The position of the passing run among the receipt's runs, and the ids that the two events have in it. */

@@ -35,6 +35,20 @@ async function drive(target, actor, { options, time } = {}) {
   return { result, run, events: run.events };
 }
 
+test("two requests can be inside a server at a URL at once", async () => {
+  let inside = 0;
+  const { url } = await serve(async (_request, response) => {
+    const others = inside++;
+    await pause(100);
+    inside--;
+    response.end(String(others));
+  });
+  const actor = async ({ system, observe }) => observe("others", await (await system.fetch("/")).text());
+  const claims = { together: sometimes(observations("others"), ({ value }) => value === "1") };
+  const setup = (world) => http(world, "api", url);
+  expect((await explore({ setup, actors: { a: actor, b: actor }, claims }, { runs: 3 })).verdicts.together).toMatch(/^PASS/);
+});
+
 describe.each([
   ["a listener", async (listener) => listener, "virtual"],
   ["a base URL", async (listener) => (await serve(listener)).url, "virtual"],

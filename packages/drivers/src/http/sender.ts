@@ -54,8 +54,10 @@ export class Sender {
     const effect = (_fault: unknown, event: unknown): Promise<RecordedExchange> =>
       this.#start(outgoing, route, event as HttpExchange | undefined);
     const real = typeof route === "string";
+    // A server at a URL can have two requests inside it at once. A listener's own waits are steps.
+    const overlaps = real ? "effect" : undefined;
     return this.#channel
-      .call({ name: this.name, via: "http", input, real, signal, classify, output, effect })
+      .call({ name: this.name, via: "http", input, real, overlaps, signal, classify, output, effect })
       .then(handOver);
   }
 

@@ -110,7 +110,7 @@ const runEnd = record({
 const race = pair(count, count);
 const claim = record(
   { name: text, verdict, reason: text, message: text, cites: list(count), evidence: count },
-  { run: count, cause: record({ passing: record({ run: count }, { race }) }, { race, fault: count }) },
+  { run: count, cause: record({ passing: record({ run: count }, { race }) }, { race, steps: race, fault: count }) },
 );
 
 const summary = record(

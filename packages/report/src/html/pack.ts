@@ -21,7 +21,7 @@ import { distinctLabels } from "../story/distinct.js";
 import { causeEvents, tellingEvents } from "../story/excerpt.js";
 import { isOperation, outcomeOf } from "../story/label.js";
 import { orderOf } from "../story/order.js";
-import { overlapText, type Step, stepsOf } from "../story/steps.js";
+import { type Step, stepsOf } from "../story/steps.js";
 import { tableOf } from "../story/table.js";
 import { briefText } from "../value/text.js";
 import { differenceOf } from "./difference.js";
@@ -138,8 +138,8 @@ function packRun(run: Run, title: string, pack: Pack): PageRun {
   };
 }
 
-const packStep = ({ event, part, nested, overlap }: Step): PageStep =>
-  overlap === undefined ? [event.id, part, nested] : [event.id, part, nested, `released ${overlapText(overlap)}`];
+const packStep = ({ event, part, nested, asides }: Step): PageStep =>
+  asides ? [event.id, part, nested, asides.join("; ")] : [event.id, part, nested];
 
 function packDetails(events: readonly Event[], pack: Pack): PageRun["details"] {
   const details: PageRun["details"] = [];

@@ -1,11 +1,12 @@
 /** A failure's cause, in words. */
 import type { ClaimResult, Event, Run } from "#evidence";
 import type { Phrase } from "../html/page/model.js";
-import { clip, oneLine } from "../printable.js";
+import { oneLine } from "../printable.js";
 import { onlyReads, touchTheSame } from "./access.js";
+import { actorText, choiceText, overlapText } from "./choices.js";
 import { isOperation, labelOf, outcomeOf } from "./label.js";
 import { type Pattern, patternOf, REPAIRS } from "./pattern.js";
-import { overlapsOf, overlapText, placeOf } from "./steps.js";
+import { placeOf } from "./steps.js";
 
 type Pair = [first: Event, second: Event];
 
@@ -14,6 +15,8 @@ export interface CauseStory {
   /** What happened, and what makes the claim hold. All of it is printable. */
   sentences: Phrase[][];
   repair?: string;
+  /** The passing run has two steps swapped, and not only a fault less. */
+  isSwap: boolean;
   /** The ids of the two events that raced, or none. */
   race: number[];
   /** Those two, the write that rested on the first, and the fault. */
@@ -32,30 +35,41 @@ export function causeOf({ runs }: { runs: readonly Run[] }, claim: ClaimResult):
   const fault = run.events[cause.fault ?? -1];
   const passing = { run: cause.passing.run, race: idsOf(swapped ?? []) };
   const struck = fault && [run.events[fault.kind === "fault" ? (fault.call ?? -1) : -1], fault];
+  const steps = cause.steps?.every((at) => at in run.schedule) ? cause.steps : undefined;
+  const besides = [
+    ...(steps ? overlapSentence(run, steps) : []),
+    ...(fault ? [["It also takes the ", ...faultPhrases(run, fault), "."]] : []),
+  ];
   if (!race || !swapped) {
-    if (!fault) return undefined;
-    const sentences = [["a ", ...faultPhrases(run, fault), "."], ["Without that fault, the claim holds."]];
-    return { sentences, race: [], named: idsOf(struck!), passing };
+    const events = steps?.map((at) => run.events[run.schedule[at]!.event ?? -1]) ?? [];
+    const story = { race: [], named: idsOf([...events, ...(struck ?? [])]), passing, isSwap: steps !== undefined };
+    if (steps && run.schedule[steps[1]]!.overlap !== undefined)
+      return { ...story, sentences: [...besides, [holdsWith("the two apart, in the other order")]] };
+    if (steps) return { ...story, sentences: [oneStepThenOther(run, steps), ...besides, [holdsWith("the two swapped")]] };
+    return fault && { ...story, sentences: [["a ", ...faultPhrases(run, fault), "."], ["Without that fault, the claim holds."]] };
   }
 
   const moments = momentsOf(race, swapped);
   const pattern = moments.includes("reply") ? undefined : patternOf(run, ...race);
-  const sentences = [
-    ...(pattern ? readThenWrite(race, pattern) : [oneThenOther(race, moments)]),
-    ...overlapSentence(run, race),
-    ...(fault ? [["It also takes the ", ...faultPhrases(run, fault), "."]] : []),
-    [`With ${pattern ? "the write ahead of the read" : "the two swapped"}, the claim holds.`],
-  ];
-  const named = idsOf([...race, pattern?.act, ...(struck ?? [])]);
+  const isTakenApart = race.every(({ kind }) => kind === "action") && meanwhile(race) && !meanwhile(swapped);
+  const [lead, change] = pattern
+    ? [readThenWrite(race, pattern), "the write ahead of the read"]
+    : [[oneThenOther(race, moments)], isTakenApart ? "the second ended before the first begins" : "the two swapped"];
   return {
     pattern: pattern?.name,
-    sentences,
+    sentences: [...lead, ...besides, [holdsWith(change)]],
     repair: pattern && REPAIRS[pattern.name],
+    isSwap: true,
     race: idsOf(race),
-    named,
+    named: idsOf([...race, pattern?.act, ...(struck ?? [])]),
     passing,
   };
 }
+
+const holdsWith = (change: string): string => `With ${change}, the claim holds.`;
+
+/** Whether each began before the other ended. */
+const meanwhile = ([a, b]: Pair): boolean => !(PLACES.reply(a)! < b.start || PLACES.reply(b)! < a.start);
 
 /** The sentences as plain text. The first names the pattern. */
 export function causeLines({ pattern, sentences }: CauseStory): string[] {
@@ -105,8 +119,6 @@ function momentsOf(race: Pair, swapped: Pair): [Moment, Moment] {
   return pairs.find((pair) => lead(race, pair) > 0 && lead(swapped, pair) < 0) ?? ["effect", "effect"];
 }
 
-const nameOf = ({ actor }: Event): string => oneLine(clip(actor, ROOM));
-
 function mention(event: Event, withOutcome = false): Phrase[] {
   const text = labelOf(event, ROOM) + (withOutcome && isOperation(event) ? ` ${outcomeOf(event, ROOM)}` : "");
   return [{ id: event.id, text }, event.source ? ` at ${oneLine(event.source)}` : ""];
@@ -114,11 +126,11 @@ function mention(event: Event, withOutcome = false): Phrase[] {
 
 function readThenWrite([read, write]: Pair, { act }: Pattern): Phrase[][] {
   const isBetween = act && placeOf(act) > placeOf(write);
-  const writer = write.actor === read.actor ? "another branch" : nameOf(write);
+  const writer = write.actor === read.actor ? "another branch" : actorText(write);
   return [
-    [`${nameOf(read)} read `, ...mention(read, true), "."],
+    [`${actorText(read)} read `, ...mention(read, true), "."],
     [`Then ${writer} wrote `, ...mention(write), "."],
-    ...(act ? [[`${nameOf(read)} ${isBetween ? "went on to" : "had gone on to"} `, ...mention(act), "."]] : []),
+    ...(act ? [[`${actorText(read)} ${isBetween ? "went on to" : "had gone on to"} `, ...mention(act), "."]] : []),
   ];
 }
 
@@ -128,19 +140,31 @@ function oneThenOther(race: Pair, moments: Moment[]): Phrase[] {
       moments[at]!
     ];
     return [
-      `${lead}${nameOf(event)}'s `,
+      `${lead}${actorText(event)}'s `,
       ...mention(event, event.kind === "call" && (event.output !== undefined || onlyReads(event))),
     ];
   });
   return [...first!, " came before ", ...second!, "."];
 }
 
-function overlapSentence(run: Run, [, second]: Pair): Phrase[][] {
-  const overlap = overlapsOf(run).find(({ event }) => event === second.id);
-  return overlap ? [[`The second was released ${overlapText(overlap.microtasks)}, which was still running.`]] : [];
+function oneStepThenOther({ schedule, events }: Run, steps: readonly number[]): Phrase[] {
+  const [first, second] = steps.map((at): Phrase[] => {
+    const choice = schedule[at]!;
+    const event = events[choice.event ?? -1];
+    if (!event) return [choiceText(choice)];
+    return [`${choice.point === "reply" ? "the reply to " : ""}${actorText(event)}'s `, ...mention(event)];
+  });
+  return [...first!, " came before ", ...second!, "."];
+}
+
+/** A shrunk run keeps only the overlaps that it needs. The one to tell is the nearest to the second step. */
+function overlapSentence({ schedule }: Run, [, second]: readonly number[]): Phrase[][] {
+  const overlapped = [...schedule.keys()].filter((at) => schedule[at]!.overlap !== undefined);
+  const at = overlapped.findLast((each) => each <= second!) ?? overlapped[0];
+  return at === undefined ? [] : [[`Two steps overlapped: ${overlapText(schedule, at)}, which was still running.`]];
 }
 
 function faultPhrases({ events }: Run, fault: Event): Phrase[] {
   const source = fault.kind === "fault" ? events[fault.call ?? -1]?.source : undefined;
-  return [...mention({ ...fault, source }), `, in ${nameOf(fault)}`];
+  return [...mention({ ...fault, source }), `, in ${actorText(fault)}`];
 }

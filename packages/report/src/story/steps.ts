@@ -4,7 +4,7 @@
  * something came between.
  */
 import type { Event, Run } from "#evidence";
-import { counted } from "../html/page/numbers.js";
+import { actorText, overlapText } from "./choices.js";
 import { isOperation } from "./label.js";
 
 export interface Step {
@@ -18,9 +18,12 @@ export interface Step {
   part: "whole" | "begins" | "ends" | "lands" | "replies";
   /** Whether its actor was inside an action. */
   nested: boolean;
-  /** It was released this many microtasks after the step before it, which had not come to rest. */
-  overlap?: number;
+  /** What its event does not show: that it overlapped the step before, or that an actor started before it. */
+  asides?: string[];
 }
+
+/** A crowd of actors would bury the steps under their starts. */
+const MOST_STARTS = 8;
 
 /** The place at which an event enters the story. */
 export const placeOf = (event: Event): number => (isOperation(event) ? event.effect : undefined) ?? event.start;
@@ -46,24 +49,31 @@ export function stepsOf(run: Run, events: readonly Event[]): Step[] {
   halves.forEach((step, at) => {
     if (step.place !== step.event.start) step.time = Math.max(step.time, halves[at - 1]?.time ?? 0);
   });
-  for (const { event, isReply, microtasks } of overlapsOf(run)) {
-    const step = halves.find((half) => half.event.id === event && isSecondHalf(half) === isReply);
-    if (step) step.overlap = microtasks;
-  }
+  const note = (step: Step | undefined, text: string): unknown => step && (step.asides ??= []).push(text);
+  for (const { after, text } of hiddenStarts(run).slice(-MOST_STARTS))
+    note(halves.find(({ place }) => place > after), text);
+  run.schedule.forEach(({ overlap, event, point }, at) => {
+    if (overlap === undefined || point === "start") return;
+    const step = halves.find((half) => half.event.id === event && isSecondHalf(half) === (point === "reply"));
+    note(step, overlapText(run.schedule, at)!);
+  });
   return nest(joinHalves(halves));
 }
 
-/** The steps that did not wait for the one before. An actor's start is told with its first event. */
-export function overlapsOf({ schedule, events }: Run): { event?: number; isReply: boolean; microtasks: number }[] {
-  return schedule.flatMap(({ actor, point, overlap, event }) => {
-    if (overlap === undefined) return [];
-    const id = point === "start" ? events.find((each) => each.actor === actor)?.id : event;
-    return { event: id, isReply: point === "reply", microtasks: overlap };
+/**
+ * The starts that no event would show: those that overlapped another step, and those of actors that recorded nothing.
+ * Each comes with the place of the last event that a step before it reached.
+ */
+function hiddenStarts({ schedule, events }: Run): { after: number; text: string }[] {
+  const recorded = new Set(schedule.length > 0 ? events.map(({ actor }) => actor) : []);
+  let after = -1;
+  return schedule.flatMap((choice, at) => {
+    const event = events[choice.event ?? -1];
+    if (event && isOperation(event)) after = (choice.point === "call" ? event.effect : event.end) ?? after;
+    if (choice.point !== "start" || (choice.overlap === undefined && recorded.has(choice.actor))) return [];
+    return { after, text: overlapText(schedule, at) ?? `${actorText(choice)} starts, and records nothing` };
   });
 }
-
-export const overlapText = (microtasks: number): string =>
-  `${microtasks === 0 ? "together with" : `${counted(microtasks, "microtask")} after`} the step before`;
 
 function joinHalves(halves: Step[]): Step[] {
   const steps: Step[] = [];
@@ -71,7 +81,7 @@ function joinHalves(halves: Step[]): Step[] {
     const [last, next] = [steps.at(-1), halves[at + 1]];
     // The actor's own next step, straight after, already says that the reply came.
     const implied = step.part === "replies" && next?.event.actor === step.event.actor && next.place === step.place + 1;
-    if (step.overlap !== undefined || (step.part === "replies" && next?.overlap !== undefined)) steps.push(step);
+    if (step.asides || (step.part === "replies" && next?.asides && last?.event !== step.event)) steps.push(step);
     else if (isSecondHalf(step) && last?.event === step.event) last.part = "whole";
     else if (!implied) steps.push(step);
   });

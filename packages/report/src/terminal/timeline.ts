@@ -5,7 +5,7 @@ import { clip, oneLine } from "../printable.js";
 import { distinctLabels } from "../story/distinct.js";
 import { omissionsOf } from "../story/excerpt.js";
 import { isOperation, labelOf, outcomeOf } from "../story/label.js";
-import { isSecondHalf, overlapText, type Step, stepsOf } from "../story/steps.js";
+import { isSecondHalf, type Step, stepsOf } from "../story/steps.js";
 import type { Paint, Tone } from "./style.js";
 
 const ROOM = 60;
@@ -58,8 +58,8 @@ export function timelineLines(
       tone ? paint(tone, padded) : padded,
       paint("faint", oneLine(source ?? "")),
     ];
-    const overlap = step.overlap === undefined ? [] : [paint("fault", `  ⇉ released ${overlapText(step.overlap)}:`)];
-    return [...gap(omitted[at]), ...overlap, cells.filter(Boolean).join("  ")];
+    const asides = (step.asides ?? []).map((aside) => paint("fault", `  ⇉ ${aside}`));
+    return [...gap(omitted[at]), ...asides, cells.filter(Boolean).join("  ")];
   });
   const told = new Set(steps.map(({ event }) => event.id));
   const unseen = [...cited].filter((id) => !told.has(id)).length;

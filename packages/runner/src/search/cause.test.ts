@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { always, conclude, judgeRuns, causesOf, observations } from "#oracle";
+import { explainClaim } from "#report";
 import { inSession, overStore } from "./fixtures/searches.js";
 import { searchWhole, stagesIn } from "./pipeline.js";
 import { replay } from "./replay.js";
@@ -62,6 +63,34 @@ test("two branches of one actor can race", async () => {
   const both = (context) => Promise.all([counter(2)(context), counter(2)(context)]);
   const { calls } = await explained(overStore({ both }, { holds: (data) => data.get("n") === 2 }));
   expect(calls).toEqual(["store.get n", "store.set n"]);
+});
+
+test("an actor that loses a race without a trace is named by its start", async () => {
+  async function save({ system }) {
+    if (system.data.get("busy")) return;
+    system.data.set("busy", true);
+    await system.set("saves", (system.data.get("saves") ?? 0) + 1);
+    system.data.delete("busy");
+  }
+  const account = await explained(overStore({ a: save, b: save }, { holds: (data) => data.get("saves") === 2 }));
+  expect(account.race).toBeUndefined();
+  expect(explainClaim(account, "holds")).toMatch(/Cause: .*\b([ab])'s start\..*⇉ \1 starts, and records nothing/s);
+});
+
+test("a window of a few microtasks is explained by the two steps that overlapped", async () => {
+  const actors = {
+    async user({ system }) {
+      await system.get("key");
+      system.data.set("open", true);
+      for (let hops = 0; hops < 3; hops++) await null;
+      system.data.delete("open");
+    },
+    intruder: ({ system }) => void (system.data.has("open") && system.data.set("broken", true)),
+  };
+  const account = await explained(overStore(actors, { holds: (data) => !data.has("broken") }));
+  expect(explainClaim(account, "holds")).toMatch(
+    /Cause: Two steps overlapped: intruder's start came \d+ microtasks? after .*user's .*⇉ intruder's start came/s,
+  );
 });
 
 test("a failure in every order has no cause, nor has one that was not shrunk", async () => {

@@ -72,14 +72,17 @@ class Experiments {
     const late = pair && this.#explanation(pair, needed.passing);
     if (late) return { ...late, fault };
 
+    let eventless: Explanation | undefined;
     for (const swap of swapsOf(this.#steps)) {
       if (!this.#mayGoOn) break;
       if (this.#swapped.has(swap.join()) || !(await this.#holdsAfter(swap))) continue;
       const closest = await this.#narrow(swap);
       const passing = await this.#confirm(this.#swapped.get(closest.join())!);
       const found = passing && this.#explanation(this.#named(closest, passing), passing);
-      if (found) return { ...found, fault };
+      if (found && (found.race || this.#isOverlap(closest))) return { ...found, fault };
+      eventless ??= found;
     }
+    if (eventless) return { ...eventless, fault };
     return needed && { failing: this.#run, fault, passing: needed.passing };
   }
 
@@ -148,6 +151,7 @@ class Experiments {
    * that touch one thing, and nothing speaks against those, they are named instead.
    */
   #named(swap: Swap, passing: Trial): Swap {
+    if (this.#isOverlap(swap)) return swap;
     const steps = this.#steps;
     const passed = stepsIn(passing.run);
     const positions = counterpartsOf(steps, passed);
@@ -164,7 +168,14 @@ class Experiments {
       return theirs.find(([a]) => a === first) ?? theirs[0] ?? [first, second];
     }
     if (conflict(steps[first]!, steps[second]!)) return [first, second];
-    return turned.find((pair) => !this.#failsWhenTurned(pair)) ?? [first, second];
+    // What a controlled call touches is only a guess.
+    const isIo = (at: number): boolean => steps[at]!.call?.kind === "call" && steps[at]!.call.io === true;
+    return turned.find((pair) => pair.every(isIo) && !this.#failsWhenTurned(pair)) ?? [first, second];
+  }
+
+  /** A shrunk run keeps only the overlaps that it needs. */
+  #isOverlap([, second]: Swap): boolean {
+    return this.#steps[second]!.choice.overlap !== undefined;
   }
 
   #failsWhenTurned(pair: Swap): boolean {
@@ -174,7 +185,7 @@ class Experiments {
     });
   }
 
-  /** Checks that the two steps did change places, and that each has an event of its own in both runs. */
+  /** Checks that the two steps did change places. They are a `race` if each has an event of its own in both runs. */
   #explanation(swap: Swap, passing: Trial): Explanation | undefined {
     const steps = stepsIn(passing.run);
     const positions = counterpartsOf(this.#steps, steps);
@@ -185,7 +196,8 @@ class Experiments {
       return a && b && a !== b ? [a.id, b.id] : undefined;
     };
     const [race, swapped] = [idsOf(this.#run, this.#steps, swap), idsOf(passing.run, steps, [first, second])];
-    return race && swapped && { failing: this.#run, race, passing: { ...passing, race: swapped } };
+    const found = { failing: this.#run, steps: swap.map((at) => this.#run.schedule.indexOf(this.#steps[at]!.choice)) as Swap };
+    return race && swapped ? { ...found, race, passing: { ...passing, race: swapped } } : { ...found, passing };
   }
 
   async #holdsAfter(swap: Swap): Promise<boolean> {

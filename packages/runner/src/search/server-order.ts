@@ -2,7 +2,7 @@
  * What a schedule leaves to a server: which of two requests that were sent at once it takes first, and which of the
  * waiters for one lock. PostgreSQL lets the waiters for a changed row race.
  */
-import type { Choice, Run } from "#evidence";
+import type { Choice, Event, Run } from "#evidence";
 import { keyOf } from "../kernel/step.js";
 import type { Script } from "../kernel/strategy.js";
 
@@ -19,11 +19,13 @@ export function triesFor(run: Run): Postponed[] {
   return sendsAtOnce(run) ? Array.from({ length: TRIES }, (_, at) => ways[at % ways.length]!) : ways;
 }
 
+const isRequest = (event: Event): boolean => (event.kind === "call" ? event.io === true : "via" in event);
+
 /** Whether only a server's timing ordered two of its requests. */
 export function sendsAtOnce({ schedule, events }: Run): boolean {
   const overlapped = schedule.filter(({ point, overlap }) => point === "call" && overlap !== undefined);
   const names = new Set(overlapped.map(({ name }) => name.split(" ", 1)[0]));
-  return names.size > 0 && events.some((event) => event.kind === "call" && event.io && names.has(event.name));
+  return names.size > 0 && events.some((event) => names.has(event.name) && isRequest(event));
 }
 
 /**

@@ -55,6 +55,7 @@ export interface PageCause {
   pattern?: string;
   sentences: Phrase[][];
   repair?: string;
+  isSwap: boolean;
   race: number[];
   passing: { run: number; race: number[]; telling: number[] };
 }
@@ -116,7 +117,7 @@ export type PageStep = [
   id: number,
   part: "whole" | "begins" | "ends" | "lands" | "replies",
   nested: boolean,
-  overlap?: string,
+  aside?: string,
 ];
 
 /** A whole value. Bytes are in base64, and have `text` too if they spell any. */

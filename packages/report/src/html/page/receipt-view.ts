@@ -50,9 +50,9 @@ async function sidesOf(page: Page, { runs, diverged }: PageReceipt, at: number, 
   const { run, race, telling } = claim.cause.passing;
   const highlight = { ...highlightOf(undefined), tone: "PASS", letters: lettersOf(race) };
   return [
-    { ...own, name: race.length > 0 ? "Failing order" : "With the fault", isFolded: true },
+    { ...own, name: claim.cause.isSwap ? "Failing order" : "With the fault", isFolded: true },
     {
-      name: race.length > 0 ? "Passing order" : "Without it",
+      name: claim.cause.isSwap ? "Passing order" : "Without it",
       loaded: await loadRun(runs[run]!),
       highlight,
       telling,

@@ -129,7 +129,7 @@ export function stepList(
   return { element, select, move };
 }
 
-function cellsOf(mark: Mark, [id, part, , overlap]: PageStep, highlight: Highlight): Element[] {
+function cellsOf(mark: Mark, [id, part, , aside]: PageStep, highlight: Highlight): Element[] {
   const { cited, stuck, differs } = highlight;
   const { label, result = "" } = mark.long ?? mark;
   const second = part === "ends" || part === "replies";
@@ -143,7 +143,7 @@ function cellsOf(mark: Mark, [id, part, , overlap]: PageStep, highlight: Highlig
     h(
       "span.what",
       {},
-      overlap && h("span.overlap", {}, `⇉ ${overlap}`),
+      aside && h("span.aside", {}, `⇉ ${aside}`),
       h("span.label", {}, second ? `… ${mark.label}` : label),
       " ",
       h("span.result", {}, ending),

@@ -91,12 +91,12 @@ button.tab { height: 35px; border: 0; border-radius: 0; font-size: 13px; color: 
 .source, .remark { float: right; flex: none; margin-left: auto; padding-left: 10px; max-width: 50%; font-size: 11.5px; font-family: var(--sans); white-space: nowrap; overflow: hidden; text-overflow: ellipsis; }
 .remark { color: var(--tone); font-weight: 700; }
 .step.differs .remark, .step.fault .what, .step.incident .what { color: var(--amber); }
-.overlap { color: var(--amber); font-weight: 600; }
+.aside { color: var(--amber); font-weight: 600; }
 .wrapped .rows { position: relative; }
 .wrapped .step:not(.gap) { height: auto; align-items: baseline; padding: 3px 0; line-height: 18px; }
 .wrapped .what { display: block; white-space: normal; overflow-wrap: anywhere; }
 .wrapped .result { display: inline-block; max-width: 100%; vertical-align: top; }
-.wrapped .overlap { display: block; }
+.wrapped .aside { display: block; }
 .step.raced, .step.differs { background: var(--amber-wash); }
 .step.cited { background: var(--wash); }
 .step.selected { box-shadow: inset 3px 0 var(--accent); }
