@@ -155,8 +155,9 @@ class Experiments {
     const steps = this.#steps;
     const passed = stepsIn(passing.run);
     const positions = counterpartsOf(steps, passed);
-    // With one branch of a task held back, the other's calls take its numbers.
-    const moved = positions.indexOf(passed.findIndex(({ choice }) => isSameStep(choice, steps[swap[1]]!.choice)));
+    // With one branch of a task held back, the other's calls take its numbers, so another may have been the last to pass.
+    const { actor } = steps[swap[1]]!.choice;
+    const moved = positions.indexOf(passed.findLastIndex(({ choice }, at) => at < positions[swap[0]]! && choice.actor === actor));
     const [first, second] = [swap[0], moved > swap[0] ? moved : swap[1]];
     const turned = conflictsIn(steps).filter(
       ([a, b]) => positions[b]! < positions[a]! && !boundsTransaction(steps[a]!) && !boundsTransaction(steps[b]!),
