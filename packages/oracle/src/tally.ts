@@ -182,7 +182,10 @@ export function conclude(tally: Tally): Conclusion {
     const explanation = explanationOf(standing);
     if (!explanation) return result;
     const { race, steps, fault, passing } = explanation;
-    return { ...result, cause: { race, steps, fault, passing: { run: runs.indexOf(passing.run), race: passing.race } } };
+    return {
+      ...result,
+      cause: { race, steps, fault, passing: { run: runs.indexOf(passing.run), race: passing.race } },
+    };
   });
   return { verdict: worst(claims.map(({ verdict }) => verdict)), claims, runs };
 }

@@ -46,7 +46,9 @@ test("two requests can be inside a server at a URL at once", async () => {
   const actor = async ({ system, observe }) => observe("others", await (await system.fetch("/")).text());
   const claims = { together: sometimes(observations("others"), ({ value }) => value === "1") };
   const setup = (world) => http(world, "api", url);
-  expect((await explore({ setup, actors: { a: actor, b: actor }, claims }, { runs: 5 })).verdicts.together).toMatch(/^PASS/);
+  expect((await explore({ setup, actors: { a: actor, b: actor }, claims }, { runs: 5 })).verdicts.together).toMatch(
+    /^PASS/,
+  );
 });
 
 describe.each([

@@ -45,8 +45,14 @@ export function causeOf({ runs }: { runs: readonly Run[] }, claim: ClaimResult):
     const story = { race: [], named: idsOf([...events, ...(struck ?? [])]), passing, isSwap: steps !== undefined };
     if (steps && run.schedule[steps[1]]!.overlap !== undefined)
       return { ...story, sentences: [...besides, [holdsWith("the two apart, in the other order")]] };
-    if (steps) return { ...story, sentences: [oneStepThenOther(run, steps), ...besides, [holdsWith("the two swapped")]] };
-    return fault && { ...story, sentences: [["a ", ...faultPhrases(run, fault), "."], ["Without that fault, the claim holds."]] };
+    if (steps)
+      return { ...story, sentences: [oneStepThenOther(run, steps), ...besides, [holdsWith("the two swapped")]] };
+    return (
+      fault && {
+        ...story,
+        sentences: [["a ", ...faultPhrases(run, fault), "."], ["Without that fault, the claim holds."]],
+      }
+    );
   }
 
   const moments = momentsOf(race, swapped);

@@ -51,7 +51,10 @@ export function stepsOf(run: Run, events: readonly Event[]): Step[] {
   });
   const note = (step: Step | undefined, text: string): unknown => step && (step.asides ??= []).push(text);
   for (const { after, text } of hiddenStarts(run).slice(-MOST_STARTS))
-    note(halves.find(({ place }) => place > after), text);
+    note(
+      halves.find(({ place }) => place > after),
+      text,
+    );
   run.schedule.forEach(({ overlap, event, point }, at) => {
     if (overlap === undefined || point === "start") return;
     const step = halves.find((half) => half.event.id === event && isSecondHalf(half) === (point === "reply"));

@@ -157,7 +157,9 @@ class Experiments {
     const positions = counterpartsOf(steps, passed);
     // With one branch of a task held back, the other's calls take its numbers, so another may have been the last to pass.
     const { actor } = steps[swap[1]]!.choice;
-    const moved = positions.indexOf(passed.findLastIndex(({ choice }, at) => at < positions[swap[0]]! && choice.actor === actor));
+    const moved = positions.indexOf(
+      passed.findLastIndex(({ choice }, at) => at < positions[swap[0]]! && choice.actor === actor),
+    );
     const [first, second] = [swap[0], moved > swap[0] ? moved : swap[1]];
     const turned = conflictsIn(steps).filter(
       ([a, b]) => positions[b]! < positions[a]! && !boundsTransaction(steps[a]!) && !boundsTransaction(steps[b]!),
@@ -197,7 +199,10 @@ class Experiments {
       return a && b && a !== b ? [a.id, b.id] : undefined;
     };
     const [race, swapped] = [idsOf(this.#run, this.#steps, swap), idsOf(passing.run, steps, [first, second])];
-    const found = { failing: this.#run, steps: swap.map((at) => this.#run.schedule.indexOf(this.#steps[at]!.choice)) as Swap };
+    const found = {
+      failing: this.#run,
+      steps: swap.map((at) => this.#run.schedule.indexOf(this.#steps[at]!.choice)) as Swap,
+    };
     return race && swapped ? { ...found, race, passing: { ...passing, race: swapped } } : { ...found, passing };
   }
 

@@ -4,8 +4,8 @@ import { Step } from "../../kernel/step.js";
 import { listeningTime } from "../../node/real.js";
 import type { Blockers, Question } from "../../protocols/index.js";
 import { outside, type RunContext } from "../scope.js";
-import type { Connection, Exchange } from "./connection.js";
-import { PATIENCE_MS, PAUSE_MS, type Server } from "./server.js";
+import { PATIENCE_MS, PAUSE_MS, type Server, type WatchedConnection } from "./server.js";
+import type { Exchange } from "./transport.js";
 
 /** A statement that the server says is running, such as `pg_sleep` or a deadlock's victim, is waited for this long. */
 const RUNNING_MS = 4000;
@@ -30,13 +30,13 @@ export class Blocking {
 
   constructor(private readonly run: RunContext) {}
 
-  isBlocked({ owed: [first], server }: Connection): boolean {
+  isBlocked({ owed: [first], server }: WatchedConnection): boolean {
     const wait = first && this.#waits.get(first);
     return wait?.version === server.version && wait.isBlocked;
   }
 
   /** The status of the first request that a connection is owed a reply to. */
-  statusOf(connection: Connection, silence: number, patience: number): Status {
+  statusOf(connection: WatchedConnection, silence: number, patience: number): Status {
     const { server } = connection;
     const exchange = connection.owed[0]!;
     const now = listeningTime();
@@ -63,7 +63,7 @@ export class Blocking {
   }
 
   #askAbout(session: number, server: Server, wait: Wait): void {
-    const sessionOf = (each: Connection): number[] => [each.decoder.conversation?.session?.() ?? []].flat();
+    const sessionOf = (each: WatchedConnection): number[] => [each.decoder.conversation?.session?.() ?? []].flat();
     const all = [...server.connections];
     const sessions = all.filter(({ owed }) => owed.length > 0).flatMap(sessionOf);
     const hear = (blockers: Blockers | null): void => {
@@ -90,7 +90,7 @@ export class Blocking {
     );
   }
 
-  #statusOfRead(connection: Connection, exchange: Exchange, wait: Wait, silence: number): Status {
+  #statusOfRead(connection: WatchedConnection, exchange: Exchange, wait: Wait, silence: number): Status {
     const { server } = connection;
     const { timeout = Infinity } = exchange.request;
     const state = this.#timeouts.get(exchange);
@@ -122,7 +122,7 @@ export class Blocking {
 }
 
 /** Whether another connection is likely to hold a lock. One that is idle may still hold an advisory one. */
-function hasRival(connection: Connection): boolean {
+function hasRival(connection: WatchedConnection): boolean {
   for (const each of connection.server.connections)
     if (each !== connection && each.decoder.conversation?.isInTransaction?.()) return true;
   return false;
@@ -131,7 +131,7 @@ function hasRival(connection: Connection): boolean {
 /** Asks over a connection that is free. One with no transaction comes first, since there the question leaves no trace. */
 function ask({ connections }: Server, question: Question, hear?: (blockers: Blockers | null) => void): boolean {
   const all = [...connections];
-  const isClean = ({ decoder }: Connection): boolean => !decoder.conversation?.isInTransaction?.();
+  const isClean = ({ decoder }: WatchedConnection): boolean => !decoder.conversation?.isInTransaction?.();
   return [...all.filter(isClean), ...all.filter((each) => !isClean(each))].some((each) => each.ask(question, hear));
 }
 

@@ -16,60 +16,23 @@ import { activeRun, capture, isScheduled, onBehalfOf, outside, type Scope, withi
 import { RealWork } from "../real-work.js";
 import { Direction, type Item } from "./direction.js";
 import { decoded, type Holder, isLate, RecordedCall, WireStep } from "./recorded-call.js";
-import { join, leave, type Server } from "./server.js";
+import { join, leave, type Server, type WatchedConnection } from "./server.js";
 import { Sockets } from "./source.js";
-
-export interface Transport {
-  /** The server's address. Connections with the same one are asked about one another. */
-  server: string;
-  /** `owner` is whose request it is. */
-  toServer(bytes: Buffer, owner: Scope | undefined): void;
-  toClient(bytes: Buffer): void;
-  endServer(): void;
-  endClient(): void;
-  /** Closes both sides at once. The client gets this error. */
-  reset(error: Error): void;
-  /** Hears of each request that is no chatter, whether or not it is a step. */
-  onCall?(call: WireCall): void;
-  /** For a server in this process: whether either side has yet to read what the other wrote. */
-  isInFlight?(): boolean | undefined;
-  /** Whether it may keep the process alive. */
-  keepAlive?(may: boolean): void;
-}
-
-/** Who wrote some bytes. */
-export interface Writer {
-  /** Its requests are steps where I/O in this scope is, and are waited for elsewhere. With none they are unseen. */
-  scope: Scope | undefined;
-  source?: (() => string | undefined) | undefined;
-  /** The client runs in real time, as Node's `fetch` does, and so must its callbacks. */
-  isReal?: boolean | undefined;
-}
-
-/** A request that has been sent and awaits its reply. */
-export interface Exchange extends Writer {
-  request: Request;
-  recorded: RecordedCall | undefined;
-}
+import type { Exchange, Transport, Writer } from "./transport.js";
 
 const failure = (outcome: "refused" | "unknown", message: string) => (): Result => ({ outcome, error: { message } });
 const BROKEN = failure("unknown", "the connection ended before the reply");
 const UNSENT = failure("refused", "the connection ended before the request was sent");
 const NO_OUTPUT = (): Result => ({ outcome: "ok", output: undefined });
 
-export class Connection implements Holder {
+export class Connection implements Holder, WatchedConnection {
   readonly decoder = new Decoder();
   readonly server: Server;
   readonly owed: Exchange[] = [];
-  /** Whoever last opened it or wrote to it. */
   writer: Writer;
-  /** When bytes last passed, on the clock of `listeningTime`. */
   activeAt = listeningTime();
-  /** Whose turn it is to speak, where no request says: after it opens, after a prompt, or after a one-way write. */
   expects: "anyone" | "client" | "server" | undefined = "anyone";
-  /** The client's end has been sent, and the server's has yet to come. */
   isClosing = false;
-  /** Who began the transaction that is open. */
   transactionOwner: Scope | undefined;
   readonly #outgoing = new Direction((bytes, { scope }) =>
     bytes ? this.transport.toServer(bytes, scope) : this.transport.endServer(),
@@ -100,7 +63,6 @@ export class Connection implements Holder {
     return this.decoder.protocol;
   }
 
-  /** Whether the server may speak unasked. */
   get listens(): boolean {
     return this.protocol === "tcp" || this.decoder.conversation?.listens() === true;
   }
@@ -109,19 +71,16 @@ export class Connection implements Holder {
     return this.#onAnswer !== undefined;
   }
 
-  /** Whether requests of the client's have yet to be sent. */
   get holdsRequests(): boolean {
     return this.#outgoing.queue.some(({ bytes }) => bytes);
   }
 
-  /** Nothing is held, and the server owes nothing but events. */
   get isIdle(): boolean {
     const isEmpty = ({ queue, hasTail }: Direction): boolean => queue.length === 0 && !hasTail;
     const onlyWaits = this.owed.length === 0 || this.owed[0]!.request.awaits === "event";
     return onlyWaits && !this.isAsking && isEmpty(this.#outgoing) && isEmpty(this.#incoming);
   }
 
-  /** Which side has begun a message that we hold, and not finished it. */
   get unfinished(): "client" | "server" | undefined {
     if (this.#outgoing.hasTail && this.#outgoing.queue.length === 0) return "client";
     return this.#incoming.hasTail && !this.isAsking ? "server" : undefined;
@@ -187,7 +146,6 @@ export class Connection implements Holder {
     this.#changed();
   }
 
-  /** Lets go of the start of a message whose rest is long in coming. The other side may be waiting for it. */
   passUnfinished(side: "client" | "server"): void {
     if (side === "client")
       return void this.#outgoing.queue.push({ bytes: this.#outgoing.cutTail(), scope: this.writer.scope });
@@ -202,7 +160,6 @@ export class Connection implements Holder {
     this.#push(call, bytes, this.owed[0]?.recorded ? writer.scope : undefined, writer);
   }
 
-  /** Sends a request of our own, if the client cannot tell. `hear` gets null if it was refused. */
   ask(question: Question, hear: (blockers: Blockers | null) => void = () => undefined): boolean {
     if (
       this.#isClosed ||
@@ -222,7 +179,6 @@ export class Connection implements Holder {
     return true;
   }
 
-  /** Lets go of all that a run holds. */
   release(): void {
     const steps = [...this.#outgoing.queue, ...this.#incoming.queue].filter(({ step }) => step);
     for (const { step } of steps) step!.release();

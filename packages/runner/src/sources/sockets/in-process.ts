@@ -3,9 +3,10 @@ import { currentContext } from "../../node/context.js";
 import type { SocketGate, Tap, Tapped } from "../../node/sockets.js";
 import { RealWork } from "../real-work.js";
 import { activeRun, onBehalfOf, ownerOf, scopeOf, virtualScope, within } from "../scope.js";
-import { Connection, type Transport, type Writer } from "./connection.js";
+import { Connection } from "./connection.js";
 import { PATIENCE_MS, PAUSE_MS } from "./server.js";
 import { Sockets } from "./source.js";
+import type { Transport, Writer } from "./transport.js";
 import { UserLines } from "../user-lines.js";
 
 let activeFetch: typeof fetch | undefined;

@@ -4,9 +4,8 @@ import { listeningTime } from "../../node/real.js";
 import { forgetServerErrors } from "../../record/outcomes.js";
 import type { RunContext } from "../scope.js";
 import { Blocking } from "./blocking.js";
-import type { Connection } from "./connection.js";
 import { Postponed } from "./postponed.js";
-import { connections, PATIENCE_MS, PAUSE_MS } from "./server.js";
+import { connections, PATIENCE_MS, PAUSE_MS, type WatchedConnection } from "./server.js";
 import { UserLines } from "../user-lines.js";
 
 /** A write that no reply is owed to may still be answered. For this long, no timer passes that answer. */
@@ -29,7 +28,7 @@ export function unrefIdleConnections(): () => void {
 export class Sockets implements StepSource {
   readonly #blocking: Blocking;
   /** For each listener, its server's version when it last had all its pushes. */
-  readonly #heard = new Map<Connection, number>();
+  readonly #heard = new Map<WatchedConnection, number>();
   /** Calls of a client that runs in real time, such as `fetch`, that have not settled, and when one last moved. */
   readonly #realCalls = { open: 0, activeAt: 0 };
 
@@ -72,7 +71,7 @@ export class Sockets implements StepSource {
   }
 
   /** A crash, or the end of the run, must leave no request held and no lock taken. */
-  #tidy(connection: Connection): void {
+  #tidy(connection: WatchedConnection): void {
     const isOver = this.run.phase === "cleanup";
     if (isOver) connection.release();
     const owner = connection.transactionOwner;
@@ -82,7 +81,7 @@ export class Sockets implements StepSource {
       connection.transactionOwner = undefined;
   }
 
-  #statusOf(connection: Connection, silence: number): Status {
+  #statusOf(connection: WatchedConnection, silence: number): Status {
     const { transport, server, expects, owed, writer } = connection;
     if (connection.isAsking) return silence < PATIENCE_MS ? "working" : "waiting";
     const isOurs = writer.scope?.run === this.run || owed.some(({ scope }) => scope?.run === this.run);
@@ -117,7 +116,7 @@ export class Sockets implements StepSource {
   }
 
   /** A push may come a little after the reply to what caused it. One round trip on its connection shows that it has. */
-  #statusOfListener(connection: Connection, silence: number): Status {
+  #statusOfListener(connection: WatchedConnection, silence: number): Status {
     const { server } = connection;
     const { version } = server;
     if (this.#heard.get(connection) !== version) {
