@@ -29,6 +29,8 @@ export interface Probed {
   file: string;
   /** How many pairs were not searched, by the reason. */
   leftOut: { apart: number; dependent: number };
+  /** How many an interruption kept from being searched. */
+  unsearched: number;
   /** What was not compared in some pair. */
   masked: string[];
 }
@@ -60,8 +62,10 @@ export async function probeService(project: Project, probing: Probing): Promise<
   const scenarios = all.filter(({ name }) => name === FIRST_PASS || chosen.some((each) => each.name === name));
   const results: Result[] = [];
   const masked = new Set<string>();
+  let unsearched = scenarios.length;
   for (const [at, scenario] of scenarios.entries()) {
     if (project.interrupted) break;
+    unsearched--;
     const result = await probing.search(scenario, `${at + 1} of ${scenarios.length}`);
     const comparison = comparisonIn(result);
     if (comparison?.doubt?.reason === "left-out" && result.receipt.verdict !== "FAIL") {
@@ -72,7 +76,7 @@ export async function probeService(project: Project, probing: Probing): Promise<
     for (const each of comparison?.masked ?? []) masked.add(each);
     results.push({ ...result, extra: { masked: comparison?.masked ?? [] } });
   }
-  return { results, file: relative(".", file), leftOut, masked: [...masked].sort() };
+  return { results, file: relative(".", file), leftOut, unsearched, masked: [...masked].sort() };
 }
 
 function comparisonIn({ receipt }: Result): Comparison | undefined {

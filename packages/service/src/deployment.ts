@@ -1,7 +1,7 @@
 /** A service's processes and stores. One serves many runs. Everything here is in real time. */
 import { mkdirSync, readdirSync, rmSync } from "node:fs";
 import { get } from "node:http";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { isListening, LOOPBACK } from "#drivers";
 import { messageOf } from "#evidence";
@@ -204,6 +204,7 @@ export class Deployment {
     const env = {
       // It would ask the registry, be refused, and be reported.
       npm_config_update_notifier: "false",
+      NODE_COMPILE_CACHE: join(dirname(this.#settings.control), "compiled"),
       ...environment,
       PORT: `${port}`,
       NODE_OPTIONS: `--require ${JSON.stringify(PRELOAD)} ${options ?? ""}`,

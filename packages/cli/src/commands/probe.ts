@@ -114,27 +114,38 @@ async function probeOnce(requests: string, command: string[], options: Options):
 
 function firstPassLines(played: Played[]): string[] {
   const failed = played.filter(({ trouble }) => trouble !== undefined);
+  const remembered = played.filter(({ isRemembered }) => isRemembered).map(({ name }) => name);
   return [
     `Played ${counted(played.length, "request")}; ${played.filter(({ writes }) => writes).length} changed the stores.`,
     ...failed.map(
       ({ source, name, status, trouble }) =>
         `${source}: ${name} ${status === null ? "was not sent" : `got ${status || "no answer"}`}: ${trouble}`,
     ),
+    ...(remembered.length > 0
+      ? [
+          `The service keeps in memory what these do: ${remembered.join(", ")}. Their pairs need a restart for each run, and come last.`,
+        ]
+      : []),
   ];
 }
 
 /** The text shows one result for each cause, and only counts the passes. */
-function addendumOf({ results, leftOut, masked, file }: Probed): Addendum {
+function addendumOf({ results, leftOut, unsearched, masked, file }: Probed): Addendum {
   const groups = grouped(results);
   const shown = new Set<unknown>(groups.flatMap(([first]) => (first!.receipt.verdict === "PASS" ? [] : [first])));
   const oneCause = groups.filter(({ length }) => length > 1).map((group) => group.map(({ receipt }) => receipt.name));
+  const notes = results.flatMap((result) => (shown.has(result) ? [] : result.receipt.notes));
   const lines = [
+    ...(unsearched > 0 ? [`INCONCLUSIVE: interrupted with ${counted(unsearched, "pair")} still to search.`] : []),
+    ...[...new Set(notes)].map((note) => `Note: ${note}`),
     ...oneCause.map(([first, ...others]) => `The cause of "${first}" also fails: ${others.join("; ")}`),
     `Left out: ${counted(leftOut.apart, "pair")} that cannot conflict, and ${leftOut.dependent} in which one request needs the other's response.`,
     ...(masked.length > 0 ? [`Masked: ${masked.join(", ")}.`] : []),
     `Scenarios: ${file}`,
   ];
-  return { lines: lines.map(oneLine), json: { leftOut, oneCause }, hides: (result) => !shown.has(result) };
+  const isOpen = unsearched > 0 && !results.some(failureOf);
+  const json = { leftOut, unsearched, oneCause, ...(isOpen && { verdict: "INCONCLUSIVE" }) };
+  return { lines: lines.map(oneLine), json, hides: (result) => !shown.has(result) };
 }
 
 export default define;

@@ -5,7 +5,7 @@
 import { isIdName } from "../requests/carried.js";
 import { type Change, ITEM } from "./changes.js";
 import { digestOf, fingerprint, hasTables, type Leaf, type Tree, without } from "./contents.js";
-import { isIdCounterName, isIgnored, isLogName, isTimingName } from "./names.js";
+import { isIdCounterName, isIgnored, isLastSeenName, isLogName, isTimingName } from "./names.js";
 import { daysAhead, instantsOf, isPresent, type Period } from "./times.js";
 
 /** One change to the stores, as it is recorded and compared. */
@@ -240,7 +240,7 @@ export class Masks {
         else if (typeof tree === "number" && isTimingName(nameOf(here))) this.#rules.set(here, { as: "varies" });
       }
       const rule = this.#rules.get(here);
-      if (isPresent(tree, period)) return TIME;
+      if (isPresent(tree, period) || (tree === null && op === "added" && isLastSeenName(nameOf(here)))) return TIME;
       if (!rule || tree === null || rule.keep?.has(tree)) return tree;
       if (rule.as === "id") {
         const count = usesOf(`${op} ${here} ${tree}`);

@@ -18,6 +18,10 @@ export const isLogName = (name: string, isRead: boolean): boolean =>
 export const isTimingName = (name: string): boolean =>
   / (?:elapsed|latency|took|ms|millis|response time|processing time) /.test(wordsOf(name));
 
+/** When someone was last there. A copy of it, as in a session, is null or a time by who came first. */
+export const isLastSeenName = (name: string): boolean =>
+  / (?:seen|last (?:log ?in|logged|sign ?in|active|activity|access|accessed|used|visit|visited)) /.test(wordsOf(name));
+
 /** A counter that hands out ids. A refused request may use one up, as it does with a sequence. */
 export const isIdCounterName = (name: string): boolean =>
   / (?:(?:next|last|max) (?:\w+ )?id|nextid|seq|sequences?|id counter) $/.test(

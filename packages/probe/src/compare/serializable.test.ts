@@ -87,6 +87,22 @@ test("a row too many is a finding, although it differs from the other only in wh
   });
 });
 
+test.each([
+  ["seenAt", "PASS", /^It ended as with/],
+  [
+    "chosenAt",
+    "FAIL",
+    /a row with {"user":{"chosenAt":null}}; either serial order leaves {"user":{"chosenAt":"<time>"}}/,
+  ],
+])("a new row's copy of %s that is null in place of a time is %s", (name, verdict, message) => {
+  const session = (id, time) => ({ id, user: { name: "bob", [name]: time } });
+  const judgement = judged({
+    serial: (done, next) => ({ session: done.map((_, at) => session(next(), at === 0 ? null : now())) }),
+    together: (next) => ({ session: [session(next(), null), session(next(), null)] }),
+  });
+  expect(judgement).toMatchObject({ verdict, message: expect.stringMatching(message) });
+});
+
 const account = (balance, more) => ({ account: [{ id: 1, balance, seenAt: now(), ...more }] });
 const pay = {
   before: account(100, { seenAt: "2020-01-01T00:00:00" }),

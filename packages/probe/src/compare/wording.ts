@@ -38,6 +38,15 @@ function telling(value: unknown): unknown {
   );
 }
 
+/** The fields of a value that another does not have alike. */
+function unlike(value: unknown, other: unknown): unknown {
+  const isRecord = (each: unknown): each is Record<string, unknown> =>
+    typeof each === "object" && each !== null && !Array.isArray(each);
+  if (!isRecord(value) || !isRecord(other)) return value;
+  const differing = Object.entries(value).filter(([key, each]) => JSON.stringify(each) !== JSON.stringify(other[key]));
+  return Object.fromEntries(differing.map(([key, each]) => [key, unlike(each, other[key])]));
+}
+
 /** Takes apart each new object that the run and both orders have, so that the difference is told by its field. */
 export function openedAlike(outcomes: Outcome[]): Outcome[] {
   const isObject = ({ op, field, value }: Fact): boolean =>
@@ -110,8 +119,14 @@ function sentenceFor(fact: Fact, ours: Fact[], theirs: Fact[], order: string): S
     const text = shown(telling(facts.find(({ op }) => op === fact.op)?.value));
     return text === "" || text === "{}" ? "" : `${lead}${text}`;
   };
-  if (have === want)
-    return { harm: "wrong", text: `${slot} has ${like(extra, "")}; ${order} leaves ${like(missing, "")}.` };
+  if (have === want) {
+    const [here, there] = [extra, missing].map((facts) => facts.find(({ op }) => op === fact.op)?.value);
+    const [a, b] = [unlike(here, there), unlike(there, here)].map(shown);
+    return {
+      harm: "wrong",
+      text: `${slot} has ${noun === "row" ? "a row" : "an item"} with ${a}; ${order} leaves ${b}.`,
+    };
+  }
   if (fact.op === "removed")
     return {
       harm: have > want ? "lost" : "wrong",

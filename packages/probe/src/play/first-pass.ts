@@ -19,6 +19,8 @@ export interface Played {
   access: StoreAccess[];
   /** Sent again on the same stores it did something else, so the service remembers it. */
   isRemembered: boolean;
+  /** It sends a password, so it is likely to cost a hash and to meet a rate limit. */
+  hasPassword?: boolean;
 }
 
 const LONGEST_RESPONSE = 500;
@@ -58,7 +60,8 @@ export async function playFirstPass(player: Player, ignore: readonly string[]): 
       status === 0 || status >= 400
         ? (secrets.conceal(textOf(response)) as string).slice(0, LONGEST_RESPONSE)
         : undefined;
-    played.push({ name, source, status, trouble, writes, access, isRemembered });
+    const hasPassword = /passw(?:or)?d/i.test(message.body.join(""));
+    played.push({ name, source, status, trouble, writes, access, isRemembered, hasPassword });
   }
   return played;
 }

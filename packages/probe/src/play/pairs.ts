@@ -45,12 +45,15 @@ function likelihood(a: Uses, b: Uses, onlyReads: boolean): number {
   return best;
 }
 
+/** Slow pairs come last, however likely: each of their runs needs a hash, or a restart. */
+const costOf = ({ isRemembered, hasPassword }: Played): number => (isRemembered ? 2 : hasPassword ? 1 : 0);
+
 export function choosePairs(requests: readonly Request[], played: readonly Played[]): Choice {
   const uses = played.map(usesOf);
   const needs = requests.map(needsOf);
   const isRead = (position: number): boolean =>
     !played[position]!.writes && /^(?:GET|HEAD)$/.test(requests[position]!.method);
-  const ranked: { pair: Pair; rank: number }[] = [];
+  const ranked: { pair: Pair; rank: number; cost: number }[] = [];
   let [apart, dependent] = [0, 0];
   for (const [first, one] of played.entries()) {
     let isNeeded = false;
@@ -63,9 +66,8 @@ export function choosePairs(requests: readonly Request[], played: readonly Playe
         Number(first === second && one.writes);
       if (rank === 0) apart++;
       else if (isNeeded) dependent++;
-      // Each of their runs needs a restart, so they come last.
-      else ranked.push({ pair: [first, second], rank: one.isRemembered || other.isRemembered ? 0 : rank });
+      else ranked.push({ pair: [first, second], rank, cost: Math.max(costOf(one), costOf(other)) });
     }
   }
-  return { pairs: ranked.sort((a, b) => b.rank - a.rank).map(({ pair }) => pair), apart, dependent };
+  return { pairs: ranked.sort((a, b) => a.cost - b.cost || b.rank - a.rank).map(({ pair }) => pair), apart, dependent };
 }

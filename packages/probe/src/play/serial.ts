@@ -28,6 +28,10 @@ export type Prepared =
 type Order = (0 | 1)[];
 type Played = Sample & Pick<Outcome, "statuses">;
 
+/** When the service is restarted while it is measured. Each round is enough for a rate limit. */
+type Restarts = "never" | "each round" | "each order";
+
+const TOO_MANY_REQUESTS = 429;
 const ORDERS: Order[] = [[0, 1], [1, 0], [0], [1]];
 /** The pause between two repetitions. In it a time in whole seconds moves on, and a job that runs each second shows. */
 const REPETITION_MS = 1000;
@@ -35,6 +39,7 @@ const REPETITION_MS = 1000;
 export class PairPreparer {
   /** Set once the service has been seen to keep this pair's doings in memory. A measure then outlasts its restarts. */
   #afterRestarts: Measure | undefined;
+  #restarts: Restarts = "never";
   readonly #statePositions: number[];
 
   constructor(
@@ -48,12 +53,13 @@ export class PairPreparer {
   async prepare(player: Player): Promise<Prepared> {
     const leftOut = this.#afterRestarts ? undefined : await this.#dependence(player);
     if (leftOut) return { leftOut };
-    const measure = this.#afterRestarts ?? (await this.#measure(player, false)) ?? (await this.#measure(player, true))!;
+    let measure = this.#afterRestarts;
+    while (!measure) measure = await this.#measure(player);
     if (measure !== this.#afterRestarts && measure.masks.isAcrossRestarts) {
       this.#afterRestarts = measure;
       await player.service.restart();
     }
-    if (this.#afterRestarts) player.service.restartEachRun();
+    if (this.#restarts === "each order") player.service.restartEachRun();
 
     const { state, messages } = await this.#start(player);
     const made = changesBetween((await player.after([])).contents, state.contents);
@@ -103,14 +109,19 @@ export class PairPreparer {
     return undefined;
   }
 
-  /** `undefined` if, without restarts, equal serial runs do not end alike. */
-  async #measure(player: Player, restarts: boolean): Promise<Measure | undefined> {
+  /** `undefined` if equal serial runs do not end alike, and more restarts are to be tried. */
+  async #measure(player: Player): Promise<Measure | undefined> {
+    const restarts = this.#restarts;
+    const isLast = restarts === "each order";
     const access: StoreAccess[] = [];
     const round = async (): Promise<Played[]> => {
+      const isOdd = rounds.length % 2 === 1;
       const all: Played[] = [];
-      for (const order of ORDERS) {
-        if (restarts) await player.service.restart();
-        all.push(await this.#play(player, order, access, rounds.length % 2 === 1));
+      if (restarts === "each round") await player.service.restart();
+      // Backwards, memory does something else to each order, and so shows.
+      for (const at of isOdd ? [...ORDERS.keys()].reverse() : ORDERS.keys()) {
+        if (isLast) await player.service.restart();
+        all[at] = await this.#play(player, ORDERS[at]!, access, isOdd);
       }
       return all;
     };
@@ -123,15 +134,16 @@ export class PairPreparer {
       await player.service.wait(REPETITION_MS);
       const idle = await player.changesSince(state);
       rounds.push(await round());
+      const isLimited = rounds.flat().some(({ statuses }) => statuses.includes(TOO_MANY_REQUESTS));
+      if (isLimited && !isLast) return void (this.#restarts = restarts === "never" ? "each round" : "each order");
       const orders = ORDERS.map((_, at) => rounds.slice(-2).map((each) => each[at]!));
-      const masks = new Masks(this.ignore, readsIn(access), restarts);
+      const masks = new Masks(this.ignore, readsIn(access), restarts !== "never");
       const unsteady = masks.learn(orders, idle);
       if (orders.some(([a, b]) => a!.statuses.join() !== b!.statuses.join())) unsteady.unshift("the statuses");
       const isSteady =
-        unsteady.length === 0 &&
-        (restarts || !(masks.hidesCounts || (await this.#isRemembered(player, masks, orders))));
-      if (!isSteady && !restarts && rounds.length === 3) return undefined;
-      if (!isSteady && !restarts) continue;
+        unsteady.length === 0 && (isLast || !(masks.hidesCounts || (await this.#isRemembered(player, masks, orders))));
+      if (!isSteady && restarts === "never" && rounds.length < 3) continue;
+      if (!isSteady && !isLast) return void (this.#restarts = "each order");
 
       const names = this.pair.map((position) => player.file.requests[position]!.name);
       const serials = orders.map(([, sample], at): SerialOutcome => {
@@ -168,7 +180,6 @@ export class PairPreparer {
 
   /** Whether the second request, sent after the first, no longer does what it did the first time that it was. */
   async #isRemembered(player: Player, masks: Masks, orders: Played[][]): Promise<boolean> {
-    if (orders.flat().some(({ statuses }) => statuses.includes(429))) return true;
     const [, second] = this.pair;
     const [before, after] = [
       await player.after(this.#statePositions),

@@ -1,5 +1,6 @@
 /** The part of Inquest that lives in each of a service's processes. It says when the process is quiet, and holds steps. */
 import { createHook } from "node:async_hooks";
+import Module from "node:module";
 import { connect, type Socket } from "node:net";
 import {
   carryContexts,
@@ -22,17 +23,14 @@ import {
   type Order,
   type Origin,
   receive,
-  type Report,
   send,
   type Settings,
 } from "./messages.js";
 import { currentOwner, type Owner } from "./owners.js";
+import type { News, ProcessState, Unnumbered } from "./process-state.js";
 import { Sockets } from "./sockets.js";
 import { type Timeout, Timers } from "./timers.js";
 import { Work } from "./work.js";
-
-type News = Pick<Report, "writes" | "held" | "cleared" | "performed" | "synchronous" | "refused">;
-type Unnumbered<T> = T extends unknown ? Omit<T, "id"> : never;
 
 interface Holding {
   release(failure?: Failure): void;
@@ -48,8 +46,7 @@ const LISTENER = /^(?:FSEVENTWRAP|STATWATCHER|UDP\w+)$/;
 const { setImmediate, setTimeout, clearTimeout } = globalThis;
 const noNews = (): News => ({ writes: [], held: [], cleared: [], performed: [], synchronous: [], refused: [] });
 
-export class Agent {
-  /** Counts the `begin` orders. Before the first, the service is starting and nothing is held. */
+export class Agent implements ProcessState {
   round = 0;
   news = noNews();
   readonly work = new Work();
@@ -85,22 +82,18 @@ export class Agent {
     createHook({ before: this.#lookSoon }).enable();
   }
 
-  /** Whether this is a request of the present round. */
   serves(owner: Owner | undefined): owner is Owner {
     return this.round > 0 && owner?.round === this.round && owner.name !== BACKGROUND;
   }
 
-  /** A process or thread that neither listens nor uses a store, such as a logger's, keeps its own time. */
   get holdsJobs(): boolean {
     return this.round > 0 && this.#serves && !this.#isLive;
   }
 
-  /** From now on Inquest waits for this process. */
   join(): void {
     this.#serves = true;
   }
 
-  /** Whose work the running code is. Code that began in an earlier round, such as a queue's loop, has no owner. */
   origin(hasClient = false): Origin {
     const owner = currentOwner();
     return {
@@ -109,7 +102,6 @@ export class Agent {
     };
   }
 
-  /** Tells Inquest of something that waits for its word, and returns its number. */
   hold(held: Unnumbered<Held>, release: Holding["release"], perform?: () => void): number {
     const id = ++this.#lastId;
     this.join();
@@ -181,7 +173,8 @@ export class Agent {
     this.#lookSoon();
     if (order.kind === "catch-up") return this.#timers.catchUp();
     if (order.kind === "begin") {
-      this.round++;
+      // The process will be killed, and the next start should not compile everything again.
+      if (this.round++ === 0) (Module as { flushCompileCache?(): void }).flushCompileCache?.();
       this.#isLive = order.isLive;
       this.#dropStacks?.();
       this.#dropStacks = order.lines ? keepStacks() : undefined;

@@ -1,10 +1,10 @@
 /** Holds each file operation under a store until Inquest lets it go. Those elsewhere are only waited for. */
 import { relative, sep } from "node:path";
 import { capture, currentContext, type FileCall, type FileGate, type SystemCall } from "#runner/node";
-import type { Agent } from "./agent.js";
+import type { ProcessState } from "./process-state.js";
 import { BACKGROUND, type Failure, type FileUse, type Origin } from "./messages.js";
 
-export function fileGateOf(agent: Agent): FileGate {
+export function fileGateOf(agent: ProcessState): FileGate {
   const folders = Object.entries(agent.settings.folders);
   const frames = new WeakMap<object, Origin["frame"]>();
 
@@ -53,7 +53,7 @@ class Operation {
 
   constructor(
     private readonly call: FileCall,
-    private readonly agent: Agent,
+    private readonly agent: ProcessState,
   ) {}
 
   perform(): Promise<unknown> {

@@ -1,9 +1,9 @@
 /** Holds the end of each of a request's `node:crypto` jobs. Compression is only waited for. */
 import { capture, currentContext, isOutside, type JobGate } from "#runner/node";
-import type { Agent } from "./agent.js";
+import type { ProcessState } from "./process-state.js";
 import { currentOwner } from "./owners.js";
 
-export function jobGateOf(agent: Agent): JobGate {
+export function jobGateOf(agent: ProcessState): JobGate {
   return {
     job(name) {
       if (!name.startsWith("crypto.") || isOutside(currentContext())) return undefined;

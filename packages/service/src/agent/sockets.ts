@@ -5,7 +5,7 @@ import type { ServerResponse } from "node:http";
 import { Server, Socket } from "node:net";
 import { join } from "node:path";
 import { enter } from "#runner/node";
-import type { Agent } from "./agent.js";
+import type { ProcessState } from "./process-state.js";
 import { linkOf, type LinkState, requestOf, type Settings } from "./messages.js";
 import { currentOwner, newOwner } from "./owners.js";
 
@@ -48,7 +48,7 @@ export class Sockets {
   /** Those to other hosts that have answered whenever they were asked. */
   readonly #answering = new WeakSet<Inner>();
 
-  constructor(private readonly agent: Agent) {
+  constructor(private readonly agent: ProcessState) {
     this.#guardConnect();
     this.#markListeners();
     this.#tagWrites();

@@ -4,7 +4,7 @@
  */
 import { AsyncResource } from "node:async_hooks";
 import { enter } from "#runner/node";
-import type { Agent } from "./agent.js";
+import type { ProcessState } from "./process-state.js";
 import { BACKGROUND } from "./messages.js";
 import { newOwner, type Owner } from "./owners.js";
 
@@ -40,7 +40,7 @@ export class Timers {
   readonly #awaited = new Set<Watched>();
   readonly #postponed = new Set<Watched>();
 
-  constructor(private readonly agent: Agent) {}
+  constructor(private readonly agent: ProcessState) {}
 
   watch(timeout: Timeout, owner: Owner | undefined): void {
     const callback = timeout._onTimeout;
