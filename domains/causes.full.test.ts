@@ -1,27 +1,23 @@
-/** Each known bug of the domains, with its cause. It needs PostgreSQL and Redis on the PATH. */
-import { readReceipt } from "inquest";
+/** Each known bug of the domains has a cause. It needs PostgreSQL, Redis and `mongod` on the PATH. */
+import { join } from "node:path";
 import { expect, test } from "vitest";
-// oxlint-disable-next-line no-restricted-imports
-import { writeReceipt } from "../dist/packages/evidence/src/index.js";
-import { inquest, scratch } from "../testing/project.js";
+import { provenCause } from "../testing/causes.js";
+import { inquest, launch, scratch } from "../testing/project.js";
 
-const json = (...args) => inquest([...args, "--json", "--out", scratch()]);
+/** The failures that name no two events, and what they name instead. `domains/clients` checks its own. */
+const NO_RACE = {};
 
-test.each([["npm-libraries/async-mutex", "async-mutex released before the write", "race"]])(
-  "in %s, %s is explained by a %s, and passes when the kept order is replayed",
-  async (file, name, kind) => {
-    const ran = await json("run", `domains/${file}.scenario.ts`, "--name", name, "--seed", "1");
-    const receipt = readReceipt(ran.json.results[0].receipt);
-    const claim = receipt.claims.find(({ verdict }) => verdict === "FAIL");
-    expect(claim.cause?.race ? "race" : claim.cause ? "fault" : "nothing").toBe(kind);
-    if (!claim.cause) return;
-
-    const runs = [receipt.runs[claim.cause.passing.run]];
-    const { path } = writeReceipt(scratch(), { ...receipt, verdict: "PASS", claims: [], parents: [], runs });
-    const [replayed] = (await json("replay", path)).json.results;
-    expect([replayed.diverged, replayed.claims.find((each) => each.name === claim.name).verdict]).toEqual([
-      false,
-      "PASS",
-    ]);
-  },
-);
+test.each([
+  ["applications"],
+  ["npm-libraries"],
+  ["orders/naive.scenario.ts"],
+  ["npm-libraries/reported", "install"],
+  ["found", "install"],
+])("in %s, each failure has a cause, and its claim holds when the kept order is replayed", async (path, install) => {
+  const cwd = join(import.meta.dirname, path);
+  if (install) expect((await launch("npm", ["ci", "--ignore-scripts", "--no-audit", "--no-fund"], { cwd })).code).toBe(0);
+  const { json } = await inquest(["run", cwd, "--seed", "1", "--json", "--out", scratch()]);
+  const failures = json.results.filter(({ verdict }) => verdict === "FAIL");
+  expect(failures.length).toBeGreaterThan(0);
+  for (const { name, receipt } of failures) expect.soft((await provenCause(receipt)).kind, name).toBe(NO_RACE[name] ?? "race");
+});

@@ -50,7 +50,7 @@ test.each(FILES)(
       copies.map(() => ["FAIL", false]),
     );
 
-    const [read, write] = await provenCause(receipt);
+    const [read, write] = (await provenCause(receipt)).race;
     expect([read?.io, write?.io, read?.actor === write?.actor]).toEqual([true, true, false]);
   },
 );
