@@ -15,9 +15,11 @@ test.each([
   ["found", "install"],
 ])("in %s, each failure has a cause, and its claim holds when the kept order is replayed", async (path, install) => {
   const cwd = join(import.meta.dirname, path);
-  if (install) expect((await launch("npm", ["ci", "--ignore-scripts", "--no-audit", "--no-fund"], { cwd })).code).toBe(0);
+  if (install)
+    expect((await launch("npm", ["ci", "--ignore-scripts", "--no-audit", "--no-fund"], { cwd })).code).toBe(0);
   const { json } = await inquest(["run", cwd, "--seed", "1", "--json", "--out", scratch()]);
   const failures = json.results.filter(({ verdict }) => verdict === "FAIL");
   expect(failures.length).toBeGreaterThan(0);
-  for (const { name, receipt } of failures) expect.soft((await provenCause(receipt)).kind, name).toBe(NO_RACE[name] ?? "race");
+  for (const { name, receipt } of failures)
+    expect.soft((await provenCause(receipt)).kind, name).toBe(NO_RACE[name] ?? "race");
 });

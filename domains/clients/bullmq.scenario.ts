@@ -17,7 +17,7 @@ export default sales("BullMQ", "redis.eval", async (world) => {
   }
   return {
     reset: () => connection.multi().flushall().set("stock", OPENING_STOCK).exec(),
-    browse: async (page) => await queue.getJob(`page-${page}`),
+    browse: (page) => queue.getJob(`page-${page}`),
     count,
     naive: () => sellBy(async () => connection.set("stock", (await count()) - 1)),
     repaired: () => sellBy(() => connection.decr("stock")),

@@ -7,7 +7,7 @@ export default sales("postgres.js", "postgres.query", async (world) => {
   const count = async (): Promise<number> => (await sql`SELECT n FROM stock WHERE id = 0`)[0]!["n"];
   return {
     reset: () => sql`UPDATE stock SET n = ${OPENING_STOCK}`,
-    browse: (page) => sql`SELECT n FROM stock WHERE id = ${page}`,
+    browse: async (page) => await sql`SELECT n FROM stock WHERE id = ${page}`,
     count,
     naive: async () => sql`UPDATE stock SET n = ${(await count()) - 1}`,
     repaired: () =>

@@ -88,7 +88,8 @@ test.each([
     ["b set", ["price", 8], 0, "w db"],
     ["a set", ["price", 7], 0, "w cache"],
   ],
-  ["stale read", ["a get", ["price"], 7, "r db"], ["b set", ["price", 8], 0, "w db"]],
+  ["stale read", ["a get", ["price"], 7, "r db:price"], ["b set", ["price", 8], 0, "w db:price"]],
+  [undefined, ["a query", [], 7, "r db"], ["b end", [], 0, "w db"]],
   [
     "write skew",
     ["a get", ["b"], 1, "r b"],

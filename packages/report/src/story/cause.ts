@@ -25,6 +25,8 @@ export interface CauseStory {
 }
 
 const ROOM = 80;
+/** A task may go on to touch the same table hundreds of times. */
+const MOST_RELATED = 10;
 
 /** The story of a claim's cause. A receipt is not trusted to name events that exist. */
 export function causeOf({ runs }: { runs: readonly Run[] }, claim: ClaimResult): CauseStory | undefined {
@@ -98,7 +100,8 @@ export function partsIn({ events }: Run, named: readonly number[]): number[] {
   const distance = (event: Event): number => Math.min(...leads.map((lead) => Math.abs(placeOf(lead) - placeOf(event))));
   const related = events
     .filter((event) => actors.has(event.actor) && leads.some((lead) => touchTheSame(event, lead)))
-    .sort((a, b) => distance(a) - distance(b));
+    .sort((a, b) => distance(a) - distance(b))
+    .slice(0, MOST_RELATED);
   return [...new Set([...named, ...idsOf(around), ...idsOf(related)])];
 }
 

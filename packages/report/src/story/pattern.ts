@@ -45,7 +45,9 @@ export function patternOf({ events }: Run, read: Event, write: Event): Pattern |
   const crossing = acts.find((act) => checks.some((check) => meet(written(act), touched(check))));
   if (crossing && !stores(crossing, read)) return { name: "write skew", act: crossing };
   const copy = acts.find((act) => stores(act, read));
-  if (copy || acts.length === 0) return { name: "stale read", act: copy };
+  if (copy) return { name: "stale read", act: copy };
+  // A controlled call with no key is guessed to touch its whole control, which says too little by itself.
+  if (acts.length === 0) return touched(read).some((each) => /[:/\\]/.test(each)) ? { name: "stale read" } : undefined;
   return { name: "check then act", act: acts.find((act) => placeOf(act) > placeOf(write)) ?? acts[0] };
 }
 

@@ -20,14 +20,16 @@ export function userFrame(stack: string): { file: string; line: number } | undef
 export const isLibrarys = (error: unknown): boolean =>
   error instanceof Error && !userFrame(/^\s+at .*/m.exec(String(error.stack))?.[0] ?? "");
 
-/** The innermost place on the present stack that is in the user's own code. */
-export function callerFrame(): ReturnType<typeof userFrame> {
+export function callerStack(): string {
   const limit = Error.stackTraceLimit;
   Error.stackTraceLimit = 40;
   const { stack } = new Error();
   Error.stackTraceLimit = limit;
-  return userFrame(String(stack));
+  return String(stack);
 }
+
+/** The innermost place on the present stack that is in the user's own code. */
+export const callerFrame = (): ReturnType<typeof userFrame> => userFrame(callerStack());
 
 /** Whether a function was called by a project's or a library's code, and not by Node's or ours. */
 export function isCalledByUsers(fn: (...args: never[]) => unknown): boolean {

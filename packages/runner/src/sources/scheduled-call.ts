@@ -45,6 +45,8 @@ export interface CallSpec<T> {
   connection?: object | undefined;
   /** The calls of one lane keep their order, among their effects and among their replies. */
   lane?: object | undefined;
+  /** Among its control's calls that have this, callers hear in the order in which the effects ended. */
+  repliesInTurn?: boolean | undefined;
   /** Which of its steps may overlap others. With `both`, they may also be taken at once, as with no control. */
   overlaps?: "effect" | "both" | undefined;
   /** What it waits for inside is no step. */
@@ -64,6 +66,8 @@ export interface CallSpec<T> {
 /** Each task's latest call over each connection, and the latest call of each lane. */
 const latest = new WeakMap<Task, Map<object, ScheduledCall>>();
 const lanes = new WeakMap<object, ScheduledCall>();
+/** Each control's latest reply of those that go in turn. */
+const latestReplies = new WeakMap<FaultBudget, Step>();
 
 const MAX_DELAY_MS = { virtual: 60_000, real: 1000 };
 
@@ -200,8 +204,13 @@ export class ScheduledCall implements Work, OpenCall {
   }
 
   #offerReply(): void {
-    if (this.resolve && !this.#answered && !this.spec.oneWay) this.scope.run.kernel.offer(this.#step("reply"));
-    else this.#reply(this.#outcome, this.#value);
+    if (!this.resolve || this.#answered || this.spec.oneWay) return this.#reply(this.#outcome, this.#value);
+    const step = this.#step("reply");
+    if (this.spec.repliesInTurn) {
+      step.after = latestReplies.get(this.budget);
+      latestReplies.set(this.budget, step);
+    }
+    this.scope.run.kernel.offer(step);
   }
 
   #step(point: "call" | "reply"): Step {

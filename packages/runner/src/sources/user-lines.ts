@@ -3,7 +3,10 @@
  * on the stack. So in a run that takes source lines, each promise and callback remembers the stack that made it.
  */
 import { keepStacks, stacksBehind } from "../node/stacks.js";
+import { callerStack } from "../record/lines.js";
 import type { RunContext } from "./scope.js";
+
+const AWAITING = /^\s+at async .*$/gm;
 
 export class UserLines {
   readonly close: () => void;
@@ -14,8 +17,9 @@ export class UserLines {
 
   here(): string | undefined {
     const { recorder } = this.run;
-    let line = recorder.callerLine();
-    if (!line) for (const stack of stacksBehind()) if ((line = recorder.lineIn(stack))) break;
-    return line;
+    // An `async` frame only awaits. The code that made the call may have returned its promise, and be gone from the stack.
+    let line = recorder.lineIn(callerStack().replace(AWAITING, ""));
+    if (!line) for (const stack of stacksBehind()) if ((line = recorder.lineIn(stack.replace(AWAITING, "")))) break;
+    return line ?? recorder.callerLine();
   }
 }

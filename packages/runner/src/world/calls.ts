@@ -191,6 +191,7 @@ export class Calls {
         classified(classify, error) ??
         (key === "transaction" ? undefined : (serverOutcome(error) ?? library.classify?.(error, invocation))),
       connection: library.connection?.(self),
+      repliesInTurn: library.isOnSocket?.(self),
       ...(library.output && { output: library.output }),
       faults: library.faults?.(invocation),
     };

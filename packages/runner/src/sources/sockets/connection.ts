@@ -179,7 +179,15 @@ export class Connection implements Holder, WatchedConnection {
     return true;
   }
 
+  passChatter(): boolean {
+    const held = this.#incoming.queue.filter(({ awaitsTurn }) => awaitsTurn);
+    for (const item of held) item.awaitsTurn = false;
+    if (held.length > 0) this.flush();
+    return held.length > 0;
+  }
+
   release(): void {
+    this.passChatter();
     const steps = [...this.#outgoing.queue, ...this.#incoming.queue].filter(({ step }) => step);
     for (const { step } of steps) step!.release();
     if (steps.length > 0) this.flush();
@@ -272,7 +280,8 @@ export class Connection implements Holder, WatchedConnection {
     const result = request.call && message.mayHaveFailed ? decoded(message.result) : undefined;
     if (result && result.outcome !== "ok" && result.error.message)
       noteServerError(result.error.message, result.outcome);
-    if (message.prompts) this.expects = "client";
+    const awaitsTurn = !request.call && scope !== undefined && isScheduled(scope);
+    if (awaitsTurn) scope.run.source(Sockets);
     const step =
       recorded && (isScheduled(recorded.scope) || isLate(recorded.scope)) ? new WireStep(recorded, "reply") : undefined;
     recorded?.arrived(!result || result.outcome === "ok");
@@ -282,7 +291,11 @@ export class Connection implements Holder, WatchedConnection {
       prompts: message.prompts,
       bytes,
       step,
-      going: () => this.#end(recorded, message.result),
+      awaitsTurn,
+      going: () => {
+        if (message.prompts) [this.expects, this.activeAt] = ["client", listeningTime()];
+        this.#end(recorded, message.result);
+      },
     });
   }
 

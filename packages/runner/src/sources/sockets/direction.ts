@@ -14,6 +14,8 @@ export interface Item {
   isReal?: boolean | undefined;
   /** The client answers it by itself, and what it does for that is no step. */
   prompts?: boolean | undefined;
+  /** It is a reply to chatter, and waits for its connection's turn. */
+  awaitsTurn?: boolean | undefined;
   /** It is bytes of an unknown protocol, which more may join. */
   isUnframed?: boolean;
 }
@@ -72,7 +74,7 @@ export class Direction {
   #free(): number {
     const { queue } = this;
     if (queue[0]?.step?.isParked && queue.some(({ step }) => !step?.isParked)) queue[0].step.giveWay();
-    const isFree = ({ step }: Item): boolean => !step || step.isReleased;
+    const isFree = ({ step, awaitsTurn }: Item): boolean => (step ? step.isReleased : !awaitsTurn);
     if (!queue[0] || !isFree(queue[0])) return 0;
     const end = queue.findIndex((item) => !isFree(item) || !item.bytes);
     return end < 0 ? queue.length : Math.max(end, 1);

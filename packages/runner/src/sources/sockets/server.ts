@@ -38,6 +38,8 @@ export interface WatchedConnection {
   passUnfinished(side: "client" | "server"): void;
   /** Sends a request of our own, if the client cannot tell. `hear` gets null if it was refused. */
   ask(question: Question, hear?: (blockers: Blockers | null) => void): boolean;
+  /** Lets go of the replies to its chatter. Says whether it held any. */
+  passChatter(): boolean;
   /** Lets go of all that a run holds. */
   release(): void;
   flush(): void;

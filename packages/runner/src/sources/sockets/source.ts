@@ -44,9 +44,10 @@ export class Sockets implements StepSource {
       this.#tidy(connection);
       status = busier(status, this.#statusOf(connection, now - connection.activeAt));
     }
-    return status === "working" || !this.run.kernel.script
-      ? status
-      : busier(status, this.run.source(Postponed).sendNext());
+    if (status === "working") return status;
+    // Connections that open together get ready in the order of their opening, however fast the server is with each.
+    for (const connection of connections) if (connection.passChatter()) return "working";
+    return this.run.kernel.script ? busier(status, this.run.source(Postponed).sendNext()) : status;
   }
 
   close(): void {

@@ -173,6 +173,17 @@ describe("PostgreSQL", () => {
     ).toBe("PASS PASS");
   });
 
+  test("queries that each open a connection are made in the order of the code", async () => {
+    function setup(world) {
+      const cold = poolOf();
+      world.defer(() => cold.end());
+      return cold;
+    }
+    const actors = { a: ({ system }) => Promise.all([0, 1, 2].map((at) => system.query(`SELECT ${at}`))) };
+    const claims = { inOrder: always(calls("postgres.query"), ({ id, input }) => input[0] === `SELECT ${id}`) };
+    expect(verdictsOf(await explore({ setup, actors, claims }, { runs: 15 }))).toBe("PASS PASS");
+  });
+
   test("two scripts can be inside the server at once", async () => {
     const script =
       "DO $$ DECLARE seen int := (SELECT n FROM cells); BEGIN PERFORM pg_sleep(0.05); UPDATE cells SET n = seen + 1; END $$";

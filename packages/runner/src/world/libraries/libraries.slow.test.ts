@@ -30,7 +30,7 @@ async function race({ setup, add, total }, { runs = 15, holds = (n) => n === 2 }
   );
   const incident = found.runs.flatMap(({ events }) => events).find(({ kind }) => kind === "incident");
   expect(found.verdicts.completes, incident?.message).toMatch(/^PASS/);
-  return { verdict: found.claims[0].verdict, calls: found.run.events.filter(({ kind }) => kind === "call") };
+  return { verdict: found.claims[0].verdict, calls: found.run.events.filter(({ kind, io }) => kind === "call" && !io) };
 }
 
 async function bySql(client, lock = "") {
@@ -118,6 +118,24 @@ describe("pg", () => {
       rows: [{ n: 0 }],
     });
     expect((await race({ setup: after(make), total, add: inTransaction(" for update") })).verdict).toBe("PASS");
+  });
+
+  test("a pool's end is never heard before a query that it waited for", async () => {
+    const setup = (world) => ({
+      heard: [],
+      db: world.control("db", new pg.Pool({ connectionString: server.url }), presets.pg),
+    });
+    const actors = {
+      user: ({ system: { db, heard } }) =>
+        db.query("select 1").then(
+          () => heard.push("query"),
+          () => undefined,
+        ),
+      closer: ({ system: { db, heard } }) => db.end().then(() => heard.push("end")),
+    };
+    const inspect = ({ system, observe }) => observe("heard", system.heard);
+    const claims = { last: always(observations("heard"), ({ value }) => value.at(-1) === "end") };
+    expect((await explore({ setup, actors, inspect, claims }, { runs: 10 })).verdicts.last).toMatch(/^PASS/);
   });
 
   test("Drizzle's transactions on a pool block on one another, and pass", async () => {

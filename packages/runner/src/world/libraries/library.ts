@@ -16,6 +16,8 @@ export interface Library {
   isHandle(value: object): boolean;
   /** The connection that a call goes over, if it is always the same. One actor's calls on it keep their order. */
   connection?(self: object): object | undefined;
+  /** Whether its replies are steps at the wire. To reorder them once more would make orders that cannot happen. */
+  isOnSocket?(self: object): boolean;
   /** What to record in place of the arguments. */
   input?(request: Request): readonly unknown[];
   /** What to record in place of the result. */

@@ -38,6 +38,7 @@ export const pg: Library = {
   schedules: ({ key, args }) => (key === "query" ? !hasMethod(args[0], "submit") : key === "connect" || key === "end"),
   isHandle: (value) => hasMethod(value, "query"),
   connection: (self) => (isPool(self) || "totalCount" in self ? undefined : self),
+  isOnSocket: (self) => pg.recognises(self),
   input: statement,
   output: sqlResult,
   classify,
