@@ -4,7 +4,8 @@ import { depth, values } from "./codec/codec.scenario.js";
 import { EQUIVALENT } from "./equivalent.js";
 import { ORACLE_SCENARIOS } from "./oracle/all.js";
 
-const ORACLE = "claim completes conforms guard judge key ordering predicates reading selectors tally".split(" ");
+const ORACLE = `claim completes conforms guard json-schema judge key looks missing-fields ordering predicates reading
+  selectors tally test-source`.split(/\s+/);
 const EVIDENCE = ["verdict", "value/built-ins", "value/codec", "value/gap"];
 
 export default catalogue({
@@ -12,6 +13,7 @@ export default catalogue({
   generate: [
     ...ORACLE.map((name) => `../../packages/oracle/src/${name}.ts`),
     ...EVIDENCE.map((name) => `../../packages/evidence/src/${name}.ts`),
+    "../../packages/algorithms/src/bisect.ts",
   ],
   equivalent: EQUIVALENT,
 });

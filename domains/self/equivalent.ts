@@ -9,9 +9,6 @@ const marks = (file: string, all: Mark[]): Equivalent[] =>
 const SHORTCUT = "it only skips a shortcut: the long way gives the same answer";
 
 export const EQUIVALENT = [
-  ...marks("oracle/src/conforms", [
-    ['$schema = ""', '"mutant"', "any text that names no dialect gives the default one"],
-  ]),
   ...marks("oracle/src/guard", [
     ["gapsCopied++", "gapsCopied--", "the count is only ever compared with its earlier self"],
     ['typeof value === "object" ?', "true", "a recorded value that is no object is its own snapshot"],

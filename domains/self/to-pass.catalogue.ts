@@ -1,5 +1,6 @@
 /** The worst mutants: at each place where the oracle makes a FAIL or an INCONCLUSIVE, one that makes it a PASS. */
 import { readdirSync, readFileSync } from "node:fs";
+import { basename } from "node:path";
 import { catalogue, type Mutant } from "inquest/mutate";
 import { memory, verdicts } from "./linearizable/linearizable.scenario.js";
 import { ORACLE_SCENARIOS } from "./oracle/all.js";
@@ -31,12 +32,22 @@ function mutantsOf(file: string): Mutant[] {
 const LAST_CHECK = 'doubt("bad-witness", `the o';
 const BACKSTOP = "this checks the search's own answer, so it runs only if the search is wrong too";
 
-const inChecker = (name: string, find: string, replace: string): Mutant => ({
-  name: `linearizable ${name}`,
-  file: `${FOLDER}linearizable/linearizable.ts`,
-  find,
-  replace,
-});
+/** `$&` stands for the text that was found. */
+const within =
+  (file: string) =>
+  (name: string, find: string, replace: string): Mutant => ({
+    name: `${basename(file, ".ts")} ${name}`,
+    file: FOLDER + file,
+    find,
+    replace: replace.replace("$&", () => find),
+  });
+const inChecker = within("linearizable/linearizable.ts");
+const inLooks = within("looks.ts");
+const inOrdering = within("ordering.ts");
+const inPredicates = within("predicates.ts");
+const inSchemas = within("json-schema.ts");
+const inSnapshot = within("../../evidence/src/value/snapshot.ts");
+const inTally = within("tally.ts");
 
 export default catalogue({
   scenarios: [...ORACLE_SCENARIOS, verdicts, memory],
@@ -49,6 +60,37 @@ export default catalogue({
     inChecker("overlooks an action that it could not read", "if (reading.doubt) return reading.doubt;", ""),
     inChecker("passes with no success", 'outcome === "ok"))', 'outcome !== "refused"))'),
     inChecker("lets a refused action take effect", 'if (outcome === "refused") continue;', ""),
+    inChecker(
+      "lets an inferred refusal take effect at any time",
+      '{ ...action, outcome: "error" }',
+      '{ ...action, outcome: "unknown" }',
+    ),
+    inChecker("doubts every refusal", "action.inferred ?", 'action.outcome === "refused" ?'),
+    inLooks("trusts the first look", "before.verdict === after.verdict", 'before.verdict === "PASS"'),
+    inLooks("trusts the second look", "const after = second![at]!;", '$& if (after.verdict === "PASS") return after;'),
+    inOrdering("orders two processes' calls by their lines", "later.actor === earlier.actor && ", ""),
+    inOrdering("orders a browser's requests by their lines", ' && later.via !== "http"', ""),
+    inOrdering("orders a process's calls either way", "later.id > earlier.id", "later.id !== earlier.id"),
+    inPredicates("overlooks the fields of a test", ", reading.fieldsRead(test, selected)", ""),
+    inPredicates("overlooks the fields of a rule", "[{ id: selected[0]!.id, copy }]", "[]"),
+    within("missing-fields.ts")("finds each field somewhere", "hasField(event, keys))", "true)"),
+    within("test-source.ts")("takes any mention for a question", "testedBy(node).some(isField)", "isField(node)"),
+    inTally("overlooks a missing field", " ?? fields.find(({ found }) => !found)?.missed", ""),
+    inTally("takes one field for another", "field.path === path", "true"),
+    inTally("loses a later part's fields", "addField(standing, path, found, missed);", ";"),
+    inTally(
+      "drops a failure that is known",
+      "standing.failure ??= { judgement, run };",
+      "if (standing.name !== tally.expectFail) $&",
+    ),
+    inTally("overlooks a twin's doubt", "addDoubt(standing, witness);\n    if (witness", ";\n    if (witness"),
+    inSchemas("takes a Map for an object", "copy[JSON_ONLY] = true", ""),
+    inSchemas("takes NaN to be within any bound", "copy[FINITE_ONLY] = true", ""),
+    inSchemas("ignores a misspelt keyword", "strictTypes: false,", "strictSchema: false, $&"),
+    inSchemas("drops any format beside a pattern", " && !knowsFormat(format)", ""),
+    inSchemas("drops an exclusive bound", "copy[exclusive] = copy[bound]", "delete copy[exclusive]"),
+    inSnapshot("leaves out private fields", "inheritedBy(value);", "{ ...inheritedBy(value), hidden: [] };"),
+    inSnapshot("leaves out a private field beside others", "for (const key of hidden)", "for (const key of [])"),
     {
       name: "no verdicts at all are a PASS",
       file: "../../packages/evidence/src/verdict.ts",

@@ -42,6 +42,12 @@ export const verdicts = table("linearizable", {
       () => checked([op("write", 1, 0, 1, "error"), op("read", null, 2, 3), op("read", 1, 4, 5)]),
     ],
     [
+      "a write that lands after its inferred refusal",
+      "FAIL counterexample",
+      () =>
+        checked([{ ...op("write", 1, 0, 1, "refused"), inferred: true }, op("read", null, 2, 3), op("read", 1, 4, 5)]),
+    ],
+    [
       "two holders of a lock",
       "FAIL counterexample",
       () => checked([op("acquire", null, 0, 1), op("acquire", null, 2, 3)], { model: models.mutex }),
@@ -51,6 +57,11 @@ export const verdicts = table("linearizable", {
 
   "a history with a legal order passes": [
     ["a fresh read", "PASS holds", () => checked([WRITE, op("read", 1, 2, 3)])],
+    [
+      "a read of a write whose refusal is only inferred",
+      "PASS holds",
+      () => checked([{ ...op("write", 1, 0, 1, "refused"), inferred: true }, op("read", 1, 2, 3)]),
+    ],
     ["a read that overlaps", "PASS holds", () => checked([WRITE, op("read", null, 1, 3)])],
     [
       "a write that lands late",

@@ -71,6 +71,7 @@ export const outputs = table("conforms", {
 export const dialects = table("conforms' dialects", {
   "a schema is read in its own dialect": Object.entries({
     2019: { $schema: "https://json-schema.org/draft/2019-09/schema", items: [false] },
-    2020: { prefixItems: [false] },
+    2020: { prefixItems: [false], $defs: { a: { $anchor: "a" } } },
+    OpenAPI: { $schema: "https://spec.openapis.org/oas/3.1/dialect/base", prefixItems: [false] },
   }).map(([name, schema]): Case => [name, "conforms", () => conforms(xs(), schema).predicate]),
 });

@@ -1,7 +1,7 @@
 import type { Run } from "inquest";
 import { type Case, table } from "../table.js";
-import { CUT_SHORT, did, incident, judged, type Part, run, SECRET, seen, values } from "./runs.js";
-import { always, events, Gap } from "./subject.js";
+import { CUT_SHORT, did, incident, judged, type Part, run, SECRET, seen, values, xs } from "./runs.js";
+import { always, events, Gap, snapshot } from "./subject.js";
 
 const GAP = new Gap("a function");
 const SECRETS: Partial<Run> = { secrets: 1 };
@@ -40,6 +40,25 @@ function afterPush(field: string, part: Part): string {
     recorded,
   );
   return `${verdict} ${Reflect.get(recorded.events[0]!, field)}`;
+}
+
+class Money {
+  readonly #cents: number;
+
+  constructor(cents: number) {
+    this.#cents = cents;
+  }
+
+  isDebt(): boolean {
+    return this.#cents < 0;
+  }
+}
+
+/** The judgement of a test that compares two amounts, which differ only in private. */
+function comparing(shown: object): string {
+  const pair = [1, 2].map((cents) => Object.assign(new Money(cents), shown));
+  const areEqual = ({ value: [a, b] }: { value: unknown[] }): boolean => JSON.stringify(a) === JSON.stringify(b);
+  return judged(always(xs<unknown[]>(), areEqual), values(snapshot(pair)));
 }
 
 let lastCaught = "";
@@ -96,6 +115,16 @@ export default table("the guard", {
       "a secret in a run with no end",
       "INCONCLUSIVE redacted [0]",
       () => reading("value", seen("x", SECRET), CUT_SHORT),
+    ],
+    [
+      "only private fields",
+      "INCONCLUSIVE gap [0]: the test read a gap (a Money, whose fields are private)",
+      () => comparing({}),
+    ],
+    [
+      "a private field beside others",
+      "INCONCLUSIVE gap [0]: the test read a gap (a private field of Money)",
+      () => comparing({ currency: "EUR" }),
     ],
     ["the error that stops the test", "read a gap (a function)", caught],
     ["a test that catches the trap", "INCONCLUSIVE gap [0]", () => judged(always(events(), swallowing), values(GAP))],

@@ -1,7 +1,7 @@
 import type { Observation, Run } from "inquest";
 import { type Case, table } from "../table.js";
-import { CUT_SHORT, incident, judged, type Part, raise, seen } from "./runs.js";
-import { Gap, keyText, leadsTo, observations, precedes } from "./subject.js";
+import { CUT_SHORT, did, incident, judged, type Part, raise, seen } from "./runs.js";
+import { actions, firstWhere, Gap, keyText, leadsTo, observations, precedes } from "./subject.js";
 
 const a = (value?: unknown, more?: Part): Part => seen("a", value, more);
 const b = (value?: unknown, more?: Part): Part => seen("b", value, more);
@@ -16,6 +16,22 @@ const follows = (parts: Part[], options?: Options, rest?: Partial<Run>): string 
   judged(precedes(observations("a"), observations("b"), options), parts, rest);
 const onItself = (predicate: typeof precedes, parts: Part[]): string =>
   judged(predicate(observations("a"), observations("a")), parts);
+
+/** Actions of one process, all at one place unless they say otherwise. */
+const call = (name: string, more?: Part): Part => did("ok", { name, start: 0, ...more });
+const ofCalls = (predicate: typeof precedes, parts: Part[], second = "b"): string =>
+  judged(predicate(actions("a"), actions(second)), parts);
+const AT_ONE_PLACE: [name: string, parts: Part[], leads: string, precedes: string][] = [
+  ["in order", [call("a"), call("b")], "PASS holds [0,1]", "PASS holds [1,0]"],
+  ["reversed", [call("b"), call("a")], "FAIL never-happened [1]", "FAIL counterexample [0]"],
+  ["at an earlier place", [call("a", { start: 1 }), call("b")], "FAIL never-happened [0]", "FAIL counterexample [1]"],
+  ...[{ actor: "bob" }, { via: "http" }].map((more): [string, Part[], string, string] => [
+    JSON.stringify(more),
+    [call("a"), call("b", more)],
+    "INCONCLUSIVE unordered [0,1]",
+    "INCONCLUSIVE unordered [1,0]",
+  ]),
+];
 
 const bare = (fields: object): object => Object.assign(Object.create(null), fields);
 const SAME_KEYS = [
@@ -138,6 +154,19 @@ export default table("ordering", {
           ),
           [a(), a(), a(1, { start: 1 })],
         ),
+    ],
+  ],
+
+  "at one place, only a process's own calls have an order": [
+    ...AT_ONE_PLACE.flatMap(([name, parts, leading, preceding]): Case[] => [
+      [`leadsTo, ${name}`, leading, () => ofCalls(leadsTo, parts)],
+      [`precedes, ${name}`, preceding, () => ofCalls(precedes, parts)],
+    ]),
+    ["a call and itself", "FAIL never-happened [0]", () => ofCalls(leadsTo, [call("a")], "a")],
+    [
+      "the search for a place",
+      "2,2,2,3,4,5,6,7,7",
+      () => Array.from({ length: 9 }, (_, place) => firstWhere(2, 7, (at) => at >= place)).join(),
     ],
   ],
 

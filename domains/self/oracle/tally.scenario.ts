@@ -2,6 +2,7 @@ import type { Run, Verdict } from "inquest";
 import { type Case, table } from "../table.js";
 import { run, values, xs } from "./runs.js";
 import { addRun, always, conclude, doubt, fail, failureOf, judgeRuns, mergeTally, newTally } from "./subject.js";
+import { causesOf, explainFailure, keepCauses } from "./subject.js";
 import { noEvidence, pass, replaceFailure, type RunJudgement, type Tally, worst } from "./subject.js";
 
 const JUDGEMENTS: Record<string, () => RunJudgement> = {
@@ -12,6 +13,10 @@ const JUDGEMENTS: Record<string, () => RunJudgement> = {
   /** No evidence, where each run needs its own. */
   N: () => doubt("no-evidence", ""),
   W: () => ({ ...doubt("no-witness", ""), neutral: true }),
+  /** Passes that used a field: one missed it, one had it, and one missed another. */
+  M: () => pass("", [], { found: [], missing: [{ path: "*", spelt: "x", id: 7 }] }),
+  H: () => pass("", [], { found: ["*"], missing: [] }),
+  O: () => pass("", [], { found: [], missing: [{ path: "y", spelt: "y", id: 7 }] }),
 };
 const NAMES = ["completes", "other"];
 
@@ -25,8 +30,8 @@ function trial(text: string, index: number): [Run, RunJudgement[]] {
   ];
 }
 
-function tallyOf(runs: string[], from = 0): Tally {
-  const tally = newTally(NAMES);
+function tallyOf(runs: string[], from = 0, expectFail?: string): Tally {
+  const tally = newTally(NAMES, undefined, expectFail);
   runs.forEach((text, at) => addRun(tally, ...trial(text, from + at)));
   return tally;
 }
@@ -35,7 +40,8 @@ function tallyOf(runs: string[], from = 0): Tally {
 function summary(tally: Tally): string {
   const { verdict, claims, runs } = conclude(tally);
   const each = claims.map(
-    ({ name, reason, run: at, evidence }) => `${name[0]}=${reason}@${runs[at!]?.origin.index}x${evidence}`,
+    ({ name, reason, run: at, evidence, cause }) =>
+      `${name[0]}=${reason}@${runs[at!]?.origin.index}x${evidence}${cause ? JSON.stringify(cause) : ""}`,
   );
   const failure = failureOf(tally);
   const first = failure ? ` ${failure.claim}@${failure.run.origin.index}` : "";
@@ -53,6 +59,12 @@ const SEARCHES: Record<string, string> = {
   "PG PP PP PF FF": "FAIL c=failed@4x4 o=failed@3x2 5[3,0,1,2,4] other@3",
   "PP/a PP PP PP/A PP/A": "PASS c=holds@0x5 o=holds@0x5 5[0,1,2,3]",
   "PP/A PP PP PP/b PP/b": `INCONCLUSIVE c=not-reached@3x5 o=holds@0x5 5[0,1,2,3]: no actor's call reached the control "b": the code under test went around it`,
+  "PP PP PP MP MP":
+    "INCONCLUSIVE c=missing-field@3x5 o=holds@0x5 5[0,1,2,3]: the test uses x as a number or a text, and no match has that field",
+  "PP PP PP PM PH PH": "PASS c=holds@0x6 o=holds@0x6 6[0,1,2,4]",
+  "PH PM": "PASS c=holds@0x2 o=holds@0x2 2[0,1]",
+  "PH PO": "INCONCLUSIVE c=holds@0x2 o=missing-field@1x2 2[0,1]",
+  "PM PG": "INCONCLUSIVE c=holds@0x2 o=gap@1x1 2[0,1]",
   "FP/a": "FAIL c=failed@0x0 o=holds@0x1 1[0] completes@0",
   "": "INCONCLUSIVE c=no-evidence@undefinedx0 o=no-evidence@undefinedx0 0[]: no run was made",
 };
@@ -69,6 +81,48 @@ function replaced(search: string, better: string): string {
   replaceFailure(tally, tally.failed!, ...trial(better, 9));
   return summary(tally);
 }
+
+const CAUSE = '{"race":[1,2],"fault":3,"passing":{"run":1,"race":[2,1]}}';
+
+/** Run 9 is offered as the passing twin of the first failure, or of the run at `failing`. */
+function explained(search: string, twin: string, failing?: number): Tally {
+  const tally = tallyOf(search.split(" "));
+  const [passing, judgements] = trial(twin, 9);
+  explainFailure(tally, {
+    race: [1, 2],
+    fault: 3,
+    failing: failing === undefined ? tally.failed! : tally.sample[failing]!,
+    passing: { run: passing, judgements, race: [2, 1] },
+  });
+  return tally;
+}
+
+function explainedThenReplaced(): string {
+  const tally = explained("PF", "PP");
+  replaceFailure(tally, tally.failed!, ...trial("PF", 8));
+  return summary(tally);
+}
+
+/** The cause of a failing run and its twin, when only these of the two are unchanged. */
+function kept(...unchanged: number[]): string {
+  const today = ["PF", "PP"].map(trial).map(([each, judgements]) => ({ run: each, judgements }));
+  const tally = newTally(NAMES);
+  for (const each of today) addRun(tally, each.run, each.judgements);
+  keepCauses(tally, causesOf(conclude(explained("PF", "PP")).claims), (at) =>
+    unchanged.includes(at) ? today[at] : undefined,
+  );
+  return String(JSON.stringify(conclude(tally).claims[1]!.cause));
+}
+
+/** The same through `judgeRuns`, where an earlier result may name no run, or one that is gone. */
+function rejudged(failing: number | undefined): string {
+  const runs = [1, 1, 2].map((x) => run(values(x)));
+  const earlier = [{}, { run: failing, cause: JSON.parse(CAUSE) }];
+  const { claims } = judgeRuns({ one: always(xs(), (o) => o.value === 1) }, runs, earlier);
+  return String(JSON.stringify(claims[0]!.cause));
+}
+
+const knowing = (search: string): string => summary(tallyOf(runsOf(search), 0, "completes"));
 
 const runsOf = (search: string): string[] => search.split(" ").filter(Boolean);
 
@@ -87,6 +141,7 @@ export default table("many runs", {
       expected,
       () => summary(tallyOf(runsOf(search))),
     ]),
+    ["the event that lacks a field", "7", () => conclude(tallyOf(["MP"])).claims[0]!.cites.join()],
     [
       "runs that are at hand",
       "FAIL 5 one",
@@ -98,6 +153,37 @@ export default table("many runs", {
         return `${verdict} ${runs.length} ${claims[0]!.name}`;
       },
     ],
+  ],
+
+  "a failure that is known comes last": [
+    ["before another", "FAIL c=failed@0x1 o=failed@1x1 2[1,0] other@1", () => knowing("FP PF")],
+    ["beside another", "FAIL c=failed@0x0 o=failed@0x0 1[0] other@0", () => knowing("FF")],
+    ["alone", "FAIL c=failed@1x1 o=holds@0x2 2[1,0] completes@1", () => knowing("PP FP")],
+  ],
+
+  "a cause needs a twin that passes": [
+    ["a twin", `FAIL c=holds@0x1 o=failed@0x0${CAUSE} 1[0,9] other@0`, () => summary(explained("PF", "PP"))],
+    ["one that fails", "FAIL c=holds@0x1 o=failed@0x0 1[0] other@0", () => summary(explained("PF", "PF"))],
+    ["one in doubt", "FAIL c=holds@0x1 o=failed@0x0 1[0,9] other@0", () => summary(explained("PF", "PG"))],
+    ["a new doubt", `FAIL c=gap@9x1 o=failed@0x0${CAUSE} 1[0,9] other@0`, () => summary(explained("PF", "GP"))],
+    ["a new witness", `FAIL c=holds@9x1 o=failed@0x0${CAUSE} 1[0,9] other@0`, () => summary(explained("EF", "PP"))],
+    ["a control", `FAIL c=holds@0x1 o=failed@0x0${CAUSE} 1[0,9] other@0`, () => summary(explained("PF/a", "PP/A"))],
+    [
+      "a control that it misses too",
+      `FAIL c=not-reached@0x1 o=failed@0x0${CAUSE} 1[0,9] other@0`,
+      () => summary(explained("PF/a", "PP/a")),
+    ],
+    ["of another run", "FAIL c=holds@0x2 o=failed@1x1 2[1,0] other@1", () => summary(explained("PP PF", "PP", 0))],
+    ["of a run that gave way", "FAIL c=holds@8x1 o=failed@8x0 1[8] other@8", explainedThenReplaced],
+    [
+      "what a receipt keeps",
+      `[{"run":0,"cause":${CAUSE}}]`,
+      () => JSON.stringify(causesOf(conclude(explained("PF", "PP")).claims)),
+    ],
+    ["both runs unchanged", CAUSE, () => kept(0, 1)],
+    ...[0, 1].map((at): Case => [`only run ${at} unchanged`, "undefined", () => kept(at)]),
+    ["judged again", CAUSE.replace('"run":1', '"run":2'), () => rejudged(2)],
+    ...[undefined, 3].map((at): Case => [`judged again, of run ${at}`, "undefined", () => rejudged(at)]),
   ],
 
   "a search that is split gives the same verdicts": Object.entries(SEARCHES).flatMap(([search, expected]) =>
@@ -115,6 +201,7 @@ export default table("many runs", {
     ["the rest of the sample", "FAIL c=holds@0x3 o=failed@9x2 3[9,0,1] other@9", () => replaced("PP PP PF", "PF")],
     ["a new witness", "FAIL c=holds@9x1 o=failed@9x0 1[9,0] other@9", () => replaced("EF", "PF")],
     ["a new doubt", "FAIL c=gap@9x1 o=failed@9x0 1[9,0] other@9", () => replaced("PF", "GF")],
+    ["a missing field", "FAIL c=missing-field@9x1 o=failed@9x0 1[9] other@9", () => replaced("PF", "MF")],
     ["one that fails nothing", "FAIL c=holds@9x1 o=failed@0x1 1[0,9] other@0", () => replaced("PF", "PP")],
   ],
 });

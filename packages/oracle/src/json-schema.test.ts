@@ -43,6 +43,7 @@ test.each([
     { id: "a" },
     { id: "" },
   ],
+  ["a bound and no type, given NaN", { minimum: 0 }, "a", NaN],
   ["cents", { multipleOf: 0.01 }, 19.99, 19.991],
   ["an object, given a Map", { type: "object" }, {}, new Map()],
   [

@@ -15,6 +15,9 @@ const HOLDS_NAMED = "$defs definitions dependencies dependentSchemas patternProp
 /** Our own keyword. ajv takes a `Map` for an object with no fields, which fits nearly any schema. */
 const JSON_ONLY = "inquestJsonOnly";
 const LOOKS_INSIDE = /^(?:type|required)$|(?:properties|propertyNames|items)$/i;
+/** Another. ajv takes `NaN` and the infinities for no numbers, so that they are within any bound. */
+const FINITE_ONLY = "inquestFiniteOnly";
+const LOOKS_AT_NUMBERS = /(?:minimum|maximum|multipleOf)$/i;
 
 const isSchema = (value: unknown): value is Schema =>
   typeof value === "object" && value !== null && !Array.isArray(value);
@@ -51,6 +54,12 @@ export function compileSchema(schema: object | boolean): ValidateFunction {
     errors: false,
     validate: (_: true, value: object) => /^\[object (?:Object|Error)\]$/.test(Object.prototype.toString.call(value)),
     error: { message: "must be a JSON object, not a Map, a Set, a Date or bytes" },
+  });
+  ajv.addKeyword({
+    keyword: FINITE_ONLY,
+    errors: false,
+    validate: (_: true, value: unknown) => typeof value !== "number" || Number.isFinite(value),
+    error: { message: "must be a finite number" },
   });
   return ajv.compile(modernised(schema, (format) => format in ajv.formats) as Schema);
 }
@@ -90,6 +99,7 @@ function modernised(schema: unknown, knowsFormat: (format: string) => boolean): 
   if (typeof format === "string" && !knowsFormat(format) && isOnlyName) delete copy["format"];
 
   if (Object.keys(copy).some((key) => LOOKS_INSIDE.test(key))) copy[JSON_ONLY] = true;
+  if (Object.keys(copy).some((key) => LOOKS_AT_NUMBERS.test(key))) copy[FINITE_ONLY] = true;
 
   if (nullable !== true) return copy;
   if (copy["type"] !== undefined) return { ...copy, nullable };
@@ -124,7 +134,6 @@ function addInternationalFormats(ajv: Ajv): void {
 
 /** JSON's numbers are decimal, so 19.99 is a multiple of 0.01, though in binary their quotient is not whole. */
 function isMultiple(value: number, step: number): boolean {
-  if (!Number.isFinite(value)) return false;
   const [a, b] = [decimalOf(value), decimalOf(step)];
   const scaled = ({ digits, exponent }: typeof a): bigint =>
     digits * 10n ** BigInt(exponent - Math.min(a.exponent, b.exponent));
