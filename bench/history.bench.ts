@@ -1,19 +1,31 @@
 /**
- * `inquest judge` on long histories, from the file to the stored receipt, in a process of its own.
- * Flags: `--operations N` (1,000,000), `--format edn|jsonl|log` (edn), `--keep FOLDER` for the files.
+ * `inquest judge` on long histories, from the file to the stored receipt. Flags: `--operations N` (300,000) for its pace,
+ * `--long N` (1,000,000) for its memory, where 0 skips either, and `--format jsonl|edn|log` (jsonl).
  */
-import { spawnSync } from "node:child_process";
-import { appendFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { appendFileSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { parseEDNString } from "edn-data";
 
 const CLIENTS = 10;
 const KEYS = 1000;
 const CLI = join(import.meta.dirname, "../dist/packages/cli/src/main.js");
-const REPORT_USAGE =
-  'data:text/javascript,import{writeSync}from"node:fs";process.on("exit",()=>writeSync(3,JSON.stringify(process.resourceUsage())))';
+const SAMPLE_MS = 50;
+
+const CLAIMS = `import { actions, linearizable, models } from "inquest";
+  export default { linearizable: linearizable(actions(), models.kv) };`;
+const READING = 'require("node:fs").readFileSync(process.argv[1], "utf8").trimEnd().split("\\n")';
+/** What parses each line, and keeps the records as a checker must. */
+const PEERS: Record<string, [name: string, program: string]> = {
+  jsonl: ["JSON.parse", `${READING}.map((line) => JSON.parse(line))`],
+  edn: [
+    "edn-data",
+    `import(${JSON.stringify(import.meta.resolve("edn-data"))}).then(({ parseEDNString }) =>
+      ${READING}.map((line) => parseEDNString(line, { mapAs: "object", keywordAs: "string" })))`,
+  ],
+};
 
 interface Entry {
   process: number;
@@ -70,60 +82,71 @@ function write(path: string, operations: number, format: string): void {
   appendFileSync(path, text);
 }
 
-function judge(path: string, out: string): { wall: number; cpu: number; mib: number; receipt: string } {
-  const started = performance.now();
-  const args = ["--import", REPORT_USAGE, CLI, "judge", path, "--model", "kv", "--out", out, "--json"];
-  const { status, output } = spawnSync(process.execPath, args, {
-    stdio: ["ignore", "pipe", "inherit", "pipe"],
-    encoding: "utf8",
-    maxBuffer: 2 ** 29,
-  });
-  const wall = (performance.now() - started) / 1000;
-  if (status !== 0) throw new Error(`a linearizable history gave the exit code ${status}`);
-  const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(output[3]!) as NodeJS.ResourceUsage;
-  const { results } = JSON.parse(output[1]!) as { results: [{ receipt: string }] };
-  return { wall, cpu: (userCPUTime + systemCPUTime) / 1e6, mib: maxRSS / 1024, receipt: results[0].receipt };
+/** The resident KiB of a process and of all below it, as Linux tells. */
+function residentOf(pid: string): number {
+  try {
+    const own = Number(/^VmRSS:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1] ?? 0);
+    const children = readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").match(/\d+/g) ?? [];
+    return children.reduce((sum: number, child) => sum + residentOf(child), own);
+  } catch {
+    return 0;
+  }
 }
 
-/** The CPU seconds that edn-data takes just to parse each line. */
-function peer(path: string): number {
-  const before = process.cpuUsage();
-  for (const line of readFileSync(path, "utf8").split("\n"))
-    parseEDNString(line, { mapAs: "object", keywordAs: "string" });
-  const { user, system } = process.cpuUsage(before);
-  return (user + system) / 1e6;
+/** Runs Node to its end, and prints its row. Returns its wall and CPU seconds. */
+async function measure(title: string, args: string[], peer?: number[]): Promise<number[]> {
+  const started = performance.now();
+  // The shell's `times` gives the CPU time of the command and of all the processes that it waited for.
+  const child = spawn("sh", ["-c", '"$@" >/dev/null && times', "sh", process.execPath, ...args], {
+    cwd: folder,
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  let [peak, output] = [0, ""];
+  child.stdout.on("data", (text) => (output += text));
+  const sampling = setInterval(() => (peak = Math.max(peak, residentOf(String(child.pid)))), SAMPLE_MS);
+  const [status] = await once(child, "close");
+  clearInterval(sampling);
+  if (status !== 0) throw new Error(`${title} gave the exit code ${status}`);
+  const cpu = [...output.matchAll(/(\d+)m([\d.]+)s/g)].slice(-2).reduce((sum, [, m, s]) => sum + 60 * +m! + +s!, 0);
+  const times = [(performance.now() - started) / 1000, cpu];
+  const ratios = times.map((time, at) => (peer ? (time / peer[at]!).toFixed(1) : ""));
+  const mib = peak > 0 ? (peak / 1024).toFixed(0) : "not measured";
+  console.log(`| ${[title, ...times.map((time) => time.toFixed(2)), mib, ...ratios].join(" | ")} |`);
+  return times;
+}
+
+/** Writes a history, and starts its table. */
+function historyOf(operations: number): string {
+  const file = `${operations}.${flags.format}`;
+  write(join(folder, file), operations, flags.format);
+  const megabytes = (statSync(join(folder, file)).size / 1e6).toFixed(0);
+  console.log(`\n| ${operations} operations, ${megabytes} MB | wall, s | CPU, s | peak, MiB | ratio | ratio by CPU |`);
+  console.log("|---".repeat(6) + "|");
+  return file;
 }
 
 const { values: flags } = parseArgs({
   strict: false,
   options: {
-    operations: { type: "string", default: "1000000" },
-    format: { type: "string", default: "edn" },
-    keep: { type: "string" },
+    operations: { type: "string", default: "300000" },
+    long: { type: "string", default: "1000000" },
+    format: { type: "string", default: "jsonl" },
   },
-}) as { values: { operations: string; format: string; keep?: string } };
-const folder = flags.keep ?? mkdtempSync(join(tmpdir(), "inquest-history-"));
-const megabytes = (path: string): string => (statSync(path).size / 1e6).toFixed(0);
+}) as { values: Record<"operations" | "long" | "format", string> };
+const folder = mkdtempSync(join(tmpdir(), "inquest-history-"));
+const judge = (file: string, how: string, peer?: number[]): Promise<unknown> =>
+  measure(`\`judge ${how}\``, [CLI, "judge", file, ...how.split(" ")], peer);
 try {
-  mkdirSync(folder, { recursive: true });
-  console.log("| operations | file, MB | receipt, MB | wall, s | CPU, s | peak, MiB |\n|---|---|---|---|---|---|");
-  const [small, large] = [0.1, 1].map((share) => {
-    const operations = Math.round(Number(flags.operations) * share);
-    const path = join(folder, `${operations}.${flags.format}`);
-    write(path, operations, flags.format);
-    const { wall, cpu, mib, receipt } = judge(path, folder);
-    const cells = [operations, megabytes(path), megabytes(receipt), wall.toFixed(1), cpu.toFixed(1), mib.toFixed(0)];
-    console.log(`| ${cells.join(" | ")} |`);
-    return { path, wall, cpu };
-  });
-  const growth = (of: "wall" | "cpu"): string => (large![of] / small![of]).toFixed(1);
-  console.log(
-    `\nTen times the operations take ${growth("wall")} times the wall time and ${growth("cpu")} times the CPU.`,
-  );
-  if (flags.format === "edn") {
-    const ratio = (small!.cpu / peer(small!.path)).toFixed(2);
-    console.log(`The whole command takes ${ratio} times the CPU that edn-data takes just to parse the smaller file.`);
+  writeFileSync(join(folder, "package.json"), '{ "type": "module" }');
+  writeFileSync(join(folder, "claims.js"), CLAIMS);
+  if (Number(flags.operations) > 0) {
+    const file = historyOf(Number(flags.operations));
+    const [name, program] = PEERS[flags.format] ?? [];
+    const peer = program === undefined ? undefined : await measure(`\`${name}\` of each line`, ["-e", program, file]);
+    await judge(file, "--model kv", peer);
+    await judge(file, "--model kv --json", peer);
   }
+  if (Number(flags.long) > 0) await judge(historyOf(Number(flags.long)), "--claims claims.js");
 } finally {
-  if (flags.keep === undefined) rmSync(folder, { recursive: true, force: true });
+  rmSync(folder, { recursive: true, force: true });
 }

@@ -1,7 +1,7 @@
 import { inspect } from "node:util";
 import { pack, unpack } from "msgpackr";
 import { type Case, table } from "../table.js";
-import { decode, decodeEach, encode, Gap, isGap, LIMITS, unbrokenLength } from "./subject.js";
+import { decode, decodeEach, encode, Encoder, Gap, isGap, LIMITS, unbrokenLength } from "./subject.js";
 
 /** Tells apart all that a value can differ in: classes, hidden fields, holes, signs, cycles. */
 const shown = (value: unknown): string => inspect(value, { depth: null, showHidden: true, breakLength: Infinity });
@@ -28,6 +28,13 @@ function cyclic(): unknown {
   return list;
 }
 
+function sharesMany(): string {
+  const objects = Array.from({ length: 20 }, (_, at) => ({ at }));
+  const twice = [...objects, ...objects];
+  const copies = [again(twice), again(twice)] as (typeof twice)[];
+  return String(copies.every((copy) => copy.every((each, at) => each === copy[at % 20] && each.at === at % 20)));
+}
+
 /** A value for each tag, with the tree that the format gives it. */
 const VALUES: [value: unknown, tree?: string][] = [
   [new Uint8Array([1]).buffer, '[13,"ArrayBuffer",{"type":"Buffer","data":[1]}]'],
@@ -35,6 +42,7 @@ const VALUES: [value: unknown, tree?: string][] = [
   [[NaN, -Infinity, 2 ** 53, ""]],
   [undefined, "[0]"],
   [-0, "[4]"],
+  ["é", '"é"'],
   [-12n, '[6,"-12"]'],
   [["\ud800", `\ufeff${"long ".repeat(20)}`, { "\udfff": 1 }]],
   ["\ufeff", '[5,{"type":"Buffer","data":[255,254]}]'],
@@ -112,11 +120,21 @@ const attributes = (holder: unknown, key: string): string =>
 export const values = table("the codec", {
   "each value comes back as it was": [
     ...VALUES.map(([value], at): Case => [`value ${at}`, shown(value), () => shown(again(value))]),
+    ["many objects, each twice", "true", sharesMany],
     ["a view of a larger buffer", "<Buffer 62>", () => inspect(again(Buffer.from("abc").subarray(1, 2)))],
+    ["values end to end", "[ 1, [ 2 ] ]", () => inspect(decodeEach(new Encoder().add(1).add([2]).take()))],
+    ["their size", "4", () => String(new Encoder().add(1).add([2]).size)],
     [
-      "values end to end",
-      "[ 1, [ 2 ] ]",
-      () => inspect(decodeEach(Buffer.concat([Buffer.from(encode(1)), encode([2])]))),
+      "one that is encoded within another",
+      "{ a: 3 }",
+      () =>
+        inspect(
+          again({
+            get a() {
+              return encode([2]).length;
+            },
+          }),
+        ),
     ],
     [
       "a hidden field",

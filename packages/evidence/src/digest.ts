@@ -5,7 +5,7 @@ import { rewriteEvent } from "./rewrite.js";
 import { renumbering } from "./secrets/placeholders.js";
 import { Substitutions } from "./substitutions.js";
 import { bytesOf } from "./value/built-ins.js";
-import { encode } from "./value/codec.js";
+import { encode, Encoder } from "./value/codec.js";
 import { snapshot, type SnapshotOptions } from "./value/snapshot.js";
 
 /** undici gives the two ports of a broken connection in `socket`, and `pg` the size of the server's message in `length`. */
@@ -15,6 +15,8 @@ const POSTGRES_CONFLICT = /^(?:Process \d+ waits for|Reason code: |while .* tupl
 const AMBIENT_HEADER = /^date$/i;
 /** These are worked out from a body, so they change with the ambient text or the secret in it. */
 const AMBIENT_OR_DERIVED_HEADER = /^(?:date|content-length|etag)$/i;
+
+const BATCH_BYTES = 2 ** 12;
 
 const IO_VALUES = new Set(["input", "output", "error"]);
 
@@ -29,19 +31,21 @@ export const sha256 = (content: string | Uint8Array): string => createHash("sha2
 export function evidenceDigest(run: Run): string {
   const hash = createHash("sha256").update(encode([run.input, run.complete]));
   const essence = essenceOf(run);
-  for (const event of run.events) hash.update(essence(event));
-  return hash.digest("hex");
+  const batch = new Encoder();
+  for (const event of run.events) if (batch.add(essence(event)).size >= BATCH_BYTES) hash.update(batch.take());
+  return hash.update(batch.take()).digest("hex");
 }
 
 /** The id of the first event at which two runs differ, ambient facts aside. */
 export function firstDifference(a: Run, b: Run): number | undefined {
   const [inA, inB] = [essenceOf(a), essenceOf(b)];
   const shared = Math.min(a.events.length, b.events.length);
-  for (let id = 0; id < shared; id++) if (!Buffer.from(inA(a.events[id]!)).equals(inB(b.events[id]!))) return id;
+  for (let id = 0; id < shared; id++)
+    if (!Buffer.from(encode(inA(a.events[id]!))).equals(encode(inB(b.events[id]!)))) return id;
   return a.events.length === b.events.length ? undefined : shared;
 }
 
-function essenceOf(run: Run): (event: Event) => Buffer {
+function essenceOf(run: Run): (event: Event) => unknown {
   const labels = new Substitutions();
   for (const [label, text] of run.ambient) labels.add(text, `⟦${label}⟧`);
   const isRewritten = run.ambient.length > 0 || run.secrets > 0;
@@ -84,7 +88,7 @@ function essenceOf(run: Run): (event: Event) => Buffer {
       if ((name === "input" || name === "output") && "via" in event && event.via === "http") dropAmbientHeaders(value);
       fields.push([name, value]);
     }
-    return encode(fields);
+    return fields;
   };
 }
 

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, mkdtempSync, renameSync, rmdirSync, rmSync } fro
 import { dirname, join, resolve } from "node:path";
 import { BadInput, onFile } from "../bad-input.js";
 import type { Event } from "../events.js";
-import { decodeEach, encode } from "../value/codec.js";
+import { decodeEach, encode, Encoder } from "../value/codec.js";
 import { LIMITS } from "../value/limits.js";
 import { FRAME, FrameWriter, scanFrames } from "./frames.js";
 import { verifyReceipt } from "./read.js";
@@ -63,16 +63,10 @@ export class ReceiptWriter {
 
   /** An event that repeats an id replaces the earlier one: an action can be written as it starts and as it ends. */
   events(events: readonly Event[]): void {
-    let batch: Buffer[] = [];
-    let size = 0;
-    events.forEach((event, at) => {
-      const bytes = Buffer.from(encode(event));
-      batch.push(bytes);
-      size += bytes.length;
-      if (size < BATCH_BYTES && at < events.length - 1) return;
-      this.#frames.append(FRAME.events, Buffer.concat(batch));
-      [batch, size] = [[], 0];
-    });
+    const batch = new Encoder();
+    for (const event of events)
+      if (batch.add(event).size >= BATCH_BYTES) this.#frames.append(FRAME.events, batch.take());
+    if (batch.size > 0) this.#frames.append(FRAME.events, batch.take());
   }
 
   /** Puts in the file's place one whose events have been changed. The old one stays until the new one is complete. */

@@ -1,9 +1,9 @@
 /**
  * Turns a snapshot into bytes and back. MessagePack alone loses `-0`, holes, lone surrogates, a leading BOM, a
- * `__proto__` key and an error's fields, so values first become a tree of tagged lists: see docs/receipts.md.
+ * `__proto__` key and an error's fields, so values are written as a tree of tagged lists: see docs/receipts.md.
  */
 import { types } from "node:util";
-import { Packr } from "msgpackr";
+import { Unpackr } from "msgpackr";
 import {
   type Binary,
   binaryClassOf,
@@ -18,6 +18,7 @@ import {
 } from "./built-ins.js";
 import { Gap, isGap } from "./gap.js";
 import { LIMITS } from "./limits.js";
+import { Packer } from "./packer.js";
 
 const TAG = {
   undefined: 0,
@@ -42,11 +43,19 @@ const TAG = {
 /** Room for the receipt's own structure around a value that is nested to the limit. */
 const MAX_DEPTH = LIMITS.valueDepth + 32;
 const TOO_DEEP = `a value is nested more than ${LIMITS.valueDepth} deep`;
-const packr = new Packr({ useRecords: false, int64AsType: "number", structuredClone: false });
-const UNDEFINED = [TAG.undefined];
+const packr = new Unpackr({ useRecords: false, int64AsType: "number", structuredClone: false });
+/** Up to this many objects, searching a list is quicker than making a map. */
+const FEW_OBJECTS = 16;
+
+/** One that is in use is not here: it may throw, or be broken into by a worker that is giving up. */
+let idle: Encoder | undefined;
 
 /** The bytes of a snapshot, or of plain data that holds snapshots. They are valid until the next call. */
-export const encode = (value: unknown): Buffer => packr.pack(toTree(value, new Map()));
+export function encode(value: unknown): Buffer {
+  const encoder = idle ?? new Encoder();
+  idle = undefined;
+  return (idle = encoder.add(value)).take();
+}
 
 /** The value that `encode` was given. Throws on bytes that it did not write. */
 export const decode = (bytes: Uint8Array): unknown =>
@@ -69,68 +78,108 @@ function unpacking<T>(unpack: () => T): T {
   }
 }
 
-function toTree(value: unknown, seen: Map<object, number>): unknown {
-  switch (typeof value) {
-    case "string":
-      return value.isWellFormed() && value.charCodeAt(0) !== 0xfeff
-        ? value
-        : [TAG.utf16, Buffer.from(value, "utf16le")];
-    case "number":
-      return Object.is(value, -0) ? [TAG.negativeZero] : value;
-    case "boolean":
-      return value;
-    case "undefined":
-      return UNDEFINED;
-    case "bigint":
-      return [TAG.bigint, value.toString()];
-    case "object":
-      return value === null ? null : objectToTree(value, seen);
-    default:
-      return [TAG.gap, `a ${typeof value}`];
-  }
-}
+/** Encodes values end to end, as `decodeEach` reads them. */
+export class Encoder {
+  readonly #out = new Packer();
+  /** The objects met in the present value, by their numbers: the first few in a list, and the rest in a map. */
+  #few: object[] = [];
+  #rest: Map<object, number> | undefined;
 
-function objectToTree(value: object, seen: Map<object, number>): unknown[] {
-  if (isGap(value)) return [TAG.gap, toTree(value.reason, seen)];
-  const number = seen.get(value);
-  if (number !== undefined) return [TAG.reference, number];
-  seen.set(value, seen.size);
-
-  const prototype: unknown = Object.getPrototypeOf(value);
-  if (prototype === Object.prototype) return withFields([TAG.object], value, seen);
-  if (prototype === null) return withFields([TAG.bareObject], value, seen);
-  if (Array.isArray(value)) {
-    return isDense(value)
-      ? withItems([TAG.array], value, seen)
-      : withFields([TAG.sparseArray, value.length], value, seen);
+  get size(): number {
+    return this.#out.size;
   }
-  if (types.isDate(value)) return [TAG.date, value.getTime()];
-  if (types.isRegExp(value)) return withItems([TAG.regExp], [value.source, value.flags], seen);
-  if (types.isMap(value)) return withItems([TAG.map], [...value].flat(), seen);
-  if (types.isSet(value)) return withItems([TAG.set], value, seen);
-  if (types.isBoxedPrimitive(value)) return [TAG.boxed, toTree(value.valueOf(), seen)];
-  if (ArrayBuffer.isView(value) || types.isAnyArrayBuffer(value)) {
-    return [TAG.binary, binaryClassOf(value as Binary), bytesOf(value as Binary)];
-  }
-  if (!types.isNativeError(value)) return withFields([TAG.object], value, seen);
-  const fields = Object.entries(Object.getOwnPropertyDescriptors(value)).flatMap(([key, { enumerable }]) => [
-    key,
-    Reflect.get(value, key) as unknown,
-    enumerable,
-  ]);
-  return withItems([TAG.error, errorClassOf(value)], fields, seen);
-}
 
-function withItems(tree: unknown[], items: Iterable<unknown>, seen: Map<object, number>): unknown[] {
-  for (const item of items) tree.push(toTree(item, seen));
-  return tree;
-}
-
-function withFields(tree: unknown[], object: object, seen: Map<object, number>): unknown[] {
-  for (const key of Object.keys(object)) {
-    tree.push(toTree(key, seen), toTree((object as Record<string, unknown>)[key], seen));
+  /** If it throws, the encoder is of no more use. */
+  add(value: unknown): this {
+    this.#value(value);
+    this.#few = [];
+    this.#rest = undefined;
+    return this;
   }
-  return tree;
+
+  /** The bytes of what has been added since the last call. They are valid until the next `add`. */
+  take(): Buffer {
+    return this.#out.take();
+  }
+
+  #value(value: unknown): void {
+    if (typeof value === "string") this.#text(value);
+    else if (Object.is(value, -0)) this.#open(TAG.negativeZero, 0);
+    else if (typeof value === "number") this.#out.number(value);
+    else if (value === undefined) this.#open(TAG.undefined, 0);
+    else if (value === null || typeof value === "boolean") this.#out.constant(value);
+    else if (typeof value === "object") this.#object(value);
+    else if (typeof value === "bigint") this.#list(TAG.bigint, [value.toString()]);
+    else this.#list(TAG.gap, [`a ${typeof value}`]);
+  }
+
+  #text(text: string): void {
+    if (this.#out.ascii(text)) return;
+    if (text.isWellFormed() && text.charCodeAt(0) !== 0xfeff) return this.#out.text(text);
+    this.#open(TAG.utf16, 1);
+    this.#out.binary(Buffer.from(text, "utf16le"));
+  }
+
+  #object(value: object): void {
+    if (isGap(value)) return this.#list(TAG.gap, [value.reason]);
+    const number = this.#numberIfMet(value);
+    if (number !== undefined) return this.#list(TAG.reference, [number]);
+
+    const prototype: unknown = Object.getPrototypeOf(value);
+    if (prototype === Object.prototype) return this.#fields(TAG.object, value);
+    if (prototype === null) return this.#fields(TAG.bareObject, value);
+    if (Array.isArray(value))
+      return isDense(value) ? this.#list(TAG.array, value) : this.#fields(TAG.sparseArray, value, value.length);
+    if (types.isDate(value)) return this.#list(TAG.date, [value.getTime()]);
+    if (types.isRegExp(value)) return this.#list(TAG.regExp, [value.source, value.flags]);
+    if (types.isMap(value)) return this.#list(TAG.map, [...value].flat());
+    if (types.isSet(value)) return this.#list(TAG.set, [...value]);
+    if (types.isBoxedPrimitive(value)) return this.#list(TAG.boxed, [value.valueOf()]);
+    if (ArrayBuffer.isView(value) || types.isAnyArrayBuffer(value)) {
+      this.#open(TAG.binary, 2);
+      this.#text(binaryClassOf(value as Binary));
+      return this.#out.binary(bytesOf(value as Binary));
+    }
+    if (!types.isNativeError(value)) return this.#fields(TAG.object, value);
+    const fields = Object.entries(Object.getOwnPropertyDescriptors(value)).flatMap(([key, { enumerable }]) => [
+      key,
+      Reflect.get(value, key) as unknown,
+      enumerable,
+    ]);
+    this.#list(TAG.error, [errorClassOf(value), ...fields]);
+  }
+
+  /** An object that has not been met gets the next number. */
+  #numberIfMet(value: object): number | undefined {
+    const few = this.#few;
+    const at = few.indexOf(value);
+    if (at >= 0) return at;
+    if (few.length < FEW_OBJECTS) return void few.push(value);
+    const rest = (this.#rest ??= new Map<object, number>());
+    return rest.get(value) ?? void rest.set(value, FEW_OBJECTS + rest.size);
+  }
+
+  #open(tag: number, length: number): void {
+    this.#out.list(1 + length);
+    this.#out.number(tag);
+  }
+
+  #list(tag: number, items: unknown[]): void {
+    this.#open(tag, items.length);
+    for (let at = 0; at < items.length; at++) this.#value(items[at]);
+  }
+
+  /** A sparse array has its `length` before its fields. */
+  #fields(tag: number, object: object, length?: number): void {
+    const keys = Object.keys(object);
+    const values = Object.values(object);
+    this.#open(tag, 2 * keys.length + (length === undefined ? 0 : 1));
+    if (length !== undefined) this.#out.number(length);
+    for (let at = 0; at < keys.length; at++) {
+      this.#text(keys[at]!);
+      this.#value(values[at]);
+    }
+  }
 }
 
 function check(condition: boolean, wanted: string): asserts condition {

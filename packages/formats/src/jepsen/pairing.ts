@@ -122,7 +122,8 @@ export class Pairing {
       id: this.#events.length,
       name: f,
       actor,
-      time: this.#clock.time,
+      // Were it first a whole number, V8 would make each operation anew when `finish` turned that into a fraction.
+      time: NaN,
       start: this.#clock.place,
       source: this.source.place(line),
       input: key === undefined ? { f, value } : { f, key, value },
@@ -132,6 +133,7 @@ export class Pairing {
       end: undefined,
       endTime: undefined,
     };
+    operation.time = this.#clock.time;
     if (rest) operation.ambient = rest;
     this.operations.push(operation);
     this.#push(operation, line);

@@ -8,7 +8,6 @@ import { CUT, type Cursor, isSpace, type Notation, tokenEnds, wholeNumber } from
 const ENDS = tokenEnds(',:"[]{}/');
 const INTEGER = /^-?(?:0|[1-9]\d*)$/;
 const NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/;
-const NEEDS_PARSING = /[^ -[\]-\uffff]/;
 /** Python writes the last three. */
 const CONSTANTS = new Map<string, unknown>(
   Object.entries({ null: null, true: true, false: false, NaN, Infinity, "-Infinity": -Infinity }),
@@ -69,13 +68,34 @@ function atom(cursor: Cursor): unknown {
   return NUMBER.test(token) ? Number(token) : cursor.failToken(token);
 }
 
+/** The first keys of the latest record, none twice, each as it was written from the value before it to its colon. */
+const usualKeys: { name: string; written: string }[] = [];
+
+/** Reads the fields with which a record starts as the one before it did, as nearly all do. Returns how many. */
+function usualFields(cursor: Cursor, fields: object): number {
+  let count = 0;
+  for (; count < usualKeys.length; count++) {
+    const { name, written } = usualKeys[count]!;
+    if (!cursor.text.startsWith(written, cursor.at)) break;
+    cursor.at += written.length;
+    setField(fields, name, value(cursor, 1));
+  }
+  return count;
+}
+
 function object(cursor: Cursor, depth: number): object {
   const fields: Record<string, unknown> = {};
-  for (let first = true; more(cursor, 0x7d, first); first = false) {
+  let count = depth === 0 ? usualFields(cursor, fields) : 0;
+  for (let before = cursor.at; more(cursor, 0x7d, count === 0); before = cursor.at, count++) {
     const from = cursor.at;
     const name = key(cursor);
+    const isRepeat = Object.hasOwn(fields, name);
+    if (depth === 0 && count <= usualKeys.length) {
+      usualKeys.length = count;
+      if (!isRepeat) usualKeys.push({ name, written: cursor.slice(before, cursor.at) });
+    }
     const item = value(cursor, depth + 1);
-    if (Object.hasOwn(fields, name) && fields[name] !== item) cursor.fail(`the key "${name}" is there twice`, from);
+    if (isRepeat && fields[name] !== item) cursor.fail(`the key "${name}" is there twice`, from);
     setField(fields, name, item);
   }
   return fields;
@@ -83,8 +103,15 @@ function object(cursor: Cursor, depth: number): object {
 
 function string(cursor: Cursor): string {
   const from = cursor.at;
+  const { text } = cursor;
+  for (let at = from + 1; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code < 0x20 || code === 0x5c) break;
+    if (code !== 0x22) continue;
+    cursor.at = at + 1;
+    return cursor.slice(from + 1, at);
+  }
   const raw = cursor.quoted();
-  if (!NEEDS_PARSING.test(raw)) return raw;
   try {
     return JSON.parse(cursor.text.slice(from, cursor.at)) as string;
   } catch {
