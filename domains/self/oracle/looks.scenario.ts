@@ -33,6 +33,11 @@ export default table("two looks", {
   ],
 
   "each look is a whole run": [
+    [
+      "other events keep their fields",
+      "0>1; 0>1",
+      () => views(looks(1, 1).map((each) => ({ ...each, concerns: [1] }))),
+    ],
     ["one look", "0 1", () => views([seen("x"), seen("x")])],
     [
       "ids follow their events",

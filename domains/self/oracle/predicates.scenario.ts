@@ -16,6 +16,11 @@ const tested = (test: () => unknown): string => judged(always(xs(), test as () =
 const inRun = (parts: Part[], rest?: Partial<Run>): string =>
   told(judgeRun({ one: always(xs(), isOne) }, run(parts, rest))[0]!);
 const ALL_KINDS = [did("ok"), { kind: "call", name: "do" }, { kind: "fault", name: "do" }, seen("do"), seen("x")];
+const CALLS = [{}, { name: "other" }, { io: true }, { io: true, inside: 0 }].map((more) => ({
+  kind: "call",
+  name: "do",
+  ...more,
+}));
 const checked = (claims: unknown): string => Object.keys(checkClaims(claims, "it")).join();
 const PREDICATES = Object.entries({ always, never, eventually, sometimes, claim }) as [string, typeof always][];
 
@@ -178,6 +183,18 @@ export default table("predicates", {
         judged(
           always((select as typeof faults)("do"), () => true),
           ALL_KINDS,
+        ),
+    ]),
+    ...[
+      [undefined, "PASS holds [0,1]: every match of calls() passes the test"],
+      ["do", "PASS holds [0,2]"],
+    ].map(([name, expected]): Case => [
+      `calls(${name}) and I/O`,
+      expected!,
+      () =>
+        judged(
+          always(calls(name), () => true),
+          CALLS,
         ),
     ]),
     [

@@ -28,6 +28,7 @@ const AS_WRITTEN: Record<string, Row> = {
   upTo: [{ maximum: 1, exclusiveMaximum: false }, [1], [2]],
   under: [{ exclusiveMaximum: 1 }, [0], [1]],
   nullable: [{ ...TEXT, nullable: true }, [null, "a"], [1]],
+  listed: [{ ...TEXT, nullable: true, enum: ["a"] }, ["a"], [null]],
   untyped: [{ nullable: true, enum: ["a"], definitions: { a: TEXT } }, [null, "a"], ["b"]],
   reference: [{ $ref: "#/properties/untyped/definitions/a" }, ["a"], [null]],
   component: [{ $ref: "#/components/schemas/A" }, ["a"], [1]],
@@ -49,9 +50,9 @@ const FORMATS: Record<string, Row> = {
 
 const STRICT: Record<string, Row> = {
   cents: [{ multipleOf: 0.01 }, [19.99, 20, -0.07, "a"], [19.991, Infinity]],
-  bounded: [{ minimum: 0 }, [0, "a"], [NaN, -Infinity]],
+  bounded: [{ minimum: 0, title: "a" }, [0, "a"], [NaN, -Infinity]],
   fours: [{ multipleOf: 4 }, [20, 12], [10, 0.4]],
-  object: [{ type: "object", minProperties: 0 }, [{}, new Error("a")], [new Map()]],
+  object: [{ type: "object", title: "a" }, [{}, new Error("a")], [new Map()]],
   items: [{ items: TEXT }, [["a"], 1], [new Set([1])]],
   anything: [{ minLength: 0 }, [new Map(), NaN], []],
 };
@@ -90,7 +91,8 @@ export const refused = table("schemas that check nothing", {
     "its $schema, mine, is not a draft from 4 to 2020-12": { $schema: "mine" },
     'unknown format "emial" ignored in schema at path "#"': { format: "emial" },
     'strict mode: unknown keyword: "minLenght"': { minLenght: 1 },
-    "schema is invalid: data/properties must be object": { properties: 1 },
+    "schema is invalid: data/properties must be object": { properties: [] },
+    "schema is invalid: data/not must be object,boolean": { not: null },
     "schema is invalid: data/format must be string": { format: 1, pattern: "a" },
   }).map(([message, schema]): Case => [
     message,

@@ -76,24 +76,25 @@ function merged(runs: string[], at: number): string {
 }
 
 /** The last run gives way to run 9. */
-function replaced(search: string, better: string): string {
-  const tally = tallyOf(search.split(" "));
+function replaced(search: string, better: string, expectFail?: string): string {
+  const tally = tallyOf(search.split(" "), 0, expectFail);
   replaceFailure(tally, tally.failed!, ...trial(better, 9));
   return summary(tally);
 }
 
 const CAUSE = '{"race":[1,2],"fault":3,"passing":{"run":1,"race":[2,1]}}';
 
-/** Run 9 is offered as the passing twin of the first failure, or of the run at `failing`. */
-function explained(search: string, twin: string, failing?: number): Tally {
+/** Run 9 is offered as the passing twin of each of the `failing` runs. */
+function explained(search: string, twin: string, failing = [0]): Tally {
   const tally = tallyOf(search.split(" "));
   const [passing, judgements] = trial(twin, 9);
-  explainFailure(tally, {
-    race: [1, 2],
-    fault: 3,
-    failing: failing === undefined ? tally.failed! : tally.sample[failing]!,
-    passing: { run: passing, judgements, race: [2, 1] },
-  });
+  for (const at of failing)
+    explainFailure(tally, {
+      race: [1, 2],
+      fault: 3,
+      failing: tally.sample[at]!,
+      passing: { run: passing, judgements, race: [2, 1] },
+    });
   return tally;
 }
 
@@ -116,8 +117,8 @@ function kept(...unchanged: number[]): string {
 
 /** The same through `judgeRuns`, where an earlier result may name no run, or one that is gone. */
 function rejudged(failing: number | undefined): string {
-  const runs = [1, 1, 2].map((x) => run(values(x)));
-  const earlier = [{}, { run: failing, cause: JSON.parse(CAUSE) }];
+  const runs = [1, 2].map((x) => run(values(x)));
+  const earlier = [{}, { run: failing, cause: JSON.parse(CAUSE.replace('"run":1', '"run":0')) }];
   const { claims } = judgeRuns({ one: always(xs(), (o) => o.value === 1) }, runs, earlier);
   return String(JSON.stringify(claims[0]!.cause));
 }
@@ -158,6 +159,12 @@ export default table("many runs", {
   "a failure that is known comes last": [
     ["before another", "FAIL c=failed@0x1 o=failed@1x1 2[1,0] other@1", () => knowing("FP PF")],
     ["beside another", "FAIL c=failed@0x0 o=failed@0x0 1[0] other@0", () => knowing("FF")],
+    [
+      "when the other is shrunk",
+      "FAIL c=failed@0x1 o=failed@9x1 2[9,0] other@9",
+      () => replaced("FP PF", "PF", "completes"),
+    ],
+    ["when it is not", "FAIL c=failed@0x1 o=failed@1x1 2[1,9,0] other@1", () => replaced("FP PF", "PP", "completes")],
     ["alone", "FAIL c=failed@1x1 o=holds@0x2 2[1,0] completes@1", () => knowing("PP FP")],
   ],
 
@@ -173,7 +180,12 @@ export default table("many runs", {
       `FAIL c=not-reached@0x1 o=failed@0x0${CAUSE} 1[0,9] other@0`,
       () => summary(explained("PF/a", "PP/a")),
     ],
-    ["of another run", "FAIL c=holds@0x2 o=failed@1x1 2[1,0] other@1", () => summary(explained("PP PF", "PP", 0))],
+    ["of another run", "FAIL c=holds@0x2 o=failed@1x1 2[1,0] other@1", () => summary(explained("PP PF", "PP"))],
+    [
+      "of another run, and then of this",
+      `FAIL c=holds@0x2 o=failed@1x1${CAUSE.replace('"run":1', '"run":2')} 2[1,0,9] other@1`,
+      () => summary(explained("PP PF", "PP", [0, 1])),
+    ],
     ["of a run that gave way", "FAIL c=holds@8x1 o=failed@8x0 1[8] other@8", explainedThenReplaced],
     [
       "what a receipt keeps",
@@ -182,7 +194,7 @@ export default table("many runs", {
     ],
     ["both runs unchanged", CAUSE, () => kept(0, 1)],
     ...[0, 1].map((at): Case => [`only run ${at} unchanged`, "undefined", () => kept(at)]),
-    ["judged again", CAUSE.replace('"run":1', '"run":2'), () => rejudged(2)],
+    ["judged again", CAUSE, () => rejudged(1)],
     ...[undefined, 3].map((at): Case => [`judged again, of run ${at}`, "undefined", () => rejudged(at)]),
   ],
 

@@ -42,7 +42,6 @@ export function compileSchema(schema: object | boolean): ValidateFunction {
   ajv.removeKeyword("multipleOf").addKeyword({
     keyword: "multipleOf",
     type: "number",
-    schemaType: "number",
     errors: false,
     validate: (step: number, value: number) => isMultiple(value, step),
     error: { message: ({ schema: step }) => `must be multiple of ${step}` },
