@@ -4,11 +4,13 @@ import { join } from "node:path";
 import { BadInput, type ClaimResult, NO_COUNTS, type Run, writeReceipt } from "#evidence";
 import { checkClaims, type Conclusion, doubt, type Explained, judgeRuns } from "#oracle";
 import { headerOf } from "./header.js";
+import { type HistoryArgument, historyJob } from "./history-job.js";
 import type { Project } from "./project.js";
 import { type ClaimsSource, judgeJob } from "./scenario-jobs.js";
 import { WorkerLost } from "./worker/worker.js";
 
 type Applied = Conclusion & { milliseconds: number; modules: string[] };
+export type Verdicts = Omit<Applied, "runs">;
 
 /** A message is built whole, at several times its events' size. More events than this go through a file. */
 const MESSAGE_EVENTS = 20_000;
@@ -42,12 +44,28 @@ export async function applyClaims(
     const { order, ...judged } = await project.worker().do(judgeJob, { source, runs: sent, causes });
     return { ...judged, runs: order.map((position) => runs[position]!) };
   } catch (error) {
-    if (!(error instanceof WorkerLost)) throw error;
-    const lost: ClaimResult = { name: "the claims", ...doubt("predicate-error", error.message), evidence: 0 };
-    return { verdict: "INCONCLUSIVE", claims: [lost], runs, milliseconds: 0, modules: [] };
+    return { ...afterLoss(error), runs };
   } finally {
     if (folder !== undefined) rmSync(folder, { recursive: true, force: true });
   }
+}
+
+/** Applies a user's claims to a history that the worker reads for itself. The worker then ends, and frees its memory. */
+export async function applyClaimsToFile(
+  project: Project,
+  argument: HistoryArgument,
+): Promise<(Verdicts & { digest?: string }) | undefined> {
+  const worker = project.worker();
+  return worker
+    .do(historyJob, argument)
+    .catch(afterLoss)
+    .finally(() => worker.close());
+}
+
+function afterLoss(error: unknown): Verdicts {
+  if (!(error instanceof WorkerLost)) throw error;
+  const lost: ClaimResult = { name: "the claims", ...doubt("predicate-error", error.message), evidence: 0 };
+  return { verdict: "INCONCLUSIVE", claims: [lost], milliseconds: 0, modules: [] };
 }
 
 function spill(folder: string, runs: Run[]): string {

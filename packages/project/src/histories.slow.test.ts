@@ -52,6 +52,12 @@ test("a user's claims see every event of a long history", async () => {
   const cwd = project({ "h.jsonl": HISTORY.repeat(25_000) + HISTORY.replace("5", "9"), "claims.ts": below(9) });
   const { json } = await inquest(["judge", "h.jsonl", "--claims", "claims.ts", "--json"], { cwd });
   expect(json.results[0].claims).toMatchObject([{ verdict: "FAIL", cites: [25_000] }]);
+  // The worker read the history for itself. A receipt's events are handed to it.
+  writeFileSync(join(cwd, "claims.ts"), below(10));
+  const again = await inquest(["judge", json.results[0].receipt, "--json"], { cwd });
+  expect(again.json.results[0].claims).toMatchObject([
+    { verdict: "PASS", cites: { length: 10_000 }, citesLeftOut: 15_001 },
+  ]);
 });
 
 test("the HTTP driver's selector picks a HAR's entries, and a body that it lacks is no evidence", async () => {

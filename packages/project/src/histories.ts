@@ -1,8 +1,10 @@
 /** Histories: other tools' records, judged by a built-in model, a user's claims, or both. */
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
 import { BadInput, NO_COUNTS, type Parent, type Receipt, type ReceiptContent, type Run } from "#evidence";
 import { type History, type ReadOptions, readHistory } from "#formats";
 import { judgeRuns } from "#oracle";
-import { applyClaims, applyShippedClaims, areShipped } from "./claims.js";
+import { applyClaims, applyClaimsToFile, applyShippedClaims, areShipped, type Verdicts } from "./claims.js";
 import { type Draft, withGoneClaims } from "./draft.js";
 import { headerOf } from "./header.js";
 import {
@@ -16,6 +18,7 @@ import {
 import { hasChanged } from "./modules/digests.js";
 import type { Project } from "./project.js";
 import { projectPath, trustedPath } from "./root.js";
+import type { ClaimsSource } from "./scenario-jobs.js";
 
 /** How a history is judged. Its receipt keeps this as its `settings`, with `claims` as a path within the project. */
 export type HistorySettings = ModelSettings & {
@@ -36,7 +39,21 @@ interface Subject {
   notes: string[];
   /** The claims that it must still have. */
   earlier: Receipt["claims"];
+  /** What the claims file makes of it, if that is known already. */
+  applied?: Verdicts | undefined;
 }
+
+/** From this size on, to read a file twice costs less than to hand its events to a worker, and takes half the memory. */
+const LONG_BYTES = 2 ** 21;
+
+/** A pipe, which can be read only once, has no size. */
+const isLong = (path: string): boolean => (statSync(path, { throwIfNoEntry: false })?.size ?? 0) >= LONG_BYTES;
+
+const sourceOf = (file: string, { timeout }: HistorySettings): ClaimsSource => ({
+  file,
+  withCompletes: false,
+  timeout,
+});
 
 /** Reads and judges the history at `path`, and writes nothing. */
 export async function judgeHistory(
@@ -45,14 +62,30 @@ export async function judgeHistory(
   { independentKeys, timeUnit, onImport, ...options }: HistorySettings & ImportOptions,
 ): Promise<Draft> {
   const settings = settingsOf(project, options);
+  const { claims } = settings;
+  const applied =
+    claims !== undefined && !areShipped(claims) && !onImport && isLong(path)
+      ? await applyClaimsToFile(project, {
+          source: sourceOf(claims, settings),
+          path: resolve(path),
+          options: { independentKeys, timeUnit, label: path },
+          settings,
+        })
+      : undefined;
   const history = readHistory(path, { independentKeys, timeUnit }, (read) => onImport?.(read, path));
   const { run, digest, notes, format } = history;
   if (settings.model === undefined && settings.claims === undefined) {
     throw new BadInput(`${path}: say how to judge this ${format} file, with --model NAME or --claims FILE`);
   }
+  // A file that is still being written has grown since the worker read it.
+  const isSame = (applied?.digest ?? digest) === digest;
   const parent: Parent = { relation: "imported-from", digest };
   return {
-    ...(await decide(project, { name: path, run, parent, notes, earlier: [] }, settings)),
+    ...(await decide(
+      project,
+      { name: path, run, parent, notes, earlier: [], applied: isSame ? applied : undefined },
+      settings,
+    )),
     sourceChanged: false,
   };
 }
@@ -108,7 +141,7 @@ const defined = (settings: HistorySettings): HistorySettings =>
 
 async function decide(
   project: Project,
-  { name, run, parent, notes, earlier }: Subject,
+  { name, run, parent, notes, earlier, applied }: Subject,
   settings: HistorySettings,
 ): Promise<Pick<Draft, "content" | "searchMs">> {
   const builtIn = modelClaims(settings);
@@ -118,9 +151,8 @@ async function decide(
   const users =
     file === undefined
       ? undefined
-      : await (areShipped(file)
-          ? applyShippedClaims(file, runs)
-          : applyClaims(project, { file, withCompletes: false, timeout: settings.timeout }, runs));
+      : await (applied ??
+          (areShipped(file) ? applyShippedClaims(file, runs) : applyClaims(project, sourceOf(file, settings), runs)));
   const started = performance.now();
   const { claims } = judgeRuns(builtIn, runs);
   const searchMs = performance.now() - started + (users?.milliseconds ?? 0);

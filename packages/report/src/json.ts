@@ -3,13 +3,17 @@ import { notesOf, type Reported } from "./facts.js";
 import { causeLines, causeOf } from "./story/cause.js";
 import { jsonText, jsonValue } from "./value/json.js";
 
+/** A PASS cites every match, and a long history has millions. */
+const PASS_CITES = 10_000;
+
 /** Results as `--json` prints them. */
 export function renderJson(results: readonly Result[], more?: object): string {
   const verdict = worst(results.map(({ receipt }) => receipt.verdict));
-  return jsonText({ verdict, results: results.map(resultJson), ...more });
+  return jsonText({ verdict, results: results.map((result) => resultJson(result, PASS_CITES)), ...more });
 }
 
-export function resultJson(result: Reported): object {
+/** `most` is how many citations a PASS may list. */
+export function resultJson(result: Reported, most = Infinity): object {
   const { receipt, path, searchMs, sourceChanged, used } = result;
   const { name, verdict, seed, counts, divergence, repeats, expectFail, mutation, search } = receipt;
   const input = receipt.runs[0]?.input;
@@ -25,7 +29,7 @@ export function resultJson(result: Reported): object {
     diverged: divergence !== undefined,
     sourceChanged,
     cause: causeJson(receipt),
-    claims: receipt.claims.map(claimJson),
+    claims: receipt.claims.map((claim) => claimJson(claim, most)),
     file: receipt.file,
     notes: notesOf(result),
     divergence,
@@ -58,16 +62,21 @@ function causeJson(receipt: Receipt): object | undefined {
   };
 }
 
-function claimJson({ name, verdict, reason, message, cites, run, evidence, detail, cause }: ClaimResult): object {
+function claimJson(
+  { name, verdict, reason, message, cites, run, evidence, detail, cause }: ClaimResult,
+  most: number,
+): object {
+  const isCut = verdict === "PASS" && cites.length > most;
   return {
     name,
     verdict,
     reason,
     message,
-    cites,
+    cites: isCut ? cites.slice(0, most) : cites,
+    citesLeftOut: isCut ? cites.length - most : undefined,
     run,
     evidence,
     cause,
-    detail: detail === undefined ? undefined : jsonValue(detail),
+    detail: detail === undefined || isCut ? undefined : jsonValue(detail),
   };
 }
