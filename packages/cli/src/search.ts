@@ -22,7 +22,6 @@ export const withSearchOptions = (
       "--jobs <n>",
       `workers to search with; this machine has ${availableParallelism()} cores`,
       wholeNumber(1, 256),
-      1,
     )
     .option("--shard <i/n>", help.shard, shard)
     .option("--watch", "run again whenever the project's code changes");

@@ -5,6 +5,7 @@ import { resolve } from "node:path";
 import { BadInput, isBadInput, type Parent, checkFolder, type ReceiptContent, type Result } from "#evidence";
 import { type Account, ENDLESS, type SearchPlan, searchWhole, type Stages, type StrategyName } from "#runner";
 import type { Draft } from "./draft.js";
+import { GrowingLanes } from "./growing-lanes.js";
 import { headerOf, withLoaded } from "./header.js";
 import { type FailureListener, keep } from "./keep.js";
 import type { Lanes } from "./keep-busy.js";
@@ -21,6 +22,7 @@ export interface SearchOptions {
   time?: number | undefined;
   strategy?: StrategyName | undefined;
   shrink?: boolean | undefined;
+  /** By default one, and more if the search proves long and can be split safely. */
   jobs?: number | undefined;
   shard?: [index: number, of: number] | undefined;
   /** Where to search, in place of `jobs` workers. */
@@ -44,6 +46,17 @@ function planOf(scenario: Described, options: SearchOptions): SearchPlan {
   return { seed, strategy, planned, from, to, shard, shrink, within: time ?? Infinity };
 }
 
+function ownLanes(project: Project, { time }: Described, plan: SearchPlan, jobs: number | undefined): Lanes<Lane> {
+  const maySplit = time === "virtual" && plan.strategy !== "systematic" && project.debugPort === undefined;
+  if (jobs === undefined && maySplit) return new GrowingLanes(project, plan.to);
+  return Array.from(
+    { length: jobs ?? 1 },
+    (_, at): Lane =>
+      (given) =>
+        project.worker(at).do(searchJob, given),
+  );
+}
+
 /** A stage whose worker was lost, or whose file has been broken meanwhile, costs only a note: what the search found still stands. */
 const noteOfLoss =
   (what: string) =>
@@ -59,7 +72,7 @@ export async function searchScenario(
   options: SearchOptions,
   onFound?: (draft: Draft) => void,
 ): Promise<Draft> {
-  const { jobs = 1, parents = [], out, onProgress } = options;
+  const { parents = [], out, onProgress } = options;
   const plan = planOf(scenario, options);
   // Taken first: a file that is edited during a long search is not the code that ran.
   let header = headerOf(project.root, scenario, plan.seed, parents);
@@ -70,14 +83,7 @@ export async function searchScenario(
 
   const stages: Stages = {
     async search(range) {
-      const lanes =
-        (await options.lanes?.(scenario)) ??
-        Array.from(
-          { length: jobs },
-          (_, at): Lane =>
-            (given) =>
-              project.worker(at).do(searchJob, given),
-        );
+      const lanes = (await options.lanes?.(scenario)) ?? ownLanes(project, scenario, plan, options.jobs);
       const onRuns = (runs: number): void => onProgress?.(`${scenario.name}: ${runs}${total} runs`);
       const findings = await searchInLanes(scenario, range, { lanes, journal, onProgress: onRuns, mayPassLoss });
       header = withLoaded(project.root, header, findings.modules);

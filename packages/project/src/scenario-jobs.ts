@@ -29,6 +29,10 @@ export type WithModules<T> = T & { modules?: string[] };
 
 const LOAD_MS = 30_000;
 
+/** Taken at load, before a user's code can stub them. */
+const { cpuUsage } = process;
+const { rss } = process.memoryUsage;
+
 /** What the shared resources were made for. Another file's key, or a mutant's code, must not find them. */
 let resourceOwner: string | undefined;
 
@@ -98,13 +102,19 @@ export interface SearchArgument extends Journaled {
   range: runner.Range;
 }
 
+/** A range's findings. Unless it was abandoned, they say what it took, and whether the worker could disturb another. */
+export type Searched = WithModules<runner.Findings> & { usage?: { cpuMs: number; bytes: number; isShared: boolean } };
+
 export const searchJob = job(
   import.meta.url,
   "searchJob",
   (workplace, { scenario: ref, range, journal }: SearchArgument) =>
-    withScenario(workplace, ref, (scenario) => {
+    withScenario(workplace, ref, async (scenario): Promise<Searched> => {
       if (journal) workplace.journalTo(journal.folder, journal.header);
-      return withModules(workplace, ref.file, runner.search(workplace.session, scenario, range));
+      const before = cpuUsage();
+      const found = await withModules(workplace, ref.file, runner.search(workplace.session, scenario, range));
+      const { user, system } = cpuUsage(before);
+      return { ...found, usage: { cpuMs: (user + system) / 1000, bytes: rss(), isShared: runner.hasSharedUse() } };
     }),
 );
 

@@ -3,6 +3,7 @@ export type { Status, StepSource } from "./kernel/source.js";
 export { Step, type Work } from "./kernel/step.js";
 export { scheduleFileCall } from "./sources/files.js";
 export { outside } from "./node/context.js";
+export { hasSharedUse, unshared, watchSharedUse } from "./node/shared-use.js";
 export { unwatched } from "./node/sockets.js";
 export { Connection } from "./sources/sockets/connection.js";
 export type { Transport } from "./sources/sockets/transport.js";

@@ -12,7 +12,7 @@ import {
 } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, sep } from "node:path";
-import type { World } from "#runner";
+import { unshared, type World } from "#runner";
 import { startCleanUpScript } from "../process/clean-up-script.js";
 
 const MEMORY = "/dev/shm";
@@ -69,7 +69,7 @@ export interface ScratchOptions {
  */
 export function scratch({ driver }: World, name: string, { inMemory }: ScratchOptions = {}): string {
   const parent = inMemory && !process.env["TMPDIR"] && (hasMemory ??= isWritable(MEMORY)) ? MEMORY : tmpdir();
-  const folder = mkdtempSync((homes.get(parent) ?? driver.outside(() => makeHome(parent))) + sep);
+  const folder = mkdtempSync((homes.get(parent) ?? driver.outside(() => unshared(() => makeHome(parent)))) + sep);
   driver.ambient(name, folder);
   driver.defer(() => remove(folder));
   return folder;

@@ -4,7 +4,7 @@ import { join, relative, sep } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { MessageChannel, type MessagePort, receiveMessageOnPort } from "node:worker_threads";
 import { BadInput, isBadInput, messageOf, type Mutation } from "#evidence";
-import { userFrame } from "#runner";
+import { userFrame, watchSharedUse } from "#runner";
 import { preloadInChildren } from "./children.js";
 import { hasSynchronousHooks, registerHooks } from "./hook-kinds.js";
 import { type Edge, load, resolveHook } from "./hooks.js";
@@ -57,6 +57,7 @@ export class Loader {
    */
   async import(path: string, change?: Mutation | Overlay): Promise<Record<string, unknown>> {
     if (!this.#isHooked) this.#hook();
+    watchSharedUse();
     this.#restoreCommonJs();
     this.#use(change && "find" in change ? this.#overlayOf(change) : change);
     const url = urlOf(join(this.root, path), this.copy);

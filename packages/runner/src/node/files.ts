@@ -217,7 +217,7 @@ export function patchFiles(gate: FileGate): void {
   syncBuiltinESMExports();
 }
 
-function fsBinding(): Binding {
+export function fsBinding(): Binding {
   const { noDeprecation = false } = process;
   // Under --pending-deprecation the warning would be about our code, in the user's output.
   Reflect.set(process, "noDeprecation", true);

@@ -6,6 +6,7 @@ import { patchFiles } from "../node/files.js";
 import { isKnownResource, patchJobs, watchJob } from "../node/jobs.js";
 import { patchPeers } from "../node/peers.js";
 import { need } from "../node/replace.js";
+import { patchSharedUse } from "../node/shared-use.js";
 import { patchSockets } from "../node/sockets.js";
 import { patchTimers, type TimerGate } from "../node/timers.js";
 import { drain } from "../node/turns.js";
@@ -63,6 +64,7 @@ function noteResource(id: number, type: string, resource: object): void {
 
 export function installSources(): void {
   need(typeof drain === "function", "its queue of ticks cannot be run");
+  patchSharedUse();
   patchTimers(timerGate);
   patchClocks(clockGate);
   patchFiles(fileGate);
