@@ -23,13 +23,15 @@ export function resolveHook(listener: HookListener): Resolve {
   /** Each copy of a project asks the same again. */
   const known = new Map<string, ResolveFnOutput>();
 
-  return (specifier, context, next) => {
+  return (asked, context, next) => {
     const withLibraries = listener.changesLibrary();
     const { parentURL, conditions } = context;
-    if (specifier.includes(IMPORTER)) return { url: specifier, format: "module", shortCircuit: true };
-    if (parentURL === undefined || [...conditions].includes("require")) return next(specifier, context);
+    if (asked.includes(IMPORTER)) return { url: asked, format: "module", shortCircuit: true };
+    if (parentURL === undefined || [...conditions].includes("require")) return next(asked, context);
     const parent = withoutQuery(parentURL).replace(IMPORTER, "");
-    const copy = new URL(parentURL).searchParams.get(COPY_PARAMETER);
+    const [copy, specifier = asked] = parentURL.includes(IMPORTER)
+      ? asked.split(/(?<=^\d+) /)
+      : [new URL(parentURL).searchParams.get(COPY_PARAMETER) ?? undefined];
 
     const inCopy = (resolved: ResolveFnOutput): ResolveFnOutput => {
       const url = new URL(resolved.url);

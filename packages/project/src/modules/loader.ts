@@ -75,10 +75,11 @@ export class Loader {
       const forgotten = this.#forgetCommonJs();
       this.#setAside ??= forgotten;
     }
-    const importer = (await import(urlOf(from + IMPORTER, this.#copyFor(run)))) as {
-      default(specifier: string): Promise<Record<string, unknown>>;
-    };
-    return unwrapped(await importer.default(specifier));
+    const copy = this.#copyFor(run);
+    const url = urlOf(from + IMPORTER, 0);
+    if (!this.#loaded.has(url)) this.#loaded.set(url, await import(url));
+    const importer = this.#loaded.get(url)!["default"] as (specifier: string) => Promise<Record<string, unknown>>;
+    return unwrapped(await importer(`${copy} ${specifier}`));
   }
 
   /** A project file and the project files that it has loaded so far, directly or not. */

@@ -25,5 +25,8 @@ export const isCopied = (url: string, withLibraries: boolean): boolean =>
 
 export const withoutQuery = (url: string): string => url.replace(/[?#].*$/, "");
 
-/** After a module's URL, names a made-up neighbour whose default export imports a specifier as that module would. */
+/**
+ * After a module's URL, names a made-up neighbour whose default export imports a specifier as that module would. The
+ * specifier follows the number of a copy and a space, so that one neighbour serves all copies.
+ */
 export const IMPORTER = ".inquest-importer.mjs";

@@ -5,6 +5,7 @@ const FEW_COPIES = 200;
 const MOST_GROWTH = 512 * MEBIBYTE;
 
 export class Wear {
+  #copies = 0;
   #first: { copies: number; bytes: number } | undefined;
 
   constructor(private readonly bytes: () => number = () => process.memoryUsage.rss()) {}
@@ -14,7 +15,8 @@ export class Wear {
    * large `once` resource, which is costly to make again, is kept for longer.
    */
   isWorn(copies: number): boolean {
-    if (copies === 0 || copies === this.#first?.copies) return false;
+    if (copies === this.#copies) return false;
+    this.#copies = copies;
     const bytes = this.bytes();
     const first = (this.#first ??= { copies, bytes });
     const growth = bytes - first.bytes;
