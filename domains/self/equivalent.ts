@@ -61,6 +61,8 @@ export const EQUIVALENT = [
   ...marks("evidence/src/value/codec", [
     ["useRecords: false", "true", "records stand for objects, and the tree holds only lists"],
     ["error instanceof RangeError", "true", "no other error of msgpackr's speaks of the call stack"],
+    ["this.#out.ascii(text)", "false", SHORTCUT],
+    ["few.length < FEW_OBJECTS", "true", "a list gives the same numbers as the map, only more slowly"],
     ["prototype === Object.prototype", "false", SHORTCUT],
     ["tree.length - from", "tree.length + from", "a sum is even when the difference is"],
   ]),

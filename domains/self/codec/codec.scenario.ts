@@ -28,6 +28,12 @@ function cyclic(): unknown {
   return list;
 }
 
+const ENCODES = {
+  get a() {
+    return encode([2]).length;
+  },
+};
+
 function sharesMany(): string {
   const objects = Array.from({ length: 20 }, (_, at) => ({ at }));
   const twice = [...objects, ...objects];
@@ -124,18 +130,7 @@ export const values = table("the codec", {
     ["a view of a larger buffer", "<Buffer 62>", () => inspect(again(Buffer.from("abc").subarray(1, 2)))],
     ["values end to end", "[ 1, [ 2 ] ]", () => inspect(decodeEach(new Encoder().add(1).add([2]).take()))],
     ["their size", "4", () => String(new Encoder().add(1).add([2]).size)],
-    [
-      "one that is encoded within another",
-      "{ a: 3 }",
-      () =>
-        inspect(
-          again({
-            get a() {
-              return encode([2]).length;
-            },
-          }),
-        ),
-    ],
+    ["one that is encoded within another", "[ 1, { a: 3 } ]", () => inspect(again([1, ENCODES]))],
     [
       "a hidden field",
       '{"value":"a","writable":true,"enumerable":false,"configurable":true}',

@@ -114,7 +114,7 @@ const bodiesIn = (text: string): string[] => text.split(/[;\n] +/);
 function sourceReads(): string {
   let reads = 0;
   const test = withSource(() => `(o) => !o.x /* ${reads++} */`);
-  return `${["x", "x", "y"].map((field) => allowsAbsence(test, field))} ${reads}`;
+  return `${["x", "x", "y", "z"].map((field) => allowsAbsence(test, field))} ${reads}`;
 }
 
 export const sources = table("tests' sources", {
@@ -123,6 +123,6 @@ export const sources = table("tests' sources", {
     ...bodiesIn(NOT_ASKING).map((body): Case => [body, "false", () => asks(`(o) => ${body}`)]),
     ["a method", "true", () => asks("test(o) { return !o.x }")],
     ["a function with no name", "true", () => asks("function (o) { return !o.x }")],
-    ["a source is parsed once for each field that it names", "true,true,false 2", sourceReads],
+    ["a source is parsed once for each field that it names", "true,true,false,false 2", sourceReads],
   ],
 });
