@@ -15,6 +15,8 @@ export interface PeerGate {
   started(peer: object, kind: "child" | "worker", title: string, pipes: number): void;
   /** The running code has sent something, and `peer` may answer. `isNear` says that it is in this thread. */
   asked(peer: object, kind: "child" | "worker" | "port", isNear?: boolean): void;
+  /** The running code may have woken a thread through shared memory, which no message shows. */
+  nudged(thread: object): void;
   /** Something has come. Says whether the gate will call `deliver`; if not, the caller does. */
   arrived(peer: object, what: Arrival, deliver: () => void): boolean;
   /** A message was taken with no event. */
@@ -63,7 +65,8 @@ function patchChildren(gate: PeerGate): void {
         const pipes = this.stdio.slice(1).filter((pipe) => pipe) as Readable[];
         for (const pipe of pipes) holdCalls(gate, this, pipe, "push", (chunk) => (chunk === null ? "end" : "output"));
         holdCalls(gate, this, this._handle, "onexit", () => "exit");
-        if (this.stdin) before(this.stdin, "write", () => gate.asked(this, "child"));
+        for (const key of this.stdin ? ["write", "end"] : []) before(this.stdin!, key, () => gate.asked(this, "child"));
+        before(this as ChildProcess, "kill", () => this._handle && gate.asked(this, "child"));
         if (this.channel) {
           holdCalls(gate, this, this, "emit", (event) => (event === "message" ? "message" : undefined));
           before(this as ChildProcess, "send", () => gate.asked(this, "child"));
@@ -85,7 +88,16 @@ function patchThreads(gate: PeerGate): void {
   const loads = new WeakMap<Worker, () => void>();
 
   if ("registerHooks" in Module) before(Module, "registerHooks", () => void (hasHooks = true));
-  process.on("worker", (thread) => void (isLoader(thread) || gate.started(thread, "worker", "a thread", 0)));
+  const alive = new Set<Worker>();
+  const started = (thread: Worker): void => {
+    if (isLoader(thread)) return;
+    alive.add(thread.once("exit", () => alive.delete(thread)));
+    gate.started(thread, "worker", "a thread", 0);
+  };
+  // Node tells of a thread a tick late, and one that was started before now is not the user's.
+  process.nextTick(() => process.on("worker", started));
+  before(Worker.prototype, "terminate", (thread) => alive.has(thread) && gate.asked(thread, "worker"));
+  before(Atomics, "notify", () => alive.forEach((thread) => gate.nudged(thread)));
   holdCalls(gate, undefined, Worker.prototype as EventEmitter, "emit", (event) =>
     event === "message" || event === "error" ? "message" : undefined,
   );

@@ -1,4 +1,4 @@
-import { execFile } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
 import { pbkdf2, randomBytes } from "node:crypto";
 import { createSocket } from "node:dgram";
 import { once } from "node:events";
@@ -57,6 +57,28 @@ test("a thread's last messages and its exit reach their listeners", async () => 
     return heard;
   }
   expect((await endings({ actors: { actor }, look: (_, { actor }) => actor }, { to: 1 })).values).toEqual([[1, 2]]);
+});
+
+const ASLEEP = "Atomics.wait(require('worker_threads').workerData, 0, 0)";
+
+test.each([
+  ["a thread is woken through shared memory", true, (_, flag) => (Atomics.store(flag, 0, 1), Atomics.notify(flag, 0))],
+  ["a thread is terminated", true, (thread) => thread.terminate()],
+  ["a child is killed", false, (child) => child.kill()],
+  ["a child's input is ended", false, (child) => child.stdin.end()],
+])("when %s, its exit beats a timeout, though setup started it", async (_how, isThread, end) => {
+  async function setup() {
+    const flag = new Int32Array(new SharedArrayBuffer(4));
+    const peer = isThread ? new Worker(ASLEEP, { eval: true, workerData: flag }) : spawn("cat");
+    await once(peer, isThread ? "online" : "spawn");
+    return { flag, peer };
+  }
+  function actor({ system: { flag, peer } }) {
+    void end(peer, flag);
+    return Promise.race([once(peer, "exit").then(() => "exit"), sleep(30_000).then(() => "timeout")]);
+  }
+  const definition = { setup, settle: 0, actors: { actor }, look: (_, { actor }) => actor };
+  expect((await endings(definition, { to: 1 })).values).toEqual(["exit"]);
 });
 
 test("a wait that cannot be a step is INCONCLUSIVE if another actor could have run, and is named", async () => {

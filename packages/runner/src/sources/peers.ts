@@ -17,6 +17,9 @@ import { UserLines } from "./user-lines.js";
 /** A child's output is one step up to a pause this long, so that its steps do not depend on how a pipe cuts it. */
 const PAUSE_MS = 50;
 
+/** A thread that was woken through shared memory owes no answer. For this long, no timer may pass one that it gives. */
+const NUDGE_MS = 5000;
+
 export const peerGate: PeerGate = {
   started(peer, kind, title, pipes) {
     const scope = virtualScope();
@@ -27,6 +30,10 @@ export const peerGate: PeerGate = {
     const inbox = scope?.run.source(Peers).inboxOf(peer, kind, scope);
     if (isNear) inbox?.askNear(scope!);
     else inbox?.ask(scope!);
+  },
+  nudged(thread) {
+    const scope = virtualScope();
+    scope?.run.source(Peers).inboxOf(thread, "worker", scope).nudge();
   },
   arrived: (peer, what, deliver) => inboxes.get(peer)?.arrive(what, deliver) ?? false,
   taken: (peer) => inboxes.get(peer)?.answered(),
@@ -84,6 +91,7 @@ class Inbox implements Work {
   /** The step of waiting for it, until that is taken. */
   #waiting: Step | undefined;
   #patientUntil = 0;
+  #nudgedUntil = 0;
   #lastArrival = 0;
   readonly #held: Held[] = [];
   readonly #offered = new Set<Completion>();
@@ -115,6 +123,10 @@ class Inbox implements Work {
     scope.run.source(RealWork).soon();
   }
 
+  nudge(): void {
+    this.#nudgedUntil = listeningTime() + NUDGE_MS;
+  }
+
   answered(): void {
     this.#askers.shift();
   }
@@ -122,7 +134,7 @@ class Inbox implements Work {
   arrive(what: Arrival, deliver: () => void): boolean {
     if (this.scope.run !== activeRun()) return false;
     if (what === "end") this.#openPipes--;
-    if (what === "exit") this.#startedIn = undefined;
+    if (what === "exit") [this.#startedIn, this.#nudgedUntil] = [undefined, 0];
     this.#lastArrival = listeningTime();
     this.#held.push({ what, deliver });
     this.scope.run.kernel.changed();
@@ -150,7 +162,8 @@ class Inbox implements Work {
       if (!isWhole && goesOn) return "working";
       this.#release();
     }
-    if (this.#askers.length === 0 && this.#startedIn !== this.scope.run.phase) return "quiet";
+    if (this.#askers.length === 0 && this.#startedIn !== this.scope.run.phase)
+      return listeningTime() < this.#nudgedUntil ? "waiting" : "quiet";
     return listeningTime() < this.#patientUntil && this.#offered.size === 0 ? "working" : "waiting";
   }
 
