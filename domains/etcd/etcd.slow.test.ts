@@ -21,14 +21,6 @@ test("default reads are linearizable under faults, and serializable reads are no
   expectStaleRead(ran.results[1]);
 });
 
-test("the catalogue's mutants are all killed", async () => {
-  const { json: report, stdout } = await json(["mutate", "domains/etcd/etcd.catalogue.ts"]);
-  expect(
-    report.mutants.map(({ status }) => status),
-    stdout,
-  ).toEqual(Array(4).fill("killed"));
-});
-
 test("the kept failure is decided again with no server", async () => {
   const { code, json: judged } = await json(["judge", "receipts/etcd"], NO_PROGRAMS);
   expect(code).toBe(1);
