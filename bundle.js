@@ -6,7 +6,8 @@ import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { build } from "rolldown";
 
 const DIST = join(import.meta.dirname, "dist");
-const PACKAGES = ["algorithms", "evidence", "oracle", "formats", "runner", "report", "project", "mutate"];
+/** Not `algorithms`: the HTML report takes its modules into a browser, and a bundle imports from Node. */
+const PACKAGES = ["evidence", "oracle", "formats", "runner", "report", "project", "mutate"];
 /** What a worker starts from. Any other file that is started by its path goes on loading the separate modules. */
 const PROGRAMS = ["project/src/worker/main.js", "project/src/modules/hooks-thread.js"];
 const CHUNK = "bundled-";
