@@ -42,6 +42,14 @@ export async function runBaseline(
   return { scenario, result, reached, fixed, laps };
 }
 
+/** Has a worker with no baseline to run load the survey meanwhile. If that goes wrong, so does the baseline. */
+export function loadSurvey(worker: Worker, { file, name }: Described, survey: Survey): void {
+  const runs = { seed: 0, strategy: "mix" as const, from: 0, to: 0 };
+  worker
+    .do(attemptJob, { scenario: { file, name }, variant: { kind: "survey", survey }, runs, lapLimit: Infinity })
+    .catch(() => undefined);
+}
+
 /** The scenarios that reach a mutant. The one that killed it last time goes first, even if this baseline missed it. */
 export function checksFor(
   { site, isSwitch, killedBy }: Planned,

@@ -15,7 +15,7 @@ import {
   randomSeed,
   WorkerLost,
 } from "#project";
-import { type Baseline, checksFor, runBaseline } from "./baseline.js";
+import { type Baseline, checksFor, loadSurvey, runBaseline } from "./baseline.js";
 import { judgeMutant } from "./judge-mutant.js";
 import { LastKills } from "./last-kills.js";
 import { type Listing, type Planned, planMutants, type Survey } from "./plan.js";
@@ -60,8 +60,13 @@ export async function runCatalogue(project: Project, path: string, options: Muta
   if (statSync(path).isDirectory()) throw new BadInput(`${path}: is a folder: give one catalogue's file`);
   const workers = Array.from({ length: jobs }, (_, at) => project.worker(at));
   // A worker takes longer to start than most mutants take to judge, so the others start while the first is busy.
-  const warm = workers.slice(1, availableParallelism()).map((worker) => worker.do(catalogueJob, file));
-  const [{ listing, scenarios }] = await Promise.all([openCatalogue(project, file), Promise.allSettled(warm)]);
+  const warm = workers.slice(1, availableParallelism()).map((worker) =>
+    worker.do(catalogueJob, file).then(
+      () => worker,
+      () => undefined,
+    ),
+  );
+  const { listing, scenarios } = await openCatalogue(project, file);
   const { mutants: all, survey } = planMutants(root, file, listing);
   const chosen = choose(all, file, options);
   checkFolder(out);
@@ -72,6 +77,8 @@ export async function runCatalogue(project: Project, path: string, options: Muta
     ]),
   );
 
+  for (const idle of warm.slice(scenarios.length - 1))
+    void idle.then((worker) => worker && loadSurvey(worker, scenarios[0]!, survey));
   const baselines = await inLanes(workers, scenarios, (worker, scenario) => {
     onProgress?.(`baseline: ${scenario.name}`);
     return runBaseline(project, worker, scenario, survey, { seed, runs: options.runs, out });

@@ -8,7 +8,7 @@ import { type Host, onEventLoopEmpty, Session } from "#runner";
 import { Loader } from "../modules/loader.js";
 import type { Job, Workplace } from "./job.js";
 import { Journals } from "./journal.js";
-import { V8_FLAGS } from "./v8-flags.js";
+import { v8Flags } from "./v8-flags.js";
 import type { Watch } from "./watchdog.js";
 import { Wear } from "./wear.js";
 import { FD, frame, killGroup, onFrames, type Reply, type Request } from "./wire.js";
@@ -17,7 +17,7 @@ const DISPOSE_MS = 20_000;
 const RESCUE = "inquest.rescue";
 
 // Users' code may hand these on to a thread, which refuses V8's flags.
-process.execArgv.splice(0, V8_FLAGS.length);
+process.execArgv.splice(0, v8Flags().length);
 
 const [root, number] = process.argv.slice(2) as [string, string];
 const requests = new Socket({ fd: FD.toWorker, writable: false });

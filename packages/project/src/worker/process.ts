@@ -4,16 +4,17 @@ import type { Socket } from "node:net";
 import { fileURLToPath } from "node:url";
 import { findRoot } from "../root.js";
 import { nodeFlags } from "./node-flags.js";
-import { V8_FLAGS } from "./v8-flags.js";
+import { v8Flags, type Tuning } from "./v8-flags.js";
 
 const MAIN = fileURLToPath(new URL("./main.js", import.meta.url));
 
 let ahead: { child: ChildProcess; key: string } | undefined;
+let tuning: Tuning | undefined;
 
 const handlesOf = (child: ChildProcess): (ChildProcess | Socket)[] => [child, ...(child.stdio.slice(3) as Socket[])];
 
 export function startProcess(root: string, number: number, flags: readonly string[]): ChildProcess {
-  const args = [...V8_FLAGS, ...flags, MAIN, root, String(number)];
+  const args = [...v8Flags(tuning), ...flags, MAIN, root, String(number)];
   if (ahead?.key === args.join("\0")) {
     const { child } = ahead;
     ahead = undefined;
@@ -28,8 +29,12 @@ export function startProcess(root: string, number: number, flags: readonly strin
   });
 }
 
-/** Starts the first worker of the project in the working folder, which then loads while the command itself does. */
-export function startAhead(): void {
+/**
+ * Starts the first worker of the project in the working folder, which then loads while the command itself does. It and
+ * the later ones are tuned for the command's work.
+ */
+export function startAhead(expected: Tuning): void {
+  tuning = expected;
   const child = startProcess(findRoot(process.cwd()), 0, nodeFlags(0, undefined));
   const forget = (): void => void (ahead?.child === child && (ahead = undefined));
   ahead = { child: child.on("error", forget).on("exit", forget), key: child.spawnargs.slice(1).join("\0") };

@@ -11,16 +11,25 @@ const USUAL_THREADS = 4;
  * Has V8 optimise sooner, in smaller pieces, and drop no request to. Left to itself it is still at work on the scheduler
  * when a search of 1,000 runs ends. Later versions have a middle compiler for that, and lack some of the flags.
  */
-const EAGER = [
+const eager = (budget: number): string[] => [
   "--concurrent-recompilation-queue-length=256",
-  "--interrupt-budget=20000",
+  `--interrupt-budget=${budget}`,
   "--max-inlined-bytecode-size=60",
   "--max-inlined-bytecode-size-cumulative=150",
 ];
 
-export const V8_FLAGS: readonly string[] = [
+/**
+ * How many bytes of its bytecode a function runs before it is optimised. A search repeats the same code. Each mutant's
+ * code runs briefly and is then dropped, so to optimise it early is mostly waste.
+ */
+const BUDGETS = { search: 20_000, mutants: 500_000 };
+
+export type Tuning = keyof typeof BUDGETS;
+
+/** There are as many for one tuning as for another. */
+export const v8Flags = (tuning: Tuning = "search"): string[] => [
   `--v8-pool-size=${Math.min(USUAL_THREADS, Math.max(1, availableParallelism() - 1))}`,
   // V8 sees the first runs' objects survive, and would then make every run's in the old generation.
   "--no-allocation-site-pretenuring",
-  ...(process.versions.v8.startsWith("11.") ? EAGER : []),
+  ...(process.versions.v8.startsWith("11.") ? eager(BUDGETS[tuning]) : []),
 ];
