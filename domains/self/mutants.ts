@@ -11,8 +11,9 @@ interface Judged {
 export async function mutantsOf(catalogue: string): Promise<Judged[]> {
   const options = ["--json", "--seed", "1", "--jobs", "2", "--out", scratch()];
   const { json } = await inquest(["mutate", `domains/self/${catalogue}`, ...options]);
-  expect(json.baseline.verdict).toBe("PASS");
-  return json.mutants;
+  const { baseline, mutants } = json as { baseline: { verdict: string }; mutants: Judged[] };
+  expect(baseline.verdict).toBe("PASS");
+  return mutants;
 }
 
 export const isSettled = ({ status }: Judged): boolean => status === "killed" || status === "equivalent";
