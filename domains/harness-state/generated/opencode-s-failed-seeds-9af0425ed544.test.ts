@@ -9,7 +9,7 @@ describe("OpenCode's failed seeds", { timeout: 0 }, () => {
   const { claim, newerClaims } = receiptTests({
     of: scenario,
     from: import.meta.url,
-    receipt: "./opencode-s-failed-seeds-ac0fdbc4dede.receipt",
+    receipt: "./opencode-s-failed-seeds-9af0425ed544.receipt",
     project: "../../..",
   });
 

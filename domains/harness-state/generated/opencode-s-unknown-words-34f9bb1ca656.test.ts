@@ -8,7 +8,7 @@ describe("OpenCode's unknown words", { timeout: 0 }, () => {
   const { claim, newerClaims } = receiptTests({
     of: scenario,
     from: import.meta.url,
-    receipt: "./opencode-s-unknown-words-1e3f98d8caea.receipt",
+    receipt: "./opencode-s-unknown-words-34f9bb1ca656.receipt",
     project: "../../..",
   });
 

@@ -9,7 +9,7 @@ describe("stop hook", { timeout: 0 }, () => {
   const { claim, newerClaims } = receiptTests({
     of: scenario,
     from: import.meta.url,
-    receipt: "./stop-hook-f09f1c763491.receipt",
+    receipt: "./stop-hook-c846c60e7cf9.receipt",
     project: "../../..",
   });
 

@@ -9,7 +9,7 @@ describe("agent loop", { timeout: 0 }, () => {
   const { claim, newerClaims } = receiptTests({
     of: scenario,
     from: import.meta.url,
-    receipt: "./agent-loop-9de98f961988.receipt",
+    receipt: "./agent-loop-c61519958014.receipt",
     project: "../../..",
   });
 
