@@ -1,6 +1,7 @@
 // Projects as people have them install the packed product. These tests need the npm registry.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { readReceipt } from "inquest";
 import { expect, test } from "vitest";
 import { edit, launch, ROOT, scratch, tarball } from "../testing/project.js";
 
@@ -48,7 +49,7 @@ const inTurn = (cwd, file) => () => edit(cwd, file, "return sell();", "return (t
 
 test.for([
   ["11.1", {}],
-  ["12.7", { type: "module" }],
+  ["12.6", { type: "module" }],
 ])("a NestJS %s project finds a race behind its controller", async ([version, manifest]) => {
   const cwd = scratch({
     "package.json": json(manifest),
@@ -82,7 +83,7 @@ test.for([
         name: "sale",
         async setup(world) {
           const app = await (await NestFactory.create(AppModule, { logger: false, abortOnError: false })).init();
-          writeFileSync((app.get(StockService).file = "stock"), "1");
+          writeFileSync((app.get(StockService).file = "left.txt"), "1");
           return { sold: 0, api: await http(world, "api", app.getHttpAdapter().getInstance()) };
         },
         actors: { ann: buy, bo: buy },
@@ -96,12 +97,12 @@ test.for([
 
 const saleOf = (stock) => `{
   name: "sale",
-  setup: () => (writeFileSync("stock", "1"), { sold: 0, stock: ${stock} }),
+  setup: () => (writeFileSync("left.txt", "1"), { sold: 0, stock: ${stock} }),
   actors: Object.fromEntries(["ann", "bo"].map((name) => [name, async ({ system }) => void ((await system.stock.sell()) && system.sold++)])),
   ${SELLS_ONE}
 }`;
 
-const STOCK = `class Stock { file = "stock"; last = Promise.resolve(); sell() { ${SELL} } }`;
+const STOCK = `class Stock { file = "left.txt"; last = Promise.resolve(); sell() { ${SELL} } }`;
 
 test("a CommonJS project with BullMQ 5 and vitest 2 finds a race, and runs each scenario that a file exports", async () => {
   const cwd = scratch({
@@ -111,7 +112,7 @@ test("a CommonJS project with BullMQ 5 and vitest 2 finds a race, and runs each 
       const { always, observations, scenario } = require("inquest");
       const Stock = require("./stock");
       const sale = ${saleOf("new Stock()")};
-      module.exports = { a: scenario(sale), b: scenario({ ...sale, name: "shop alone", actors: { ann: sale.actors.ann } }) };`,
+      module.exports = { a: scenario(sale), b: scenario({ ...sale, name: "shop alone", runs: 2, actors: { ann: sale.actors.ann } }) };`,
   });
   await npmInstall(cwd, await tarball());
   expect(await expectRace(cwd, inTurn(cwd, "stock.js"))).toMatchObject([{ name: "shop alone", verdict: "PASS" }]);
@@ -122,7 +123,7 @@ test("a pnpm workspace finds a race in the sources of a sibling package", async 
   await npmInstall(tools, "pnpm@12.31");
   const root = scratch({
     "package.json": json({ private: true }),
-    "pnpm-workspace.yaml": "packages: [apps/*, packages/*]\n",
+    "pnpm-workspace.yaml": `packages: [apps/*, packages/*]\nallowBuilds: { "@swc/core": false, msgpackr-extract: false }\n`,
     "packages/stock/package.json": json({ name: "@shop/stock", type: "module", exports: "./src/index.ts" }),
     "packages/stock/src/index.ts": `import { readFile, writeFile } from "node:fs/promises";\nexport ${STOCK}`,
     "apps/till/package.json": json({
@@ -176,8 +177,9 @@ test.for([
   await npmInstall(cwd, await tarball(), `fast-check@${major}`);
   const found = await results(cwd, "run");
   const replayed = await results(cwd, "replay", ...found.map(({ receipt }) => receipt));
+  const failure = ({ receipt }) => readReceipt(join(cwd, receipt)).runs[0].events.find(({ name }) => name === "failed");
   for (const each of [found, replayed]) {
-    expect(each.map(({ claims }) => claims[0].message)).toEqual(Array(8).fill(expect.stringContaining("the smallest")));
+    expect(each.map((result) => failure(result).value)).toEqual(Array(8).fill("the smallest"));
   }
   expect(replayed.flatMap(({ notes }) => notes).join()).not.toMatch(/differs|diverged/);
 });
