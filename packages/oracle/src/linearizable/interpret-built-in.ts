@@ -45,6 +45,7 @@ export function interpretBuiltIn(
   const fast = definition.compile(operations, init, history);
   return {
     machine: fast ?? plainMachine(),
+    plain: plainMachine,
     // A fast machine merges states and skips moves, so it cannot list every state that was possible.
     plainer: () => (fast && operations.length <= FEW_OPERATIONS ? plainMachine() : undefined),
     replay(order) {

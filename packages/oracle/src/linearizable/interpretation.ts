@@ -8,6 +8,8 @@ export interface Interpretation {
   machine: Machine;
   /** The state that an order leaves, or `ILLEGAL`. It asks the model afresh, and never the machine. */
   replay(order: readonly Placement[]): unknown;
+  /** A machine that places every operation itself, where `machine` may not. */
+  plain?(): Machine;
   /** A slower machine that assumes less. It has the last word on a failure if it can have it quickly. */
   plainer?(): Machine | undefined;
   /** Another interpretation to start again with, if an assumption of this one has proved false. */

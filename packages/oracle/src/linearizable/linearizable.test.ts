@@ -63,7 +63,7 @@ describe.each([
   });
 
   it("takes equal places as concurrent", () => {
-    expect(verdict(model, write(1, 0, 1), read(null, 1, 2))).toBe("PASS");
+    expect(verdict(model, write(1, 0, 1), read(null, 1, 2, { actor: "b" }))).toBe("PASS");
     expect(verdict(model, write(1, 0, 1), read(null, 2, 3))).toBe("FAIL");
   });
 

@@ -4,13 +4,14 @@ import { cutShort } from "../completes.js";
 import { Reading } from "../reading.js";
 import { needSelector, type Selector } from "../selectors.js";
 import { byKey, definitionOf, unknownOperation } from "./built-in.js";
+import { withoutDrains } from "./drain.js";
 import { deadlineOf } from "./history.js";
 import { interpretBuiltIn } from "./interpret-built-in.js";
 import { interpretCustom } from "./interpret-custom.js";
 import { attempt } from "./interpretation.js";
 import { citing, type Model, Undecidable } from "./model.js";
-
-import { PartitionCheck } from "./partition.js";
+import { addTies, type Predecessors } from "./sequence.js";
+import { SequenceCheck } from "./sequence-check.js";
 import { type Limits, type Partition, takeTurns } from "./turns.js";
 import { gapIn, Representatives } from "./values.js";
 import { describeFailure } from "./wording.js";
@@ -86,12 +87,16 @@ function judge(run: Run, selector: Selector<Action>, model: Model, limits: Limit
   }
 
   const definition = definitionOf(model);
-  const start = (actions: Action[]): PartitionCheck =>
-    new PartitionCheck(actions, (history) =>
+  const start = (given: Action[]): SequenceCheck => {
+    const predecessors: Predecessors = new Map();
+    const actions = definition?.words.has("drain") ? withoutDrains(given, predecessors) : given;
+    addTies(actions, predecessors);
+    return new SequenceCheck(actions, predecessors, (history) =>
       definition
         ? interpretBuiltIn(definition, model, history, reading.mayHoldSecrets)
         : interpretCustom(model, history, new Reading(run)),
     );
+  };
   const unfinished = takeTurns(partitions, start, limits);
   const unreadable = run.events[unfinished?.cites[0] ?? -1] as Action | undefined;
   const spoilt = unreadable && partitions.find(({ actions }) => actions.includes(unreadable));
@@ -104,7 +109,7 @@ function judge(run: Run, selector: Selector<Action>, model: Model, limits: Limit
   if (failed) return failureOf(failed);
   const unsure = unfinished ?? cutShort(run);
   if (unsure) return unsure;
-  const order = merged(partitions);
+  const order = definition?.words.has("drain") ? [...new Set(merged(partitions))] : merged(partitions);
   const message = `a legal order of ${order.length} operations respects real time`;
   return { ...pass(message, idsOf(selected)), detail: { order } satisfies Linearization };
 }
@@ -181,7 +186,7 @@ function merged(partitions: readonly Partition[]): number[] {
 function failureOf({ key, finding }: Partition): RunJudgement {
   const { stuck, states } = finding!.failure!;
   const detail: Linearization = {
-    order: idsOf(finding!.order),
+    order: [...new Set(idsOf(finding!.order))],
     stuck: stuck.id,
     states: states.map((state) => snapshot(state)),
     ...(key !== null && { key: snapshot(key) }),

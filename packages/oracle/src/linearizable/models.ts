@@ -1,4 +1,5 @@
 import { builtIn, type Definition } from "./built-in.js";
+import { DRAIN } from "./drain.js";
 import { counterMachine } from "./machines/counter.js";
 import { queueMachine } from "./machines/queue.js";
 import { registerMachine } from "./machines/register.js";
@@ -81,10 +82,10 @@ export const models = Object.freeze({
     key: (members) => fingerprint(new Set(members as unknown[]), false),
     compile: setMachine,
   }),
-  /** `enqueue` and `dequeue`, first in first out, from empty. A `dequeue` whose output is nil found it empty. */
+  /** `enqueue`, `dequeue` and `drain`, first in first out, from empty. A `dequeue` whose output is nil found it empty. */
   queue: builtIn<readonly unknown[]>(Object.freeze([]), {
     name: "queue",
-    words: vocabulary({ "enqueue enq": taking("enqueue", NOT_NIL), "dequeue deq": DEQUEUE }),
+    words: vocabulary({ "enqueue enq": taking("enqueue", NOT_NIL), "dequeue deq": DEQUEUE, drain: DRAIN }),
     rules: queueRules,
     starts: ITEMS,
     compile: queueMachine,

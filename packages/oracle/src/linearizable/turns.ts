@@ -2,7 +2,8 @@
 import type { Action } from "#evidence";
 import { doubt, type RunJudgement } from "../claim.js";
 import { Undecidable } from "./model.js";
-import type { Finding, PartitionCheck } from "./partition.js";
+import type { Finding } from "./partition.js";
+import type { SequenceCheck } from "./sequence-check.js";
 
 export interface Limits {
   /** The most steps that the search may take. By default 100 million, and 1,000 more for each operation. */
@@ -14,7 +15,7 @@ export interface Limits {
 export interface Partition {
   key: unknown;
   actions: Action[];
-  check?: PartitionCheck;
+  check?: SequenceCheck;
   finding?: Finding;
 }
 
@@ -35,7 +36,7 @@ const { uptime } = process;
 /** Gives partitions their findings, up to the first failure. It returns the reason if some are left without one. */
 export function takeTurns(
   partitions: readonly Partition[],
-  start: (actions: Action[]) => PartitionCheck,
+  start: (actions: Action[]) => SequenceCheck,
   { budget, timeout }: Limits,
 ): RunJudgement | undefined {
   const allowed =
