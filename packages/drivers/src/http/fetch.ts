@@ -11,6 +11,8 @@ export type Input = string | URL | Request;
 export interface Transport {
   resolve(input: string | URL): URL;
   send(outgoing: Outgoing): Promise<Reply>;
+  /** Hears that `fetch` gave a response with nothing sent, as for a `data:` URL. */
+  answeredItself?(): void;
   /** Hears of text that will differ in an equal run. */
   ambient(label: string, text: string): void;
 }
@@ -50,6 +52,7 @@ export async function fetchThrough(transport: Transport, input: Input, init?: Re
     dispatcher: dispatcher as unknown as Dispatcher,
   });
   if (dispatcher.latest) responses.set(dispatcher.latest, response);
+  else transport.answeredItself?.();
   const { status, statusText } = response;
   const head = { status: Math.min(status, 599), statusText, headers: [...response.headers] };
   return withDetails(new Response(response.body, head), response);

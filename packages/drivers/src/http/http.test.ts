@@ -243,6 +243,18 @@ test("an Express app's race is found, with its JSON bodies parsed", async () => 
   expect([repeats, notes]).toEqual([true, []]);
 });
 
+test("a fetch of a data: URL has not gone around the driver", async () => {
+  const { verdicts } = await explore(
+    {
+      setup: (world) => http(world, "api", () => undefined, { global: true }),
+      actors: { one: async ({ observe }) => observe("got", await (await fetch("data:,hi")).text()) },
+      claims: { got: always(observations("got"), ({ value }) => value === "hi") },
+    },
+    { runs: 1 },
+  );
+  expect(verdicts).toEqual({ got: "PASS holds", completes: "PASS holds" });
+});
+
 test("global fetch is answered by a listener, and a call that nothing answers is never sent", async () => {
   let reached = 0;
   const { url } = await serve((_request, response) => response.end(String(++reached)));

@@ -94,6 +94,7 @@ export function http(
       const taker = takers?.get(origin) ?? takers?.get(ANY_ORIGIN);
       return taker ? taker(outgoing) : sender.send(outgoing, listener || takers ? undefined : origin);
     },
+    answeredItself: () => sender.markReached(),
     ambient: (label, text) => driver.ambient(label, text),
   };
 

@@ -61,6 +61,11 @@ export class Sender {
       .then(handOver);
   }
 
+  /** For a call that sent nothing: the code under test did not go around the driver. */
+  markReached(): void {
+    this.#channel.reached ||= this.#channel.schedules;
+  }
+
   #start({ request, url, signal }: Outgoing, route: Route, event: HttpExchange | undefined): Promise<RecordedExchange> {
     const driver = this.#driver;
     if (route === undefined || this.#isClosed) {
