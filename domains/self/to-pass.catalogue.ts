@@ -58,6 +58,7 @@ export default catalogue({
     inChecker("overlooks a failure", "if (failed) return failureOf(failed);", ""),
     inChecker("trusts a run that was cut short", "unfinished ?? cutShort(run)", "unfinished"),
     inChecker("overlooks an action that it could not read", "if (reading.doubt) return reading.doubt;", ""),
+    inChecker("lets a process's calls change places", "addTies(actions, predecessors);", ""),
     inChecker("passes with no success", 'outcome === "ok"))', 'outcome !== "refused"))'),
     inChecker("lets a refused action take effect", 'if (outcome === "refused") continue;', ""),
     inChecker(

@@ -31,6 +31,7 @@ function fickle(): Model {
 export const verdicts = table("linearizable", {
   "a history with no legal order is FAIL": [
     ["a stale read", "FAIL counterexample", () => checked([WRITE, op("read", null, 2, 3)])],
+    ["a stale read as its process's write ends", "FAIL counterexample", () => checked([WRITE, op("read", null, 1, 3)])],
     [
       "a read of a refused write",
       "FAIL counterexample",
@@ -62,7 +63,7 @@ export const verdicts = table("linearizable", {
       "PASS holds",
       () => checked([{ ...op("write", 1, 0, 1, "refused"), inferred: true }, op("read", 1, 2, 3)]),
     ],
-    ["a read that overlaps", "PASS holds", () => checked([WRITE, op("read", null, 1, 3)])],
+    ["a read that overlaps", "PASS holds", () => checked([WRITE, { ...op("read", null, 1, 3), actor: "other" }])],
     [
       "a write that lands late",
       "PASS holds",
