@@ -54,7 +54,12 @@ test.for([
   const cwd = scratch({
     "package.json": json(manifest),
     "tsconfig.json": json({
-      compilerOptions: { module: "nodenext", target: "es2023", experimentalDecorators: true, emitDecoratorMetadata: true },
+      compilerOptions: {
+        module: "nodenext",
+        target: "es2023",
+        experimentalDecorators: true,
+        emitDecoratorMetadata: true,
+      },
     }),
     "src/stock.service.ts": `import { readFile, writeFile } from "node:fs/promises";
       import { Injectable } from "@nestjs/common";

@@ -99,6 +99,11 @@ export const verdicts = table("linearizable", {
       "INCONCLUSIVE unknown-operation",
       () => checked([WRITE, op("append", "a", 2, 3)], { model: models.kv }),
     ],
+    [
+      "a drain with no answer",
+      "INCONCLUSIVE unknown-operation",
+      () => checked([op("enqueue", 1, 0, 1), op("drain", null, 2, 3, "unknown")], { model: models.queue }),
+    ],
     ["a gap", "INCONCLUSIVE gap", () => checked([op("read", new Gap("big"), 0, 1)])],
     ["a secret", "INCONCLUSIVE redacted", () => checked([op("write", SECRET, 0, 1)], { rest: { secrets: 1 } })],
     [

@@ -1,8 +1,6 @@
 import type { Action } from "#evidence";
-import { doubt } from "../claim.js";
 import type { History } from "./history.js";
 import type { Interpretation } from "./interpretation.js";
-import { Undecidable } from "./model.js";
 import { type Finding, PartitionCheck } from "./partition.js";
 import { inSequence, isInSequence, narrowed, type Predecessors } from "./sequence.js";
 
@@ -36,11 +34,10 @@ export class SequenceCheck {
     const { actions, predecessors, interpret } = this;
     const finding = this.#check.run(steps);
     if (!finding || predecessors.size === 0) return finding;
-    const stands = this.#stage === "narrow" ? !finding.failure : finding.failure || isInSequence(finding.order, predecessors);
+    if (this.#stage === "exact") return finding;
+    const stands =
+      this.#stage === "narrow" ? !finding.failure : finding.failure || isInSequence(finding.order, predecessors);
     if (stands) return finding;
-    if (this.#stage === "exact") {
-      throw new Undecidable(doubt("bad-witness", "the order that was found is wrong: it reorders a process's calls"));
-    }
     this.#earlierSteps = this.steps;
     this.#stage = this.#stage === "loose" ? "narrow" : "exact";
     this.#check =

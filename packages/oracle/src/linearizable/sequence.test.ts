@@ -26,7 +26,9 @@ function tiedCase(model, seed) {
   const roll = dice(~seed);
   const workload = { model, seed, operations: 3 + roll(6), clients: 3, values: 3, grain: 3 + roll(12), saysNo: true };
   const simulated = simulate({ ...workload, percent: { unknown: roll(2) * 10, error: roll(2) * 15 }, named: true });
-  const history = simulated.toSorted((a, b) => a.start - b.start || (a.actor === b.actor ? 0 : a.actor < b.actor ? -1 : 1));
+  const history = simulated.toSorted(
+    (a, b) => a.start - b.start || (a.actor === b.actor ? 0 : a.actor < b.actor ? -1 : 1),
+  );
   const answered = history.filter(({ output }) => output !== undefined);
   const [one, other] = [answered[roll(answered.length)], answered[roll(answered.length)]];
   if (one && one.input.f === other.input.f) [one.output, other.output] = [other.output, one.output];

@@ -6,6 +6,7 @@ import type { Action } from "#evidence";
 import { deadlineOf, type History } from "./history.js";
 import type { Interpretation } from "./interpretation.js";
 import { EAGER, type Machine, NONE, PASSIVE } from "./machine.js";
+import { ILLEGAL } from "./rules.js";
 import { numberIn } from "./values.js";
 
 /** For some actions, the one that must come just before. */
@@ -64,7 +65,10 @@ export function inSequence(given: Interpretation, history: History, predecessors
   const placesAll = given.machine.traits.every((traits, op) => !(traits & PASSIVE && isLinked[op]));
   return {
     machine: keep(placesAll ? given.machine : given.plain!())!,
-    replay: given.replay,
+    replay(order) {
+      const actions = order.map(({ op }) => history.actions[op]!);
+      return isInSequence(actions, predecessors) ? given.replay(order) : ILLEGAL;
+    },
     plainer: () => keep(given.plainer?.()),
     correction() {
       const corrected = given.correction?.();
@@ -91,7 +95,9 @@ function sequenceMachine(inner: Machine, { actions }: History, before: number[],
   return {
     init: 0,
     // To place an operation early would rule out one before it that may yet take effect.
-    traits: inner.traits.map((traits, op) => traits & (before[op] === NONE || isOwed(before[op]!) ? EAGER | PASSIVE : 0)),
+    traits: inner.traits.map(
+      (traits, op) => traits & (before[op] === NONE || isOwed(before[op]!) ? EAGER | PASSIVE : 0),
+    ),
     kinds: inner.kinds.map((kind, op) => (isLinked[op] ? NONE - 1 - op : kind)),
     forks: inner.forks,
     complete: inner.complete,
