@@ -66,8 +66,8 @@ test("the audit of a root alone fails a lane that polls, and an agent on another
   await model.answer(WAIT);
   await model.answer(shell("sleep 600", { yield_time_ms: 250 }), "/root/l1");
   const started = await model.next("/root/l1");
-  expect(started.last).toContain("session_id");
-  const [, session_id] = /session_id\W+(\d+)/.exec(started.last);
+  expect(started.heard).toContain("session_id");
+  const [, session_id] = /session_id\W+(\d+)/.exec(started.heard);
   const poll = call("functions", "exec", `text(await tools.write_stdin({ session_id: ${session_id}, chars: "" }));`);
   started.reply(poll);
   await model.answer(poll, "/root/l1");
