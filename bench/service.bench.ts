@@ -27,7 +27,7 @@ interface Subject {
   name: string;
   /** Brings it to the state before the two requests, and returns the request. */
   prepare(replica: Replica): Promise<Call>;
-  /** Undoes the requests, for the plain side. It is not measured. */
+  /** Undoes the requests, for the plain side. Its cost is taken off. */
   undo: string;
 }
 
@@ -68,13 +68,20 @@ function cpu(pid = "self"): number {
 /** The median CPU of `work`, less that of measuring it. */
 async function cost(work: () => Promise<unknown>, between: () => Promise<unknown>): Promise<number> {
   const costs = [];
-  for (let made = 0; made < WARM_UP + RUNS; made++) {
+  for (let made = 0; made < RUNS; made++) {
     await between();
     const [first, second] = [cpu(), cpu()];
     await work();
     costs.push(cpu() - second - (second - first));
   }
-  return median(costs.slice(WARM_UP));
+  return median(costs);
+}
+
+async function meanCost(work: () => Promise<unknown>): Promise<number> {
+  for (let made = 0; made < WARM_UP; made++) await work();
+  const before = cpu();
+  for (let made = 0; made < RUNS; made++) await work();
+  return (cpu() - before) / RUNS;
 }
 
 async function plainCost({ name, prepare, undo }: Subject): Promise<number> {
@@ -94,10 +101,9 @@ async function plainCost({ name, prepare, undo }: Subject): Promise<number> {
     const { path, ...init } = await prepare({ url, fetch: (to, given) => fetch(url + to, given) } as Replica);
     const send = async (): Promise<unknown> => (await request(url + path, { method: "POST", ...init })).body.dump();
     await client.connect();
-    return await cost(
-      () => Promise.all([send(), send()]),
-      () => client.query(undo),
-    );
+    // As in a run, the two meet; which of them wins, and whether both do, is chance.
+    const both = await meanCost(() => client.query(undo).then(() => Promise.all([send(), send()])));
+    return both - (await meanCost(() => client.query(undo)));
   } finally {
     await client.end();
     server.kill();
@@ -138,10 +144,12 @@ async function searchWith(
 
 /** All of a run counts: the reset, the steps, the record and the judging. */
 async function scheduledCost({ name, prepare }: Subject): Promise<number> {
-  const marks: [number, number][] = [];
-  await searchWith(name, { prepare }, WARM_UP + RUNS + 1, () => marks.push([cpu(), cpu()]));
-  const last = marks.slice(-RUNS - 1);
-  return median(last.slice(1).map(([first, second], at) => first - last[at]![1] - (second - first)));
+  const marks: number[] = [];
+  let begun = 0;
+  await searchWith(name, { prepare }, WARM_UP + RUNS + 1, () => {
+    if (begun++ % RUNS === 0) marks.push(cpu());
+  });
+  return (marks.at(-1)! - marks.at(-2)!) / RUNS;
 }
 
 /** The table that the request writes to is the one that holds the rows. */

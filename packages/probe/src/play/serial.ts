@@ -94,14 +94,18 @@ export class PairPreparer {
     const usual = (position: number) => sent.find((each) => each.position === position);
     const unsent = this.pair.find((position) => !usual(position));
     if (unsent !== undefined) return `${requests[unsent]!.name} cannot be sent`;
-    const cookies = cookiesSetBy(usual(first)!.response).map((cookie) => cookie.cookieString());
+    const carries = ({ headers }: Message, cookie: string): boolean => headers.some(([, value]) => value.includes(cookie));
+    // A session's cookie may be sent again with every response.
+    const cookies = cookiesSetBy(usual(first)!.response)
+      .map((cookie) => cookie.cookieString())
+      .filter((cookie) => !carries(usual(first)!.message, cookie));
 
     for (let position = first + 1; position <= second; position++) {
       const before = usual(position);
       if (!before) continue;
       const state = await player.after(upTo(position + 1).filter((each) => each !== first));
       const status = state.missing ? undefined : state.sent.at(-1)!.response.status;
-      const hadCookie = before.message.headers.some(([, value]) => cookies.some((cookie) => value.includes(cookie)));
+      const hadCookie = cookies.some((cookie) => carries(before.message, cookie));
       if (status === undefined || (hadCookie && status >= 300 && status !== before.response.status)) {
         return `${requests[position]!.name} needs the response to ${requests[first]!.name}`;
       }
