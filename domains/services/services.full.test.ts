@@ -1,4 +1,5 @@
 /** better-auth and Verdaccio, as npm has them. They need Node 22 or later. */
+import { copyFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { inquest, launch, scratch } from "../../testing/project.js";
@@ -18,17 +19,12 @@ test.each([
   ["better-auth", ["FAIL", "PASS"]],
   ["verdaccio", ["FAIL"]],
 ])("%s's race is found within 30 runs, and replays every time", async (name, verdicts) => {
-  const flags = ["--json", "--out", scratch()];
-  const { code, json, stdout } = await inquest([
-    "run",
-    `domains/services/${name}.scenario.ts`,
-    "--jobs",
-    "1",
-    ...flags,
-  ]);
+  const flags = ["--json", "--jobs", "1", "--out", scratch()];
+  const { code, json, stdout } = await inquest(["run", `domains/services/${name}.scenario.ts`, "--no-shrink", ...flags]);
   expect([code, ...json.results.map(({ verdict }) => verdict)], stdout).toEqual([0, ...verdicts]);
-  for (let made = 0; made < REPLAYS; made++) {
-    const replayed = await inquest(["replay", json.results[0].receipt, ...flags]);
-    expect(replayed.json.results[0].verdict, replayed.stdout).toBe("FAIL");
-  }
+  const copies = scratch();
+  for (let made = 0; made < REPLAYS; made++) copyFileSync(json.results[0].receipt, join(copies, `${made}.receipt`));
+  const replayed = await inquest(["replay", copies, ...flags]);
+  const outcomes = replayed.json.results.map(({ verdict, diverged }) => [verdict, diverged]);
+  expect(outcomes, replayed.stdout).toEqual(Array.from({ length: REPLAYS }, () => ["FAIL", false]));
 });

@@ -57,6 +57,7 @@ export class Agent implements ProcessState {
   readonly #held = new Map<number, Holding>();
   #lastId = 0;
   #heard = 0;
+  #heardAtReport = 0;
   #serves = false;
   #isLive = false;
   /** Set while lines are asked for. */
@@ -157,11 +158,15 @@ export class Agent implements ProcessState {
 
   #report(quiet: boolean): void {
     const { news } = this;
+    const hasNews = Object.values(news).some((list) => list.length > 0);
+    // Inquest waits anyway for what it has sent, so only work that began by itself is worth a message.
+    if (!quiet && !hasNews && (this.#heard > this.#heardAtReport || this.#sockets.hasRead)) return;
+    this.#heardAtReport = this.#heard;
     const links = this.#sockets.changes();
     const [heard, serves, hasUnseenWork] = [this.#heard, this.#serves, this.work.hasUnseen];
     const { isOverdue } = this.#timers;
     const state = `${quiet} ${heard} ${serves} ${hasUnseenWork} ${isOverdue}`;
-    if (state === this.#said && links.length === 0 && Object.values(news).every((list) => list.length === 0)) return;
+    if (state === this.#said && links.length === 0 && !hasNews) return;
     this.#said = state;
     this.news = noNews();
     send(this.#control, { quiet, heard, serves, hasUnseenWork, isOverdue, links, ...news });

@@ -80,6 +80,12 @@ export class Sockets {
     return changed;
   }
 
+  /** Whether bytes have come that `changes` has not told of. */
+  get hasRead(): boolean {
+    for (const [socket, link] of this.#links) if (link.read >= 0 && socket.bytesRead > link.read) return true;
+    return false;
+  }
+
   /** Whether a request waits for another host. */
   get isBusy(): boolean {
     for (const [socket, read] of this.#asked)
