@@ -1,0 +1,55 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { inspect } from "node:util";
+import { expect, test } from "vitest";
+import { readReceipt } from "#evidence";
+import { inquest, launch, project, ROOT } from "../../../testing/project.js";
+
+const server = readFileSync(join(import.meta.dirname, "fixtures/server.js"), "utf8");
+const requestsWith = (password) => `# @name logIn
+POST http://localhost:3000/login
+
+{"password": "${password}"}
+${["earn", "spend"]
+  .map(
+    (name) => `
+###
+# @name ${name}
+POST http://localhost:3000/${name}
+Authorization: Bearer {{logIn.response.body.$.token}}
+`,
+  )
+  .join("")}`;
+
+async function probed(password) {
+  const cwd = project({ "server.mjs": server, "requests.http": requestsWith(password) });
+  const flags = ["--store", "DATA=files", "--runs", "6", "--no-shrink", "--jobs", "1", "--json"];
+  return { cwd, ...(await inquest(["probe", "requests.http", ...flags, "--", "node", "server.mjs"], { cwd }).then(withJson)) };
+}
+
+const withJson = (ended) => ({ ...ended, json: ended.json });
+
+test("only the real race is found, beside a rate limit and a job, and no credential is kept", async () => {
+  const { cwd, code, json, stdout } = await probed("made-up-password");
+  const verdicts = Object.fromEntries(json.results.map(({ name, verdict }) => [name, verdict]));
+  expect([code, verdicts], stdout).toMatchObject([
+    1,
+    { "spend + spend": "FAIL", "earn + earn": "PASS", "logIn + logIn": "PASS" },
+  ]);
+  expect(json.results.filter(({ verdict }) => verdict !== "PASS")).toHaveLength(1);
+  const kept = json.results.map(({ receipt }) => readReceipt(join(cwd, receipt)));
+  const text = inspect(kept, { depth: null, maxArrayLength: null, maxStringLength: null });
+  expect(text).toContain("spent.json");
+  expect(text + readFileSync(join(cwd, "requests.probe.scenario.ts"), "utf8")).not.toMatch(/made-up-password|issued-/);
+});
+
+test("a file whose log-in is wrong proves nothing", async () => {
+  const { json, stderr } = await probed("wrong-password");
+  expect([json.verdict, stderr]).toEqual(["INCONCLUSIVE", expect.stringContaining("logIn got 401")]);
+});
+
+test("the demo finds the finding that the README shows", async () => {
+  const { code, stdout } = await launch(process.execPath, ["examples/demo.js"], { cwd: ROOT });
+  const [finding] = /`gift\.json balance`.*/.exec(readFileSync(join(ROOT, "README.md"), "utf8"));
+  expect([code, stdout]).toEqual([0, expect.stringContaining(finding)]);
+});
