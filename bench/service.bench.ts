@@ -6,7 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import pg from "pg";
 import { request } from "undici";
-import { always, scenario } from "inquest";
+import { always, scenario, type World } from "inquest";
 import { exchanges } from "inquest/http";
 import { type PlainService, type Replica, service, type ServiceOptions } from "inquest/service";
 import { onEventLoopEmpty, search, Session } from "#runner";
@@ -132,7 +132,7 @@ async function searchWith(
   };
   const pair = scenario({
     name,
-    setup: (world) => (begun?.(), service(world, name, all)),
+    setup: (world: World) => (begun?.(), service(world, name, all)),
     actors: { first: send, second: send },
     claims: { answered: always(exchanges(), ({ output }) => output.status < 500) },
   });

@@ -1,5 +1,5 @@
 /** One invitation, accepted twice at once: https://github.com/better-auth/better-auth/issues/9154 */
-import { always, observations, scenario } from "inquest";
+import { always, observations, scenario, type World } from "inquest";
 import { type Replica, type Service, service } from "inquest/service";
 import { rowsOf } from "./rows.js";
 
@@ -41,7 +41,7 @@ const acceptTwice = (version: string, folder: string, expectFail?: string) =>
   scenario({
     name: `better-auth ${version}: accept + accept`,
     runs: 30,
-    setup: (world) =>
+    setup: (world: World) =>
       service(world, "auth", {
         // Both versions run one server.js, each with the packages of its own folder.
         command: ["node", "--preserve-symlinks-main", "server.js"],

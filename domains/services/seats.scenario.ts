@@ -1,5 +1,5 @@
 /** A mutex in memory guards one process. Only the database can guard two. */
-import { always, observations, scenario } from "inquest";
+import { always, observations, scenario, type World } from "inquest";
 import { type Service, service } from "inquest/service";
 import { rowsOf } from "./rows.js";
 
@@ -14,7 +14,7 @@ const seats = (guard: string, replicas: number, expectFail?: string) =>
   scenario({
     name: `${guard}, ${replicas === 1 ? "one replica" : "two replicas"}`,
     runs: 50,
-    setup: (world) =>
+    setup: (world: World) =>
       service(world, "seats", {
         command: ["node", "server.js"],
         cwd: new URL("seats", import.meta.url),

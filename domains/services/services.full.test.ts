@@ -20,7 +20,14 @@ test.each([
   ["verdaccio", ["FAIL"]],
 ])("%s's race is found within 30 runs, and replays every time", async (name, verdicts) => {
   const flags = ["--json", "--out", scratch()];
-  const { code, json, stdout } = await inquest(["run", `domains/services/${name}.scenario.ts`, "--no-shrink", "--jobs", "1", ...flags]);
+  const { code, json, stdout } = await inquest([
+    "run",
+    `domains/services/${name}.scenario.ts`,
+    "--no-shrink",
+    "--jobs",
+    "1",
+    ...flags,
+  ]);
   expect([code, ...json.results.map(({ verdict }) => verdict)], stdout).toEqual([0, ...verdicts]);
   const copies = scratch();
   for (let made = 0; made < REPLAYS; made++) copyFileSync(json.results[0].receipt, join(copies, `${made}.receipt`));

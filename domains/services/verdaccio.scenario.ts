@@ -1,7 +1,7 @@
 /** The first two versions of a package, published at once. */
 import { createHash } from "node:crypto";
 import { gzipSync } from "node:zlib";
-import { always, observations, scenario } from "inquest";
+import { always, observations, scenario, type World } from "inquest";
 import { type Replica, type Service, service } from "inquest/service";
 
 const NAME = "demo-widget";
@@ -44,7 +44,7 @@ const publish =
 export default scenario({
   name: "Verdaccio 6.10.4: publish1 + publish2",
   runs: 30,
-  setup: (world) =>
+  setup: (world: World) =>
     service(world, "registry", {
       command: ["node", "server.js"],
       cwd: new URL("verdaccio", import.meta.url),

@@ -24,10 +24,9 @@ Authorization: Bearer {{logIn.response.body.$.token}}
 async function probed(password) {
   const cwd = project({ "server.mjs": server, "requests.http": requestsWith(password) });
   const flags = ["--store", "DATA=files", "--runs", "6", "--no-shrink", "--jobs", "1", "--json"];
-  return { cwd, ...(await inquest(["probe", "requests.http", ...flags, "--", "node", "server.mjs"], { cwd }).then(withJson)) };
+  const ended = await inquest(["probe", "requests.http", ...flags, "--", "node", "server.mjs"], { cwd });
+  return Object.assign(ended, { cwd });
 }
-
-const withJson = (ended) => ({ ...ended, json: ended.json });
 
 test("only the real race is found, beside a rate limit and a job, and no credential is kept", async () => {
   const { cwd, code, json, stdout } = await probed("made-up-password");

@@ -12,7 +12,7 @@ async function counted(runs, outcomeOf) {
     isRunning: true,
     isUsed: false,
     starts: 1,
-    restart: async () => void ([deployment.isUsed, uses] = [false, 0], deployment.starts++),
+    restart: async () => void (([deployment.isUsed, uses] = [false, 0]), deployment.starts++),
     restore: async () => undefined,
     checkpoint: async () => ({ start: deployment.starts }),
   };

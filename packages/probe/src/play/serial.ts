@@ -94,7 +94,8 @@ export class PairPreparer {
     const usual = (position: number) => sent.find((each) => each.position === position);
     const unsent = this.pair.find((position) => !usual(position));
     if (unsent !== undefined) return `${requests[unsent]!.name} cannot be sent`;
-    const carries = ({ headers }: Message, cookie: string): boolean => headers.some(([, value]) => value.includes(cookie));
+    const carries = ({ headers }: Message, cookie: string): boolean =>
+      headers.some(([, value]) => value.includes(cookie));
     // A session's cookie may be sent again with every response.
     const cookies = cookiesSetBy(usual(first)!.response)
       .map((cookie) => cookie.cookieString())
