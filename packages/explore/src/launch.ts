@@ -13,6 +13,7 @@ const POLL_MS = 100;
 const LAST_WORDS = 2000;
 /** Node prints these as the inspector opens. */
 const DEBUGGER_LINES = /^(?:Debugger listening|For help, see|Debugger attached).*\n/gm;
+const STACK_LINES = /^\s+at .*\n/gm;
 const REPORTER = fileURLToPath(new URL("./vitest/reporter.js", import.meta.url));
 
 export interface Launch {
@@ -56,7 +57,7 @@ export async function launch(project: Project, how: Launch, job: Job, hear: (lin
   process.once("exit", endAll);
   let said = "";
   child.stderr.setEncoding("utf8").on("data", (text: string) => {
-    said = (said + text).slice(-LAST_WORDS);
+    said = (said + text).replace(STACK_LINES, "").slice(-LAST_WORDS);
     if (job.kind === "replay" && job.debugPort !== undefined)
       process.stderr.write(text.match(DEBUGGER_LINES)?.join("") ?? "");
   });

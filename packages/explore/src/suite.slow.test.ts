@@ -33,12 +33,12 @@ const explore = async (cwd, ...flags) => {
   return { code: ended.code, results, fates: Object.fromEntries(fates) };
 };
 
-test("a test that only another order fails is FAIL, fails again on replay, and passes once repaired", async () => {
+test("a flaky test is FAIL even if its own run was red, fails again on replay, and passes once repaired", async () => {
   const cwd = project({
     "a.test.js": `${HEAD}
       test("sales", async () => {
         await Promise.all([sell(), later(sell)]);
-        if (again()) expect(await readFile(file, "utf8")).toBe("2");
+        expect(again() && (await readFile(file, "utf8"))).toBe("2");
       });`,
   });
   const { code, results } = await explore(cwd, "--runs", "50");
@@ -46,7 +46,7 @@ test("a test that only another order fails is FAIL, fails again on replay, and p
   const replay = () => inquest(["replay", results[0].receipt, "--out", "replayed"], { cwd });
   expect(await replay()).toMatchObject({
     code: 1,
-    stdout: expect.stringMatching(/to be '2'[^]*fs\.readFile.*a\.test\.js:\d/),
+    stdout: expect.stringMatching(/'1' to be '2'[^]*fs\.readFile.*a\.test\.js:\d/),
   });
   edit(cwd, "a.test.js", "Promise.all([sell(), later(sell)])", "sell().then(sell)");
   expect((await replay()).code).toBe(0);
