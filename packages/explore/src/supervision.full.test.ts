@@ -45,11 +45,13 @@ test("replay --inspect stops in the failing run, and still fails after a pause l
   const socket = new WebSocket(/ws:\S+/.exec(said)[0]);
   const send = (method) => socket.send(JSON.stringify({ id: 1, method }));
   let pauses = 0;
-  socket.on("error", () => undefined).on("message", (data) => {
-    const { method } = JSON.parse(data);
-    if (method === "Debugger.paused") setTimeout(() => send("Debugger.resume"), pauses++ === 0 ? 3000 : 0);
-    if (method === "NodeRuntime.waitingForDisconnect") socket.close();
-  });
+  socket
+    .on("error", () => undefined)
+    .on("message", (data) => {
+      const { method } = JSON.parse(data);
+      if (method === "Debugger.paused") setTimeout(() => send("Debugger.resume"), pauses++ === 0 ? 3000 : 0);
+      if (method === "NodeRuntime.waitingForDisconnect") socket.close();
+    });
   await once(socket, "open");
   for (const method of ["NodeRuntime.enable", "Debugger.enable", "Runtime.runIfWaitingForDebugger"]) send(method);
   const { json } = await replaying;

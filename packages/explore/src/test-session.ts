@@ -52,6 +52,9 @@ const NEARBY_RUNS = 100;
 
 const DELAYS = Object.fromEntries(Object.keys(IO_FAULTS).map((kind) => [kind, ["delay"] as const]));
 
+/** When the last run of any test began. No two may begin in one millisecond. */
+let lastStart = 0;
+
 const outcomeOf = (findings: Findings): Outcome => ({
   account: { ...conclude(findings.tally), counts: countsOf(findings), notes: findings.notes },
   milliseconds: findings.milliseconds,
@@ -78,7 +81,6 @@ export class TestSession extends Session {
   readonly #scenario: Scenario;
   #threw: { error: unknown } | undefined;
   #runs = 0;
-  #lastStart = 0;
   /** Runs follow a record, and take its random numbers. Others take new ones, whatever the seed. */
   #isRepeating = false;
   #stop = { afterRuns: Infinity, at: Infinity };
@@ -104,13 +106,13 @@ export class TestSession extends Session {
    * `Date.now()` and `Math.random()`, and share them with hooks that ran in real time.
    */
   override async trial(...[given, plan]: Parameters<Session["trial"]>): Promise<Trial> {
-    while (now() - this.#lastStart < 1);
+    while (now() - lastStart < 1);
     this.onRun?.(this.#runs++);
     this.#threw = undefined;
     if (!this.#isRepeating) plan.strategy.random = () => randomInt(2 ** 32) / 2 ** 32;
     // A scenario that has not run yet takes the present.
     const making = super.trial({ ...given }, { ...plan, origin: { ...plan.origin, epoch: undefined } });
-    this.#lastStart = now();
+    lastStart = now();
     const trial = await making;
     // `delay` does not ask that a test do every kind of I/O.
     trial.run.controls = trial.run.controls.filter(([name]) => !Object.hasOwn(DELAYS, name));
