@@ -1,19 +1,32 @@
-/** How long the command takes to start, beside Node itself. */
+/** How long the command takes to start, and to reach a shrunk failure, beside Node itself. */
 import { spawnSync } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { median } from "./statistics.js";
 
-const ROUNDS = 31;
-const COMMAND = join(import.meta.dirname, "../dist/packages/cli/src/main.js");
+const ROUNDS = 21;
+const ROOT = join(import.meta.dirname, "..");
+const COMMAND = join(ROOT, "dist/packages/cli/src/main.js");
+const out = mkdtempSync(join(tmpdir(), "inquest-bench-"));
+const BANK = ["run", "examples/overdraft.scenario.ts", "--name", "bank", "--seed", "1", "--out", out];
 
-function milliseconds(args: string[]): number {
+const COMMANDS: [name: string, args: string[], status: number][] = [
+  ["node -e 0", ["-e", "0"], 0],
+  ["inquest --version", [COMMAND, "--version"], 0],
+  ["inquest run, to the bank's shrunk failure", [COMMAND, ...BANK], 1],
+];
+
+function milliseconds([name, args, status]: (typeof COMMANDS)[number]): number {
   const started = performance.now();
-  if (spawnSync(process.execPath, args).status !== 0) throw new Error(`node ${args.join(" ")} failed`);
+  if (spawnSync(process.execPath, args, { cwd: ROOT }).status !== status) throw new Error(`${name} failed`);
   return performance.now() - started;
 }
 
-const rounds = Array.from({ length: ROUNDS }, () => [milliseconds(["-e", "0"]), milliseconds([COMMAND, "--version"])]);
-const [node, ours] = [0, 1].map((side) => median(rounds.map((each) => each[side]!))) as [number, number];
-console.log(
-  `node -e 0 ${node.toFixed(0)} ms, inquest --version ${ours.toFixed(0)} ms: ${(ours / node).toFixed(2)} times (the target is 2 or less)`,
+const rounds = Array.from({ length: ROUNDS }, () => COMMANDS.map(milliseconds));
+rmSync(out, { recursive: true });
+const times = COMMANDS.map((_, at) => median(rounds.map((each) => each[at]!)));
+console.log("| command | ms | ratio |\n|---|---|---|");
+COMMANDS.forEach(([name], at) =>
+  console.log(`| ${name} | ${times[at]!.toFixed(0)} | ${(times[at]! / times[0]!).toFixed(2)} |`),
 );
