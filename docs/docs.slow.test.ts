@@ -1,8 +1,9 @@
 /** Runs the code in the manual. */
 import { cpSync, existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { edit, examples, inquest, launch, project, ROOT, scratch, tarball } from "../testing/project.js";
+import { postgres } from "../testing/servers.js";
 
 const PAGES = [
   "README.md",
@@ -44,6 +45,9 @@ function modulesOf(page) {
 }
 
 test("every whole module in the manual type-checks and runs", async () => {
+  const server = await postgres();
+  onTestFinished(server.stop);
+  const env = { PGHOST: "127.0.0.1", PGPORT: String(server.port), PGUSER: "test", PGDATABASE: "postgres" };
   const modules = PAGES.flatMap(modulesOf);
   const folders = [...new Set(modules.map(({ path }) => dirname(path)))];
   const compilerOptions = {
@@ -79,7 +83,7 @@ test("every whole module in the manual type-checks and runs", async () => {
     const run = /\bcatalogue\(/.test(code)
       ? inquest(["mutate", path, "--seed", "1"], { cwd })
       : /^export .*\bscenario\(/m.test(code)
-        ? inquest(["run", path, "--seed", "1", "--time", "1s"], { cwd })
+        ? inquest(["run", path, "--seed", "1", "--time", "1s"], { cwd, env })
         : launch(
             process.execPath,
             path.endsWith(".test.ts") ? ["node_modules/vitest/vitest.mjs", "run", path] : ["--import", "tsx", path],

@@ -48,7 +48,8 @@ export class RecordedCall {
     this.askedIn = run.kernel.stamp;
     this.event = recorder.begin("call", call.name, task.name, decoded(call.input)) as Call;
     recorder.markIo(this.event, scope.call?.eventId);
-    if (recorder.locates) recorder.locate(this.event, source ?? scope.source, call.access);
+    if (source) this.event.source = source;
+    if (recorder.locates) recorder.locate(this.event, scope.source, call.access);
     this.budget.reached = run.didIo = true;
     act?.count(1);
   }
