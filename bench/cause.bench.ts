@@ -6,7 +6,7 @@ import { races } from "./races/all.js";
 import { scenarioOf } from "./races/races.scenario.js";
 import { median } from "./statistics.js";
 
-const SEEDS = [1, 2, 3, 4, 5, 6, 7];
+const SEEDS = [1, 2, 3];
 
 const session = new Session({
   root: join(import.meta.dirname, ".."),

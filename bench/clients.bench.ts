@@ -5,7 +5,7 @@ import { Pool, type PoolConfig } from "pg";
 import { postgres, redis } from "../testing/servers.js";
 import { median } from "./statistics.js";
 
-const [WARM_UP, RUNS, ROUNDS] = [500, 500, 3];
+const [WARM_UP, RUNS, ROUNDS] = [300, 300, 3];
 const PAGES = 10;
 
 interface Shop {

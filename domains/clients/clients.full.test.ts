@@ -54,3 +54,9 @@ test.each(FILES)(
     expect([read?.io, write?.io, read?.actor === write?.actor]).toEqual([true, true, false]);
   },
 );
+
+test("MySQL is asked whether a statement waits for a lock, also inside TLS", async () => {
+  const file = join(HERE, "fixtures/mysql-locks.ts");
+  const { json, stdout } = await inquest(["run", file, "--jobs", "1", "--json", "--out", scratch()]);
+  expect(json.results.map(({ verdict }) => verdict), stdout).toEqual(["PASS", "PASS"]);
+});

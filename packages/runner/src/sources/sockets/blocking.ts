@@ -66,10 +66,11 @@ export class Blocking {
     const sessionOf = (each: WatchedConnection): number[] => [each.decoder.conversation?.session?.() ?? []].flat();
     const all = [...server.connections];
     const sessions = all.filter(({ owed }) => owed.length > 0).flatMap(sessionOf);
+    const resting = new Set(all.filter(({ owed }) => owed.length === 0).flatMap(sessionOf));
     const hear = (blockers: Blockers | null): void => {
       if (!blockers) return void (server.mayAsk = false);
       wait.answers++;
-      wait.isBlocked = waitsForUs(session, blockers, new Set(all.flatMap(sessionOf)));
+      wait.isBlocked = waitsForUs(session, blockers, resting);
     };
     if (ask(server, { kind: "blockers", sessions }, hear)) wait.askedAt = listeningTime();
   }
@@ -136,11 +137,11 @@ function ask({ connections }: Server, question: Question, hear?: (blockers: Bloc
 }
 
 /**
- * Whether a session waits, perhaps through others, for one of ours that does not. A stranger's lock, a closing
- * session's and a deadlock all end with no step of ours. MySQL does not say who holds some locks, and gives 0.
+ * Whether a session waits, perhaps through others, for one of ours that is `resting`. A running statement's lock, a
+ * stranger's and a deadlock may all end with no step of ours. MySQL does not say who holds some locks, and gives 0.
  */
-function waitsForUs(session: number, blockers: Blockers, ours: ReadonlySet<number>): boolean {
+function waitsForUs(session: number, blockers: Blockers, resting: ReadonlySet<number>): boolean {
   const reached = new Set(blockers.get(session));
   for (const each of reached) for (const next of blockers.get(each) ?? []) reached.add(next);
-  return !reached.has(session) && [...reached].some((each) => !blockers.has(each) && (each === 0 || ours.has(each)));
+  return !reached.has(session) && [...reached].some((each) => !blockers.has(each) && (each === 0 || resting.has(each)));
 }
