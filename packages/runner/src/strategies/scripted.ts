@@ -68,6 +68,8 @@ export class Scripted implements Strategy, Script {
   }
 
   pick(ready: readonly Step[]): Step {
+    // A client that `setup` uses may set a timer on its first use alone, which was in another run today.
+    while (this.next?.point === "timer" && this.next.actor === "world" && !this.#due) this.#advance();
     const step = this.#due;
     if (step) return this.#take(step);
     this.#taken = undefined;
