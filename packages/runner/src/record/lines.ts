@@ -1,8 +1,14 @@
+import { existsSync } from "node:fs";
 import { isAbsolute, relative, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const OUR_FOLDER = fileURLToPath(new URL("../../../", import.meta.url));
 const FRAME = /^\s+at (?:async )?(?:.*? \()?(.+?):(\d+):\d+\)?$/;
+
+const existing = new Map<string, boolean>();
+
+/** A package's source map may name a file outside `node_modules`, where its author had it. TypeORM's do. */
+const exists = (file: string): boolean => existing.get(file) ?? existing.set(file, existsSync(file)).get(file)!;
 
 /** The innermost place in a stack that is in the user's own code. */
 export function userFrame(stack: string): { file: string; line: number } | undefined {
@@ -10,7 +16,7 @@ export function userFrame(stack: string): { file: string; line: number } | undef
     const [, place, line] = FRAME.exec(text) ?? [];
     const file = place?.startsWith("file:") ? fileURLToPath(place) : place?.replace(/\?inquest.*$/, "");
     if (file && isAbsolute(file) && !file.startsWith(OUR_FOLDER) && !file.includes(`${sep}node_modules${sep}`)) {
-      return { file, line: Number(line) };
+      if (exists(file)) return { file, line: Number(line) };
     }
   }
   return undefined;

@@ -5,6 +5,9 @@ import type { FaultChoice, Overlap, Script, Strategy } from "../kernel/strategy.
 
 const NAMED_STEPS = 3;
 
+/** A client that `setup` uses may set a timer on its first use alone. That may be in another run than it was. */
+const isSetUpTimer = ({ actor, point }: Choice): boolean => actor === "world" && point === "timer";
+
 /** Replays a schedule exactly. Where it no longer fits, that is noted and another strategy takes over. */
 export class Scripted implements Strategy, Script {
   /** Where the run left the script: the position in the schedule, from 1, and why. */
@@ -68,11 +71,12 @@ export class Scripted implements Strategy, Script {
   }
 
   pick(ready: readonly Step[]): Step {
-    // A client that `setup` uses may set a timer on its first use alone, which was in another run today.
-    while (this.next?.point === "timer" && this.next.actor === "world" && !this.#due) this.#advance();
+    while (this.next && isSetUpTimer(this.next) && !this.#due) this.#advance();
     const step = this.#due;
     if (step) return this.#take(step);
     this.#taken = undefined;
+    const extra = this.divergence ? undefined : ready.find(({ choice }) => isSetUpTimer(choice));
+    if (extra) return extra;
     if (!this.divergence) {
       const names = ready.slice(0, NAMED_STEPS).map(({ choice }) => describeChoice(choice));
       if (ready.length > NAMED_STEPS) names.push(`${ready.length - NAMED_STEPS} more`);
