@@ -29,15 +29,20 @@ function keptIn(folder) {
 async function expectCauses(results) {
   const failures = results.filter(({ verdict }) => verdict === "FAIL");
   expect(failures.length).toBeGreaterThan(3);
-  for (const { name, receipt } of failures) expect.soft((await provenCause(receipt)).kind, name).toBe(NO_RACE[name] ?? "race");
+  for (const { name, receipt } of failures)
+    expect.soft((await provenCause(receipt)).kind, name).toBe(NO_RACE[name] ?? "race");
 }
 
-test.each(["receipts/applications", "receipts/orders"])("the failures in %s have causes", (folder) => expectCauses(keptIn(folder)));
+test.each(["receipts/applications", "receipts/orders"])("the failures in %s have causes", (folder) =>
+  expectCauses(keptIn(folder)),
+);
 
 test("the misuses of npm libraries have causes", async () => {
   const folder = join(ROOT, "domains/npm-libraries");
   const files = readdirSync(folder).filter((name) => name.endsWith(".scenario.ts"));
-  await expectCauses((await inquest(["run", ...files.map((name) => join(folder, name)), "--json", "--out", scratch()])).json.results);
+  await expectCauses(
+    (await inquest(["run", ...files.map((name) => join(folder, name)), "--json", "--out", scratch()])).json.results,
+  );
 });
 
 test("the bugs that were found in packages have causes", async () => {

@@ -58,5 +58,8 @@ test.each(FILES)(
 test("MySQL is asked whether a statement waits for a lock, also inside TLS", async () => {
   const file = join(HERE, "fixtures/mysql-locks.ts");
   const { json, stdout } = await inquest(["run", file, "--jobs", "1", "--json", "--out", scratch()]);
-  expect(json.results.map(({ verdict }) => verdict), stdout).toEqual(["PASS", "PASS"]);
+  expect(
+    json.results.map(({ verdict }) => verdict),
+    stdout,
+  ).toEqual(["PASS", "PASS"]);
 });
