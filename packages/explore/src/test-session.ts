@@ -106,7 +106,7 @@ export class TestSession extends Session {
    * `Date.now()` and `Math.random()`, and share them with hooks that ran in real time.
    */
   override async trial(...[given, plan]: Parameters<Session["trial"]>): Promise<Trial> {
-    while (now() - lastStart < 1);
+    if (now() - lastStart < 1) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
     this.onRun?.(this.#runs++);
     this.#threw = undefined;
     if (!this.#isRepeating) plan.strategy.random = () => randomInt(2 ** 32) / 2 ** 32;
