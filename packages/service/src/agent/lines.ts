@@ -10,10 +10,17 @@ import type { Origin } from "./messages.js";
 
 type Frame = NonNullable<Origin["frame"]>;
 
+interface Located {
+  frame: Frame;
+  /** Its package, unless it is the service's own code. */
+  from: string | undefined;
+}
+
 const OUR_FOLDER = fileURLToPath(new URL("../../../", import.meta.url));
 const FRAME = /^\s+at (?:async )?(?:.*? \()?(.+?):(\d+):\d+\)?$/gm;
 const PACKAGE = /.*[/\\]node_modules[/\\]((?:@[^/\\]+[/\\])?[^/\\]+)/;
 const DEPTH = 40;
+const MOST_PARSED = 5000;
 
 function stackHere(): string {
   const { stackTraceLimit } = Error;
@@ -28,14 +35,21 @@ function* stacks(): Generator<string> {
   yield* stacksBehind();
 }
 
-function framesOf(stack: string): Frame[] {
+function framesIn(stack: string): Located[] {
   return [...stack.matchAll(FRAME)].flatMap(([, place, line]) => {
     const file = place!.startsWith("file:") ? fileURLToPath(place!) : place!;
-    return isAbsolute(file) && !file.startsWith(OUR_FOLDER) ? [{ file, line: Number(line) }] : [];
+    if (!isAbsolute(file) || file.startsWith(OUR_FOLDER)) return [];
+    return [{ frame: { file, line: Number(line) }, from: PACKAGE.exec(file)?.[1]!.replace(sep, "/") }];
   });
 }
 
-const packageOf = ({ file }: Frame): string | undefined => PACKAGE.exec(file)?.[1]!.replace(sep, "/");
+/** One statement after another has the same stacks behind it. */
+const parsed = new Map<string, Located[]>();
+
+function framesOf(stack: string): Located[] {
+  if (parsed.size > MOST_PARSED) parsed.clear();
+  return parsed.get(stack) ?? parsed.set(stack, framesIn(stack)).get(stack)!;
+}
 
 function dependenciesOf(cwd: string): string[] {
   try {
@@ -52,14 +66,14 @@ let dependencies: string[] | undefined;
  * in a package that it names, other than the store's own client.
  */
 export function lineHere(cwd: string, hasClient: boolean): Frame | undefined {
-  const frames: Frame[] = [];
+  const frames: Located[] = [];
   for (const stack of stacks()) {
     const found = framesOf(stack);
-    const own = found.find((frame) => packageOf(frame) === undefined);
-    if (own) return own;
+    const own = found.find(({ from }) => from === undefined);
+    if (own) return own.frame;
     frames.push(...found);
   }
-  const client = hasClient && frames[0] && packageOf(frames[0]);
+  const client = hasClient && frames[0]?.from;
   const named = (dependencies ??= dependenciesOf(cwd)).filter((name) => name !== client);
-  return frames.find((frame) => named.includes(packageOf(frame)!));
+  return frames.find(({ from }) => named.includes(from!))?.frame;
 }
