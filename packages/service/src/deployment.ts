@@ -8,7 +8,7 @@ import { messageOf } from "#evidence";
 import { Activity, type Remote } from "./activity.js";
 import { type FileUse, type Report, type Round, SETTINGS, type Settings } from "./agent/messages.js";
 import { Client } from "./client.js";
-import type { Plan } from "./options.js";
+import type { Plan } from "./plan.js";
 import type { Environment, Program, Programs } from "./programs.js";
 import type { Scheduling, StoreAccess } from "./scheduling.js";
 import { StoreProxy } from "./store-proxy.js";

@@ -4,6 +4,7 @@ import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { BadInput, checkOptionNames } from "#evidence";
 import type { PlainService } from "./plain.js";
+import type { Plan, StorePlan } from "./plan.js";
 import type { Command, Environment } from "./programs.js";
 import type { StoreKind } from "./stores/store.js";
 
@@ -29,21 +30,6 @@ export interface ServiceOptions<Prepared = unknown> {
   prepare?: Command | ((service: PlainService) => Prepared | PromiseLike<Prepared>) | undefined;
   /** Other hosts that it may reach, such as `localhost:9000`. Any other connection is refused. */
   allow?: readonly string[] | undefined;
-}
-
-export type StorePlan = { variable: string } & (
-  | { kind: Exclude<StoreKind, "files">; source?: URL }
-  | { kind: "files"; source?: string }
-);
-
-/** Checked options: all that decides whether two scenarios can share a service's processes. */
-export interface Plan extends Pick<ServiceOptions, "command" | "env" | "ready"> {
-  name: string;
-  stores: StorePlan[];
-  replicas: number;
-  cwd: string;
-  prepare: Command | undefined;
-  allow: string[];
 }
 
 const OPTIONS = "command stores replicas env cwd ready prepare allow".split(" ");

@@ -1,4 +1,4 @@
-import type { StorePlan } from "../options.js";
+import type { StorePlan } from "../plan.js";
 import type { Programs } from "../programs.js";
 import { openFolder } from "./folder.js";
 import { openMongo } from "./mongodb.js";
