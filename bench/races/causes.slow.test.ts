@@ -19,7 +19,7 @@ test.each(races)("$name has a cause, and the claim holds when its passing run is
     expect(race.name === NO_RACE ? cause?.fault : cause?.race, `seed ${seed}`).toBeDefined();
     const { findings, divergence } = await replay(session, scenario, {
       runs: [runs[cause.passing.run]],
-      failed: false,
+      failed: [],
     });
     expect([divergence, conclude(findings.tally).verdict]).toEqual([undefined, "PASS"]);
   }
