@@ -2,6 +2,7 @@
  * Each known bug of the domains has a cause, whose passing order is replayed here. `domains/clients` checks its own.
  * It needs PostgreSQL, Redis and `mongod` on the PATH.
  */
+import { execFileSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { readReceipt } from "inquest";
@@ -19,10 +20,10 @@ const NO_RACE = {
 
 /** A shrunk receipt, and not the one that it came from. */
 function keptIn(folder) {
-  const paths = readdirSync(join(ROOT, folder), { recursive: true })
-    .filter((path) => path.endsWith(".receipt"))
-    .map((path) => join(ROOT, folder, path));
-  const kept = paths.map((receipt) => ({ ...readReceipt(receipt), receipt }));
+  const paths = execFileSync("git", ["ls-files", `${folder}/*.receipt`], { cwd: ROOT, encoding: "utf8" })
+    .trim()
+    .split("\n");
+  const kept = paths.map((path) => ({ ...readReceipt(join(ROOT, path)), receipt: join(ROOT, path) }));
   return kept.filter(({ digest }) => !kept.some(({ parents }) => parents.some((each) => each.digest === digest)));
 }
 

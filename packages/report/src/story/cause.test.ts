@@ -127,6 +127,20 @@ test.each([
   expect(patternOf(runOf(events), events[0], write)?.name).toBe(name);
 });
 
+test("a file that was read, though its contents are not recorded, can lose an update", () => {
+  const tape = new Tape();
+  const steps = [
+    ["a", "readFile", "r"],
+    ["b", "readFile", "r"],
+    ["b", "rename", "w"],
+    ["a", "rename", "w"],
+  ];
+  const events = steps.map(([actor, name, kind]) =>
+    Object.assign(call(tape, actor, `fs.${name}`, ["/card"], undefined, `${kind} /card`), { io: true }),
+  );
+  expect(patternOf(runOf(events), events[0], events[2]).name).toBe("lost update");
+});
+
 test("a table is aligned, and counts the rows that it leaves out", () => {
   expect(explainClaim(probed(), SOLD)).toContain(
     [

@@ -58,8 +58,11 @@ function valuesOf(read: Event): unknown[] {
   return rows.flatMap((row) => (typeof row === "object" && row !== null ? Object.values(row) : row));
 }
 
+/** A file's contents are not recorded, so only an error says that there was none. */
 const foundNothing = (read: Event): boolean =>
-  valuesOf(read).every((value) => value === undefined || value === null || value === false);
+  read.kind === "call" && read.io && read.name.startsWith("fs.")
+    ? read.outcome !== "ok"
+    : valuesOf(read).every((value) => value === undefined || value === null || value === false);
 
 /** No constraint on one row can guard a sum over many. */
 const sumsRows = (read: Event): boolean => /\bsum\s*\(/i.test(statementOf(read)?.text ?? "");
