@@ -93,7 +93,7 @@ async function finding(): Promise<void> {
 function ourTime({ name }: Race, runs: number, seed: number, out: string): number {
   const cli = join(ROOT, "dist/packages/cli/src/main.js");
   const args = ["run", "bench/races/races.scenario.ts", "--name", `${name}, repaired`, "--json", "--out", out];
-  const more = ["--runs", String(runs), "--seed", String(seed), "--strategy", flags.strategy];
+  const more = ["--runs", String(runs), "--seed", String(seed), "--strategy", flags.strategy, "--jobs", "1"];
   const { status, stdout } = spawnSync(process.execPath, [cli, ...args, ...more], { cwd: ROOT, encoding: "utf8" });
   if (status !== 0) throw new Error(`the repaired twin of "${name}" did not pass: ${stdout}`);
   return (JSON.parse(stdout) as { results: { searchMs: number }[] }).results[0]!.searchMs;
