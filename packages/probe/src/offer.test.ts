@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { scratch } from "../../../testing/project.js";
+import { inquest, scratch } from "../../../testing/project.js";
 import { offerFor } from "./offer.js";
 
 const offered = (manifest, files) =>
@@ -15,4 +15,10 @@ test("a service is known by its framework or its entry file, and a library is no
     "requests.http --store DATA_DIR=files -- node app.js",
   );
   expect(offered({ dependencies: { pg: "8" } }, { "index.js": "export {}" })).toBeUndefined();
+});
+
+test("init prints the offer as a command to paste", async () => {
+  const cwd = scratch({ "package.json": "{}", "server.js": "app.listen(3000)", "my shop.http": "" });
+  const { stdout } = await inquest(["init"], { cwd });
+  expect(stdout).toContain("npx inquest probe 'my shop.http' --store DATA_DIR=files -- node server.js");
 });

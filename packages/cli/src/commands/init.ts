@@ -14,7 +14,9 @@ const define: DefineCommand = (command) =>
     if (!offer) return;
     const first = offer.hasRequests ? "" : " list one user's ordinary requests in requests.http, and";
     console.log(`\nThis looks like a service. To find its races with no scenario,${first} run:`);
-    console.log(`  ${oneLine(offer.command.map(shellWord).join(" "))}`);
+    console.log(
+      `  ${oneLine(offer.command.map((word) => (/^--[a-z]*$/.test(word) ? word : shellWord(word))).join(" "))}`,
+    );
   });
 
 export default define;
