@@ -20,7 +20,7 @@ test("the hook stays armed through an edit of an edit", async () => {
     }
     await codex.shows(new RegExp(`PAUSED: undone ${round}[^]*Worked for`));
     await codex.pressUntil("Escape", /esc again/i);
-    await codex.press("Escape");
+    await codex.pressUntil("Escape", "Browsing transcript");
     await codex.pressUntil("Enter", new RegExp(`reverted.*\\s+─+\\s+› undone message ${round}`));
     await codex.press("C-u");
     await codex.submit(`edited message ${round}`);

@@ -27,6 +27,8 @@ export interface FaultOptions<F extends string = FaultName> {
 
 export const FAULT_NAMES: readonly FaultName[] = ["reject", "lose-reply", "delay", "drop", "duplicate"];
 
+const MAX_DELAY_MS = { virtual: 60_000, real: 1000 };
+
 const ON_A_CONNECTION = ["reject", "lose-reply", "delay"] as const;
 
 /** The faults that a scenario may allow on each kind of I/O that nobody wrapped. */
@@ -92,6 +94,12 @@ export class FaultBudget {
     if (faults === undefined || !isOpen) return NO_FAULTS;
     const withinOwn = maxFaults === undefined ? shared < (most ?? 1) : this.#struck < maxFaults;
     return withinOwn && all < (most ?? Infinity) ? faults : NO_FAULTS;
+  }
+
+  /** The milliseconds of a `delay` that has this share of the longest. */
+  delayOf(amount: number, isVirtual: boolean): number {
+    const { maxDelay = isVirtual ? MAX_DELAY_MS.virtual : MAX_DELAY_MS.real } = this.options;
+    return Math.min(maxDelay, Math.ceil(amount * maxDelay));
   }
 
   spend(): void {

@@ -220,6 +220,8 @@ class Inbox implements Work {
     // One child's signal makes Node collect all that have ended, perhaps before their pipes are read.
     const overtakes = what === "exit" && this.peers.children > 1 && this.#last?.choice.name === "child.output";
     if (!overtakes) completion.step.after = this.#last;
+    // Node looks at its ports after the thread pool, so a message can come in the very poll in which it was sent.
+    if (what === "message" && this.kind !== "child") completion.step.askedIn = 0;
     this.#last = completion.step;
     this.#offered.add(completion);
     completion.offer(() => {

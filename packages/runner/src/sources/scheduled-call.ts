@@ -69,8 +69,6 @@ const lanes = new WeakMap<object, ScheduledCall>();
 /** Each control's latest reply of those that go in turn. */
 const latestReplies = new WeakMap<FaultBudget, Step>();
 
-const MAX_DELAY_MS = { virtual: 60_000, real: 1000 };
-
 /** One call, from the moment it is made, through its effect, to its reply. */
 export class ScheduledCall implements Work, OpenCall {
   readonly task: Task;
@@ -229,8 +227,7 @@ export class ScheduledCall implements Work, OpenCall {
 
   #strike({ point, amount = 1 }: Choice, fault: string): void {
     const { run } = this.scope;
-    const { maxDelay = MAX_DELAY_MS[run.isVirtual ? "virtual" : "real"] } = this.budget.options;
-    const delay = fault === "delay" ? Math.min(maxDelay, Math.ceil(amount * maxDelay)) : undefined;
+    const delay = fault === "delay" ? this.budget.delayOf(amount, run.isVirtual) : undefined;
     this.budget.spend();
     run.recorder.fault(fault, this.task.name, this.spec.name, delay, this.event);
 

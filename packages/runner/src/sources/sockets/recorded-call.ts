@@ -14,8 +14,6 @@ export interface Holder {
   break(fault: string): void;
 }
 
-const MAX_DELAY_MS = 60_000;
-
 /** Whether sending it with another may show a race inside the server. A Redis command is atomic, and a `GET` may write. */
 const mayRaceInside = ({ name, access }: WireCall): boolean =>
   name === "http.request" || (/^(?:postgres|mysql|mongodb)\./.test(name) && access.some(({ writes }) => writes));
@@ -156,7 +154,7 @@ export class WireStep implements Work {
       if (this.point === "reply" && isDead(scope)) return this.dropped();
       return this.point === "call" ? this.#send(choice) : this.#letGo();
     }
-    const delay = fault === "delay" ? Math.ceil(amount * MAX_DELAY_MS) : undefined;
+    const delay = fault === "delay" ? budget.delayOf(amount, true) : undefined;
     budget.spend();
     scope.run.recorder.fault(fault, scope.task.name, call.name, delay, event);
     if (delay === undefined) return holder.break(fault);

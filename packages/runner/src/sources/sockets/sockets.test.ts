@@ -176,6 +176,15 @@ describe("with a server in another process", () => {
     ]);
   });
 
+  test.each([
+    [4000, /^PASS/],
+    [60_000, /^FAIL/],
+  ])("a delay of up to %i ms meets a retry after 5 s only if it can outlast it", async (maxDelay, verdict) => {
+    const add = async (ask) => (await Promise.race([ask("add"), sleep(5000)])) ?? ask("add");
+    const more = { faults: { http: ["delay"] }, maxDelay };
+    expect((await race(setup, add, more)).verdicts.kept).toMatch(verdict);
+  });
+
   test.each(["nonsense", "endless", "cut-short"])(
     "a reply that is %s reaches the client, and the run goes on",
     async (kind) => {
