@@ -7,6 +7,6 @@ const args = process.argv.slice(2);
 // `--version` is answered before anything else loads.
 if (args.length === 1 && args[0] === "--version") console.log(version);
 else {
-  if (["run", "replay", "mutate"].includes(args[0]!)) startAhead(args[0] === "mutate" ? "mutants" : "search");
+  if (["run", "replay", "mutate"].includes(args[0]!)) startAhead();
   await (await import("./program.js")).main(args);
 }

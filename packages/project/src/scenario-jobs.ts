@@ -6,6 +6,7 @@ import type { Overlay } from "./modules/overlay.js";
 import { scenariosIn } from "./exported.js";
 import { keepHeapTight } from "./heap.js";
 import { job, type Workplace } from "./worker/job.js";
+import { tuneV8 } from "./worker/v8-flags.js";
 
 /** How a scenario is named across processes. */
 export interface ScenarioRef {
@@ -65,6 +66,7 @@ export async function withScenario<T>(
 ): Promise<T> {
   const [, scenario] = scenariosIn(await loadFile(workplace, file, overlay ?? mutation), file).get(name) ?? [];
   if (!scenario) throw new BadInput(`${file} exports no scenario named "${name}"`);
+  tuneV8((overlay ?? mutation) ? "mutants" : "search");
   await keepResourcesFor(workplace, file);
   try {
     return await use(scenario);

@@ -2,8 +2,9 @@
  * Turns a snapshot into bytes and back. MessagePack alone loses `-0`, holes, lone surrogates, a leading BOM, a
  * `__proto__` key and an error's fields, so values are written as a tree of tagged lists: see docs/receipts.md.
  */
+import { createRequire } from "node:module";
 import { types } from "node:util";
-import { Unpackr } from "msgpackr";
+import type * as Msgpackr from "msgpackr";
 import {
   type Binary,
   binaryClassOf,
@@ -43,6 +44,8 @@ const TAG = {
 /** Room for the receipt's own structure around a value that is nested to the limit. */
 const MAX_DEPTH = LIMITS.valueDepth + 32;
 const TOO_DEEP = `a value is nested more than ${LIMITS.valueDepth} deep`;
+// As CommonJS it is one file, and as ES modules six, which every command and worker would wait for.
+const { Unpackr } = createRequire(import.meta.url)("msgpackr") as typeof Msgpackr;
 const packr = new Unpackr({ useRecords: false, int64AsType: "number", structuredClone: false });
 /** Up to this many objects, searching a list is quicker than making a map. */
 const FEW_OBJECTS = 16;

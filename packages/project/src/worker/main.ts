@@ -8,7 +8,6 @@ import { type Host, onEventLoopEmpty, Session } from "#runner";
 import { Loader } from "../modules/loader.js";
 import type { Job, Workplace } from "./job.js";
 import { Journals } from "./journal.js";
-import { v8Flags } from "./v8-flags.js";
 import type { Watch } from "./watchdog.js";
 import { Wear } from "./wear.js";
 import { FD, frame, killGroup, onFrames, type Reply, type Request } from "./wire.js";
@@ -16,8 +15,8 @@ import { FD, frame, killGroup, onFrames, type Reply, type Request } from "./wire
 const DISPOSE_MS = 20_000;
 const RESCUE = "inquest.rescue";
 
-// Users' code may hand these on to a thread, which refuses V8's flags.
-process.execArgv.splice(0, v8Flags().length);
+// Users' code may hand these on to a thread, which refuses the first, the size of V8's pool.
+process.execArgv.shift();
 
 const [root, number] = process.argv.slice(2) as [string, string];
 const requests = new Socket({ fd: FD.toWorker, writable: false });

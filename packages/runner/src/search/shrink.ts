@@ -61,7 +61,8 @@ export class Shrinker {
 
   async shrink(): Promise<void> {
     this.#allow("input");
-    while (await this.#shrinkInput());
+    // Most simpler inputs fail under the old schedule too, so others are tried only where that gets no further.
+    while ((await this.#shrinkInput(this.#oldSchedule)) || (await this.#shrinkInput(this.#otherSchedules)));
     this.isSpent = !this.#mayGoOn;
     this.#allow("edits");
     await this.#edit();
@@ -76,9 +77,9 @@ export class Shrinker {
     this.#deadline = real.now() + MILLISECONDS[phase];
   }
 
-  async #shrinkInput(): Promise<boolean> {
+  async #shrinkInput(strategiesFor: (input: Input) => Iterable<Strategy>): Promise<boolean> {
     for (const input of this.best.input.shrinks()) {
-      for (const strategy of this.#strategiesFor(input)) {
+      for (const strategy of strategiesFor.call(this, input)) {
         if (!this.#mayGoOn) return false;
         const trial = await this.#attempt(input, strategy);
         if (!trial) continue;
@@ -89,8 +90,11 @@ export class Shrinker {
     return false;
   }
 
-  *#strategiesFor({ origin: { seed } }: Input): Generator<Strategy> {
-    yield new Ranked(this.#schedule);
+  #oldSchedule(): Strategy[] {
+    return [new Ranked(this.#schedule)];
+  }
+
+  *#otherSchedules({ origin: { seed } }: Input): Generator<Strategy> {
     if (this.best.trial.choices === 0 && switchesIn(this.#schedule) === 0) return;
     for (let at = 0; at < TRIES.nearby; at++) yield new Nearby(this.#schedule, Rng.of(seed, at, "shrink"));
     const sampler = new Sampler("mix", seed);
