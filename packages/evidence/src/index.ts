@@ -9,7 +9,6 @@ export * from "./receipt/receipt.js";
 export * from "./receipt/write.js";
 export * from "./result.js";
 export { relocate } from "./rewrite.js";
-export { Environment } from "./secrets/environment.js";
 export { credentialsIn } from "./secrets/finder.js";
 export { saysCredential } from "./secrets/names.js";
 export { holdsSecret } from "./secrets/placeholders.js";

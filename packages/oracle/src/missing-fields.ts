@@ -74,7 +74,8 @@ class WatchedCall {
     if (typeof value === "function") return Array.isArray(holder) || key === "constructor" ? value : value.bind(holder);
     if (typeof key === "symbol") return value;
     if (!isPosition(holder, key)) {
-      [path, keys] = [`${path}${path && "."}${this.words.has(key) ? key : "*"}`, [...keys, key]];
+      path += `${path && "."}${this.words.has(key) ? key : "*"}`;
+      keys = [...keys, key];
       if (key in holder) this.found.add(path);
       else if (this.misses.push({ path, keys }) - 1 === this.standIn)
         return { [Symbol.toPrimitive]: (): void => void (this.wasConverted = true) };

@@ -68,7 +68,7 @@ export function newTally(names: readonly string[], keepAll = false, expectFail?:
 export function addRun(tally: Tally, run: Run, judgements: readonly RunJudgement[]): void {
   tally.runs++;
   sample(tally, run);
-  for (const [name, reached] of run.controls) addControl(tally, name, run, reached ? run : undefined);
+  for (const { 0: name, 1: reached } of run.controls) addControl(tally, name, run, reached ? run : undefined);
   tally.claims.forEach((standing, at) => {
     const judgement = judgements[at]!;
     if (judgement.verdict === "PASS") {

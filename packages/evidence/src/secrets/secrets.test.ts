@@ -2,7 +2,7 @@ import { brotliCompressSync, deflateRawSync, gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { acted, observed } from "../fixtures/sample.js";
-import { encode, Environment, holdsSecret, isGap, Secrets } from "../index.js";
+import { encode, holdsSecret, isGap, Secrets } from "../index.js";
 
 function secretsOf(...values) {
   const secrets = new Secrets();
@@ -219,10 +219,10 @@ test("a credential in the environment is a secret of the runs that hold it", () 
   vi.stubEnv("SHOP_API_KEY", S);
   vi.stubEnv("SHOP_URL", "pg://shop:in-a-url-1@db");
   const secrets = new Secrets();
-  const environment = Environment.of({});
+  secrets.environmentOwner = {};
+  const innocent = kept("nothing of the kind", secrets);
   vi.unstubAllEnvs();
-  secrets.environment = () => environment;
-  expect([kept("nothing of the kind", secrets), secrets.count]).toEqual(["nothing of the kind", 0]);
+  expect([innocent, secrets.count]).toEqual(["nothing of the kind", 0]);
   expect(kept(`/bot${S}/in-a-url-1`, secrets)).toBe("/bot⟦secret 1⟧/⟦secret 2⟧");
 });
 

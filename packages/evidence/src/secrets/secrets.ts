@@ -20,8 +20,8 @@ type Secret = string | Uint8Array;
 export class Secrets {
   /** The run's drawn input. A receipt keeps it for the replay, so no text in it is worth hiding elsewhere. */
   input: unknown;
-  /** Asked only once the run has a text that is long enough to be a secret. */
-  environment: (() => Environment) | undefined;
+  /** With one, the environment's credentials are secrets too. Runs that have the same owner share one reading of it. */
+  environmentOwner: object | undefined;
   /** By the secret's bytes, as Latin-1. These four are made when first needed: most runs have no secret. */
   #placeholders: Map<string, string> | undefined;
   #all: Substitutions | undefined;
@@ -39,7 +39,7 @@ export class Secrets {
       this.#substitute(this.#all!, `${before}${password}@`, `${before}${placeholder}@`);
     },
     text: (text) => {
-      const variables = this.environment?.().foundIn(text);
+      const variables = this.environmentOwner && Environment.of(this.environmentOwner).foundIn(text);
       if (variables) for (const [name, secret] of variables) if (!this.#isRevealed(name)) this.#found(secret);
     },
   });
@@ -196,7 +196,7 @@ const isHttp = (event: Event): boolean => event.kind === "action" && event.via =
 export function concealImport(imported: { run: Run; notes: string[] }): void {
   const { run } = imported;
   const secrets = new Secrets();
-  secrets.environment = () => Environment.of(run);
+  secrets.environmentOwner = run;
   for (const event of run.events) {
     for (const field of isHttp(event) ? ["input", "output"] : []) {
       const message = Reflect.get(event, field) as { headers: RawHeaders } | undefined;

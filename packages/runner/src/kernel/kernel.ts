@@ -43,7 +43,7 @@ export class Kernel {
   #goal: (() => boolean) | undefined;
   #reached: (() => void) | undefined;
   #turnIsDue = false;
-  #stopWaiting: (() => void) | undefined;
+  #cancelWait: (() => void) | undefined;
   #taken = 0;
   #takenAtLastTime = 0;
   #lingered = 0;
@@ -108,7 +108,7 @@ export class Kernel {
   /** Ends the present `drive`. */
   halt(): void {
     this.#goal = undefined;
-    this.#stopWaiting?.();
+    this.#stopWaiting();
     this.#reached?.();
   }
 
@@ -199,7 +199,7 @@ export class Kernel {
 
   readonly #turn = (): void => {
     this.#turnIsDue = false;
-    this.#stopWaiting?.();
+    this.#stopWaiting();
     if (!this.#goal) return;
     const ready = this.#ready;
     if (this.#sources.length > 0) {
@@ -273,7 +273,7 @@ export class Kernel {
       if (!parked.isOver) this.#ready.add(parked);
       return this.changed();
     }
-    if (this.status === "quiet") this.#waitWith(this.rules.stalled());
+    if (this.status === "quiet") this.#cancelWait = this.rules.stalled();
     else this.#lookAgain();
   }
 
@@ -292,14 +292,13 @@ export class Kernel {
   }
 
   #lookAgain(): void {
-    this.#waitWith(this.platform.setTimer(() => this.changed(), LOOK_MS));
+    this.#cancelWait = this.platform.setTimer(() => this.changed(), LOOK_MS);
   }
 
-  #waitWith(cancel: () => void): void {
-    this.#stopWaiting = () => {
-      this.#stopWaiting = undefined;
-      cancel();
-    };
+  #stopWaiting(): void {
+    const cancel = this.#cancelWait;
+    this.#cancelWait = undefined;
+    cancel?.();
   }
 
   #choose(): void {

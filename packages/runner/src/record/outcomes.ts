@@ -27,7 +27,9 @@ export function noteServerError(message: string, outcome: Exclude<Outcome, "ok">
   fromServers.set(message, BY_DOUBT.indexOf(earlier) > BY_DOUBT.indexOf(outcome) ? earlier : outcome);
 }
 
-export const forgetServerErrors = (): void => fromServers.clear();
+export function forgetServerErrors(): void {
+  if (fromServers.size > 0) fromServers.clear();
+}
 
 /** Knex puts the statement and a dash before the message. */
 function fromServer(error: object): Provenance | undefined {

@@ -116,7 +116,8 @@ export class Execution implements RunContext, RunRules {
   ) {
     const { recordedInput: input } = plan;
     const isLive = settings.time === "real";
-    const origin = (this.origin = isLive || plan.origin.epoch === epoch ? plan.origin : { ...plan.origin, epoch });
+    const { seed, index, shrinks } = plan.origin;
+    const origin = (this.origin = isLive ? plan.origin : { seed, index, shrinks, epoch });
     this.isVirtual = !isLive;
     this.locates = plan.sources;
     this.faults = { most: settings.maxFaults, isOpen: false, all: 0, shared: 0, asked: 0 };

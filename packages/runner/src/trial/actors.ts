@@ -17,8 +17,10 @@ export function startActors(
   const results: Record<string, unknown> = {};
   let entries: ReturnType<typeof checkActors>;
   try {
-    const given = typeof actors === "function" ? actors(input) : actors;
-    entries = checkActors(given, `scenario "${scenarioName}"`);
+    entries =
+      typeof actors === "function"
+        ? checkActors(actors(input), `scenario "${scenarioName}"`)
+        : (Object.entries(actors) as typeof entries);
   } catch (error) {
     if (isBadInput(error)) run.misused(error);
     else run.cutShort("setup-error", `actors() threw: ${messageOf(error)}`, { error });

@@ -26,7 +26,8 @@ export async function execute(run: Execution, scenario: Scenario): Promise<Run> 
     let done = false;
     const driving = kernel.drive(() => done);
     const ended = (value: unknown): void => {
-      [done, result] = [true, value];
+      done = true;
+      result = value;
       kernel.changed();
     };
     callIn(context, body, ended, (error) => {
@@ -47,7 +48,8 @@ export async function execute(run: Execution, scenario: Scenario): Promise<Run> 
     if (!run.wasCutShort) await kernel.drive(() => run.unfinished === 0);
     if (!run.wasCutShort && scenario.settle) await letPass(run, scenario.settle);
     run.enter("inspect");
-    const look = (): unknown => scenario.inspect!({ system, input, results, ...recordingFor(run, run.own) });
+    const { act, observe } = recordingFor(run, run.own);
+    const look = (): unknown => scenario.inspect!({ system, input, results, act, observe });
     const beforeFirst = recorder.count;
     if (!run.wasCutShort && scenario.inspect) await runOwn("inspect-error", "inspect", look);
     const afterFirst = recorder.count;

@@ -136,8 +136,7 @@ export class Calls {
       return call.attempt((ours) => method.call(self, ...given.slice(0, -1), ours), given.at(-1) as Callable);
     });
     const { output = asItIs } = spec;
-    spec.output = (result) => output(valueOf(result));
-    return call.conclude(this.#schedule(invocation, spec), follow);
+    return call.conclude(this.#schedule(invocation, { ...spec, output: (result) => output(valueOf(result)) }), follow);
   }
 
   /** It is made inside the effect, and so knows its call. */

@@ -85,14 +85,16 @@ export class Control {
     const { methods, oneWay, follow, library } = this.options;
     if (Object(target) !== target) throw new BadInput(`control("${name}") needs an object or a function`);
     if (target instanceof Promise) throw new BadInput(`control("${name}") was given a promise: await it first`);
-    for (const [option, names] of follow ? [] : [["methods", methods] as const, ["oneWay", oneWay] as const]) {
-      const missing = Array.isArray(names) ? names.find((key) => !this.#has(target, key)) : undefined;
-      if (missing !== undefined) {
-        throw new BadInput(`control("${name}"): ${option} names "${missing}", which it does not have`);
-      }
-    }
+    if (!follow && methods) this.#checkNames(target, "methods", methods);
+    if (!follow && Array.isArray(oneWay)) this.#checkNames(target, "oneWay", oneWay);
     const known = libraryOf(target);
     return { name, follows: follow ?? true, library: known ?? library };
+  }
+
+  #checkNames(target: object, option: string, given: readonly string[]): void {
+    const missing = given.find((key) => !this.#has(target, key));
+    if (missing !== undefined)
+      throw new BadInput(`control("${this.name}"): ${option} names "${missing}", which it does not have`);
   }
 
   /** Whether a name in an option is a method of the target's or, as following is the default, of something in it. */
@@ -227,9 +229,12 @@ export class Control {
   };
 
   #followerOf(place: Place): (value: unknown) => unknown {
-    const { library } = place;
-    return (place.followResult ??= (value) =>
-      isReference(value) ? this.#follow(value, { name: this.name, follows: true, library }, "answered") : value);
+    return (place.followResult ??= this.#newFollower(place.library));
+  }
+
+  #newFollower(library: Library | undefined): (value: unknown) => unknown {
+    return (value) =>
+      isReference(value) ? this.#follow(value, { name: this.name, follows: true, library }, "answered") : value;
   }
 
   #targetOf(value: unknown): unknown {

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { BadInput, Environment } from "#evidence";
+import { BadInput } from "#evidence";
 import { seesImports } from "../node/peers.js";
 import { Rng } from "../rng.js";
 import { isThenable } from "../shapes.js";
@@ -19,7 +19,7 @@ export function worldOf(run: Execution): World {
   const { host, resources, recorder, settings: scenario, origin } = run;
   const driver = new Driver(run);
   recorder.secrets.input = run.plan.recordedInput;
-  recorder.secrets.environment = () => Environment.of(scenario);
+  recorder.secrets.environmentOwner = scenario;
   for (const secret of resources.secrets) recorder.secrets.add(secret);
   recorder.ambient.push(...resources.ambient);
 
