@@ -106,10 +106,13 @@ export class Pairing {
     if (timeUnit && !TIME_UNITS.includes(timeUnit))
       throw new BadInput(`timeUnit must be one of ${TIME_UNITS.join(", ")}`);
     if (timeUnit) return [timeUnit];
-    const ended = this.operations.filter(({ endTime }) => endTime !== undefined);
-    const durations = Float64Array.from(ended, ({ time, endTime }) => endTime! - time).sort();
-    const span = this.operations.reduce((most, { time, endTime = time }) => Math.max(most, Math.abs(endTime)), 0);
-    return believableUnits({ first: origin, span, usual: durations[durations.length >> 1] ?? span });
+    const durations = new Float64Array(this.operations.length);
+    let [ended, span] = [0, 0];
+    for (const { time, endTime } of this.operations) {
+      if (endTime !== undefined) durations[ended++] = endTime - time;
+      span = Math.max(span, Math.abs(endTime ?? time));
+    }
+    return believableUnits({ first: origin, span, usual: durations.subarray(0, ended).sort()[ended >> 1] ?? span });
   }
 
   #impossible({ line, process }: Entry, what: string): Error {

@@ -117,7 +117,8 @@ export class Source {
   *#normalised(): Generator<string, void> {
     let afterReturn = false;
     const clean = (raw: string): string => {
-      const text = (afterReturn && raw.startsWith("\n") ? raw.slice(1) : raw).replace(/\r\n?/g, "\n");
+      const rest = afterReturn && raw.startsWith("\n") ? raw.slice(1) : raw;
+      const text = rest.includes("\r") ? rest.replace(/\r\n?/g, "\n") : rest;
       if (raw !== "") afterReturn = raw.endsWith("\r");
       this.#line += countLines(text);
       return text;
