@@ -42,6 +42,28 @@ test("only the real race is found, beside a rate limit and a job, and no credent
   expect(text + readFileSync(join(cwd, "requests.probe.scenario.ts"), "utf8")).not.toMatch(/made-up-password|issued-/);
 });
 
+test("a race that needs a cold cache is found, a pair passes by itself, and a new session's id is not kept", async () => {
+  const cwd = project({
+    "server.mjs": readFileSync(join(import.meta.dirname, "fixtures/carts.js"), "utf8"),
+    "requests.http": "POST /visit\n###\nPOST /add\n",
+  });
+  const flags = ["--runs", "4", "--no-shrink", "--jobs", "1", "--json"];
+  const stores = ["--store", "SESSIONS=files", "--store", "CARTS=files"];
+  const probing = ["probe", "requests.http", ...stores, ...flags, "--seed", "1", "--", "node", "server.mjs"];
+  const { json, stdout } = await inquest(probing, { cwd });
+  expect(
+    json.results.map(({ name, verdict }) => [name, verdict]),
+    stdout,
+  ).toEqual([
+    ["POST /add + POST /add", "FAIL"],
+    ["POST /visit + POST /visit", "PASS"],
+  ]);
+  const alone = await inquest(["run", "--name", "visit", ...flags], { cwd });
+  expect(alone.json.verdict, alone.stdout).toBe("PASS");
+  const receipt = readReceipt(join(cwd, alone.json.results[0].receipt));
+  expect(inspect(receipt, { depth: null, maxArrayLength: null })).not.toContain("issued-");
+});
+
 test("a file whose log-in is wrong proves nothing", async () => {
   const { json, stderr } = await probed("wrong-password");
   expect([json.verdict, stderr]).toEqual(["INCONCLUSIVE", expect.stringContaining("logIn got 401")]);

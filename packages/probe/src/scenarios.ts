@@ -9,10 +9,10 @@ import { changesBetween } from "./compare/changes.js";
 import { contentsOf } from "./compare/contents.js";
 import type { Comparison, Outcome } from "./compare/outcome.js";
 import { serializable } from "./compare/serializable.js";
-import { credentialsOfChanges } from "./play/credentials.js";
+import { credentialsOfChanges, credentialsOfHttp } from "./play/credentials.js";
 import { flawOf, type Played, playFirstPass } from "./play/first-pass.js";
 import { send } from "./play/message.js";
-import { type Memory, Player } from "./play/player.js";
+import { type Memory, Player, upTo } from "./play/player.js";
 import { PairPreparer, type Prepared } from "./play/serial.js";
 import { readRequests } from "./requests/read.js";
 import type { RequestFile } from "./requests/request.js";
@@ -30,6 +30,11 @@ export interface ProbeOptions {
   pairs: readonly (readonly [first: string, second: string])[];
   /** Adds a scenario that plays the requests once, and is INCONCLUSIVE if that proves nothing. */
   firstPass?: boolean | undefined;
+}
+
+interface System {
+  running: Service<Prepared>;
+  driver: Driver;
 }
 
 export const FIRST_PASS = "first pass";
@@ -76,9 +81,13 @@ function serviceFor<T>(
   prepare: (player: Player) => Promise<T>,
 ): (world: World) => Promise<Service<T>> {
   let memories: Map<string, Memory>;
-  const withPlayer = (plain: PlainService): Promise<T> => {
-    if (!memories.has(plain.url)) memories.set(plain.url, { usual: new Map() });
-    return prepare(new Player(file, plain, memories.get(plain.url)!));
+  const withPlayer = async (plain: PlainService): Promise<T> => {
+    const isNew = !memories.has(plain.url);
+    if (isNew) memories.set(plain.url, { usual: new Map() });
+    const player = new Player(file, plain, memories.get(plain.url)!);
+    // Whichever pair comes first, the same stores are then reached, and each request has met the same caches.
+    if (isNew) await player.after(upTo(file.requests.length));
+    return prepare(player);
   };
   return (world) => {
     memories = world.once(`probe ${pathOf(options.requests)} ${options.environment}`, () => new Map());
@@ -92,14 +101,16 @@ function pairScenario(file: RequestFile, options: ProbeOptions, [first = 0, seco
   const start = serviceFor(file, options, (player) => preparer.prepare(player));
   const actor =
     (which: number) =>
-    async ({ system: { running } }: { system: { running: Service<Prepared> } }) => {
+    async ({ system: { running, driver } }: { system: System }) => {
       const { prepared, replicas } = running;
       if ("leftOut" in prepared || prepared.doubt) return null;
-      return (await send(replicas[which % replicas.length]!, prepared.messages[which]!, file.origins)).status;
+      const response = await send(replicas[which % replicas.length]!, prepared.messages[which]!, file.origins);
+      driver.findSecrets({ secrets: credentialsOfHttp(response) });
+      return response.status;
     };
   const actors = [names[0]!, first === second ? `${names[1]} again` : names[1]!];
 
-  return scenario<{ running: Service<Prepared>; driver: Driver }>({
+  return scenario<System>({
     name: names.join(" + "),
     runs: RUNS,
     timeout: TIMEOUT_MS,
@@ -114,7 +125,8 @@ function pairScenario(file: RequestFile, options: ProbeOptions, [first = 0, seco
       } else {
         world.driver.findSecrets({ secrets: prepared.credentials });
         for (const serial of prepared.serials) world.observe("serial", serial);
-        world.observe("comparison", { masked: prepared.masked, doubt: prepared.doubt } satisfies Comparison);
+        const { masked, guards, doubt } = prepared;
+        world.observe("comparison", { masked, guards, doubt } satisfies Comparison);
       }
       return { running, driver: world.driver };
     },
@@ -157,7 +169,12 @@ export function firstPassScenario(
     name: FIRST_PASS,
     runs: 1,
     timeout: TIMEOUT_MS,
-    setup: start,
+    async setup(world) {
+      const running = await start(world);
+      // The requests have been played by now, and `exercised` says whether they reached the stores.
+      for (const control of world.driver.run.budgets) control.reached = true;
+      return running;
+    },
     actors: {
       user({ system, observe }) {
         hear?.(system.prepared);

@@ -11,6 +11,7 @@ import { Client } from "./client.js";
 import type { Plan } from "./plan.js";
 import type { Environment, Program, Programs } from "./programs.js";
 import type { Scheduling, StoreAccess } from "./scheduling.js";
+import { isAwake } from "./sleep-check.js";
 import { StoreProxy } from "./store-proxy.js";
 import { openStore } from "./stores/open.js";
 import type { ContentsOptions, Store, Table } from "./stores/store.js";
@@ -24,6 +25,8 @@ export interface Checkpoint {
 const PRELOAD = fileURLToPath(new URL("agent/preload.js", import.meta.url));
 /** Within the two minutes that `world.once` allows. */
 const START_MS = 90_000;
+/** A service may open a port for its metrics first. Once it has been idle for this long, it is taken to open no more. */
+const ELSEWHERE_MS = 4000;
 /** A service that is never quiet, or whose job waits for a lock, is left to itself after this long. */
 const SETTLE_MS = 3000;
 const PLAIN: Round = { lines: false, isLive: false };
@@ -228,22 +231,34 @@ export class Deployment {
         this.scheduling?.ended(replica),
       );
       this.#replicas.push(replica);
-      await replica.ready(() => this.#lack(port), START_MS).catch((error: unknown) => this.#fail(error));
+      await this.#untilReady(replica, port).catch((error: unknown) => this.#fail(error));
     }
     await this.settle();
     activity.begin({ kind: "begin", ...PLAIN });
     this.initial = await this.checkpoint();
   }
 
-  /** What keeps a replica from being ready, if anything does. */
+  #untilReady(replica: Program, port: number): Promise<void> {
+    const opened = (): string[] => readdirSync(this.#settings.listening).filter((name) => /^\d+$/.test(name));
+    const earlier = opened();
+    let [idled, lookedAt] = [0, performance.now()];
+    return replica.ready(async () => {
+      if (await isListening(port)) return this.#lack(port);
+      const others = opened().filter((name) => !earlier.includes(name));
+      const lack = `does not listen on ${LOOPBACK} at the port in PORT`;
+      const [since, isIdle] = [lookedAt, this.#proxies.every((proxy) => proxy.isIdle)];
+      lookedAt = performance.now();
+      if (others.length === 0) return `it ${lack}`;
+      const trouble = `${lack}, but on ${others.map((name) => (+name === port ? "another address" : name)).join(", ")}`;
+      if (isIdle && !isAwake([replica.life.child.pid!])) idled += lookedAt - since;
+      if (idled < ELSEWHERE_MS || this.plan.ready !== undefined) return `it ${trouble}`;
+      throw new Error(replica.explain(`${trouble}. If it opens PORT later, give "ready" a path to wait for`));
+    }, START_MS);
+  }
+
+  /** What keeps a replica that listens from being ready, if anything does. */
   async #lack(port: number): Promise<string | undefined> {
     const path = this.plan.ready;
-    if (!(await isListening(port))) {
-      const others = readdirSync(this.#settings.listening).filter(
-        (name) => /^\d+$/.test(name) && !this.clients.some((each) => each.port === +name),
-      );
-      return `it does not listen on ${LOOPBACK} at the port in PORT${others.length > 0 ? `, but on ${others.join(", ")}` : ""}`;
-    }
     if (path === undefined) return undefined;
     return new Promise((resolve) => {
       get({ host: LOOPBACK, port, path, agent: false, signal: AbortSignal.timeout(SETTLE_MS) }, (response) => {

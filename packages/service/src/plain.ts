@@ -29,8 +29,8 @@ export interface PlainService extends Replica {
   skipSequences(): Promise<void>;
   /** Starts the processes again, on the stores as they were before the first start. */
   restart(): Promise<void>;
-  /** Says that the service keeps state in memory, so that each run needs a restart, and this preparation again. */
-  restartEachRun(): void;
+  /** Says whether the service keeps state in memory, so that each run needs a restart, and this preparation again. */
+  restartEachRun(isNeeded?: boolean): void;
 }
 
 /** A response that goes on for longer, such as a stream of events, is handed over as it is. */
@@ -81,7 +81,7 @@ async function send(deployment: Deployment, client: Client, { request, url, sign
   return reply!;
 }
 
-export function plainServiceOf(deployment: Deployment, restartEachRun: () => void): PlainService {
+export function plainServiceOf(deployment: Deployment, restartEachRun: PlainService["restartEachRun"]): PlainService {
   const replicas = deployment.clients.map((client) => ({
     url: client.url,
     ...clientOf(client.url, (outgoing) => send(deployment, client, outgoing)),

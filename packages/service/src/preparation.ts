@@ -10,12 +10,17 @@ export interface Outcome {
   failed: string[];
   statuses: number[];
   written: string[];
+  /** How many of its statements read what it wrote. A cache leaves some out, and with them the races that need it cold. */
+  reads: number;
 }
 
 const TOO_MANY_REQUESTS = 429;
 
 const keyOf = ({ failed, statuses, written }: Outcome): string =>
   JSON.stringify([failed, statuses.toSorted(), written.toSorted()]);
+
+/** Whether memory shows in two runs of one schedule, the second of them on processes that have seen more. */
+const differs = (cold: Outcome, warm: Outcome): boolean => keyOf(cold) !== keyOf(warm) || warm.reads < cold.reads;
 
 export class Preparation {
   /** The service's memory has been seen to change what runs do. */
@@ -26,8 +31,10 @@ export class Preparation {
   /** The outcomes that new processes have given. */
   readonly #known = new Set<string>();
   /** The first run's outcome, until that run has been made again. */
-  #first: string | undefined;
+  #first: Outcome | undefined;
   #wasRepeated = false;
+  /** `prepare` has itself compared used processes with new ones. */
+  #wasCompared = false;
   /** The outcome of a run that is being made again on new processes. */
   #doubted: Outcome | undefined;
 
@@ -59,18 +66,20 @@ export class Preparation {
       const failsAlike = outcome.failed.length > 0 && outcome.failed.join() === doubted.failed.join();
       if (failsAlike) this.#known.add(keyOf(doubted));
       // A rate limit needs a restart only when it is met.
-      else this.restartsEachRun ||= keyOf(doubted) !== key && !doubted.statuses.includes(TOO_MANY_REQUESTS);
+      else this.restartsEachRun ||= differs(outcome, doubted) && !doubted.statuses.includes(TOO_MANY_REQUESTS);
       return false;
     }
     const { failed, statuses, written } = outcome;
     if (this.restartsEachRun || (statuses.length === 0 && failed.length === 0)) return false;
     const isSuspect = failed.length > 0 || written.length === 0 || statuses.includes(TOO_MANY_REQUESTS);
-    if ((isSuspect && !this.#known.has(key)) || (first !== undefined && first !== key)) {
+    // Another scenario may have filled a cache, so that two runs would agree and both be wrong.
+    const isUntried = this.#known.size === 0 && !this.#wasCompared;
+    if (isUntried || (isSuspect && !this.#known.has(key)) || (first && differs(first, outcome))) {
       this.#doubted = outcome;
       return true;
     }
     if (this.#wasRepeated || failed.length > 0) return false;
-    [this.#wasRepeated, this.#first] = [true, key];
+    [this.#wasRepeated, this.#first] = [true, outcome];
     return true;
   }
 
@@ -80,7 +89,11 @@ export class Preparation {
     deployment.isUsed = true;
     if (this.#state?.checkpoint.start !== starts) {
       await deployment.restore(deployment.initial);
-      const prepared = await prepare?.(plainServiceOf(deployment, () => (this.restartsEachRun = true)));
+      const restartEachRun = (isNeeded = true): void => {
+        this.#wasCompared = true;
+        this.restartsEachRun ||= isNeeded;
+      };
+      const prepared = await prepare?.(plainServiceOf(deployment, restartEachRun));
       this.#state = { prepared, checkpoint: await deployment.checkpoint() };
     }
     this.#isFresh = !isUsed || deployment.starts !== starts;

@@ -59,7 +59,7 @@ export class Program {
     return `${this.title} ${trouble}. ${output ? `Its last output:\n${output}` : "It printed nothing."}`;
   }
 
-  /** Waits until `lack` returns nothing. Until then it says what is missing, for the message. */
+  /** Waits until `lack` returns nothing, or throws. Until then it says what is missing, for the message. */
   async ready(lack: () => Promise<string | undefined>, timeout: number): Promise<void> {
     const deadline = performance.now() + timeout;
     for (let missing = await lack(); missing !== undefined; missing = await lack()) {

@@ -24,6 +24,8 @@ export class ServiceRun implements Scheduling, StepSource {
   readonly statuses: number[] = [];
   /** The tables and other stores that the actors' requests wrote. */
   readonly written = new Set<string>();
+  /** For each table, key or file: how often the actors' requests read it, and whether they wrote it. */
+  readonly #uses = new Map<string, { reads: number; isWritten: boolean }>();
   readonly #run: RunContext;
   readonly #held: HeldSteps;
   /** The scope of the service's own jobs. */
@@ -51,6 +53,11 @@ export class ServiceRun implements Scheduling, StepSource {
     this.#controls = new Map([...deployment.stores.keys()].map((store) => [store, driver.channel(store)]));
     deployment.scheduling = this;
     driver.watch(this);
+  }
+
+  /** How often the actors' requests read something that they also wrote. */
+  get reads(): number {
+    return [...this.#uses.values()].reduce((sum, { reads, isWritten }) => sum + (isWritten ? reads : 0), 0);
   }
 
   status(): Status {
@@ -145,9 +152,13 @@ export class ServiceRun implements Scheduling, StepSource {
     if (this.#run.phase !== "actors") return;
     // A store that only the preparation needs, such as one of sessions, has not been gone around.
     for (const [name, control] of this.#controls) control.reached ||= this.deployment.reached.has(name);
+    const place = `${store} ${resource}`;
+    const use = this.#uses.get(place) ?? this.#uses.set(place, { reads: 0, isWritten: false }).get(place)!;
+    if (!writes) return void use.reads++;
     // A table may be made on first use, and the names of keys and files may be random.
-    if (writes && !/^(?:CREATE|ALTER)\b/.test(subject))
-      this.written.add(`${store} ${/^(?:redis|fs):/.test(resource) ? "" : resource}`);
+    if (/^(?:CREATE|ALTER)\b/.test(subject)) return;
+    use.isWritten = true;
+    this.written.add(/^(?:redis|fs):/.test(resource) ? store : place);
   }
 
   lost(remote: Remote): void {

@@ -18,6 +18,7 @@ test.each([
   ["PASS", "a cluster with INCR", { quirks: "cluster atomic", ...REDIS }],
   ["FAIL", "Python", PYTHON],
   ["PASS", "Python with INCR", { ...PYTHON, quirks: "atomic" }],
+  ["FAIL", "a cache whose entry is made twice only while it is cold", { quirks: "caches" }],
   ["FAIL", "a flag that is set after a sleep", { quirks: "flag", runs: 30 }],
   ["FAIL", "a flag that is set after a hash", { quirks: "flag hashes", runs: 30 }],
   ["PASS", "a job that does the work while the actors sleep", { quirks: "later", pause: 300, runs: 3 }],
@@ -36,7 +37,7 @@ test.each([
   ["INCONCLUSIVE", /prepare command ended with code 1.*no table/, { prepare: ["node", "-e", "throw 'no table'"] }],
   [
     "INCONCLUSIVE",
-    /does not listen .* PORT, but on \d+/,
+    /does not listen .* PORT, but on \d+\. If it opens PORT later/,
     { command: ["node", "-e", "net.createServer().listen(0, '127.0.0.1')"] },
   ],
 ])("%s, saying %s", async (expected, message, options) => {

@@ -51,7 +51,8 @@ export async function service<Prepared = undefined>(
   if (deployment.refusals) driver.note(deployment.refusals);
   driver.review((failed) => {
     if (round.isLive || (driver.run.wasCutShort && failed.length === 0)) return false;
-    const isDoubted = preparation.doubts({ failed, statuses: source.statuses, written: [...source.written] });
+    const { statuses, written, reads } = source;
+    const isDoubted = preparation.doubts({ failed, statuses, written: [...written], reads });
     if (preparation.restartsEachRun)
       driver.note(`${name} keeps state in memory that changes what it does, so it was restarted for each run.`);
     return isDoubted;

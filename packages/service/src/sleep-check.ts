@@ -36,6 +36,9 @@ export async function untilAsleep(pids: () => number[], isWanted: () => boolean)
   await turn();
 }
 
+/** Whether a thread is at work just now. Only Linux shows it. */
+export const isAwake = (pids: number[]): boolean => hasProc && sleepers(pids) === undefined;
+
 /** One pass could miss work that is handed to a thread that it has already looked at. */
 function areAsleep(pids: () => number[]): boolean {
   const first = sleepers(pids());

@@ -6,7 +6,7 @@ import { isIdName } from "../requests/carried.js";
 import { type Change, ITEM } from "./changes.js";
 import { digestOf, fingerprint, hasTables, type Leaf, type Tree, without } from "./contents.js";
 import { isIdCounterName, isIgnored, isLastSeenName, isLogName, isTimingName } from "./names.js";
-import { daysAhead, instantsOf, isPresent, type Period } from "./times.js";
+import { daysAhead, instantsOf, isPresent, isRoundAhead, minutesAhead, type Period } from "./times.js";
 
 /** One change to the stores, as it is recorded and compared. */
 export interface Fact {
@@ -29,17 +29,22 @@ export interface Sample {
 }
 
 interface Rule {
-  /** `id` still shows which values are equal, and `days` how far ahead a time is. */
-  as: "id" | "days" | "time" | "varies";
+  /** `id` still shows which values are equal, and `days` and `minutes` how far ahead a time is. */
+  as: "id" | "days" | "minutes" | "time" | "varies";
   /** Texts that came in every repetition, such as the id of a row that was there before. */
   keep?: Set<Leaf>;
 }
+
+/** A value that a serial order left, when it did, and whether that order was one request alone. */
+type Seen = [value: Leaf, period: Period, isAlone: boolean];
 
 /** A change whose names and values are masked. */
 interface Masked extends Omit<Fact, "value"> {
   tree: Tree;
 }
 
+/** The orders after these are of one request alone. */
+const WHOLE_ORDERS = 2;
 const TIME = "<time>";
 const VARIES = "<varies>";
 const ID = "<id>";
@@ -71,6 +76,8 @@ export class Masks {
   hidesCounts = false;
   readonly #rules = new Map<string, Rule>();
   readonly #logs = new Set<string>();
+  /** Slots that only have a log's name. */
+  readonly #data = new Set<string>();
   /** The parts of keys and file names that came in every repetition. Until it is learnt, all are taken as they are. */
   #steadyWords: Set<string> | undefined;
 
@@ -86,9 +93,25 @@ export class Masks {
     return this.#masked(sample).some(({ isLog }) => !isLog);
   }
 
+  /** Learns from one request alone. If it only reads `activities` and then adds to them, they are its data, and no log. */
+  learnData(sample: Sample, readsFirst: (place: string) => boolean): void {
+    const masked = this.#masked(sample);
+    if (masked.some(({ isLog }) => !isLog)) return;
+    for (const slot of masked.filter(({ place }) => readsFirst(place)).map(slotOf)) {
+      this.#data.add(slot);
+      this.#logs.delete(slot);
+    }
+  }
+
   /** What is masked, in words. */
   get description(): string[] {
-    const why = { id: "an id", days: "a time, kept to the day", time: "a time", varies: "varies" };
+    const why = {
+      id: "an id",
+      days: "a time, kept to the day",
+      minutes: "a time, kept to 5 minutes",
+      time: "a time",
+      varies: "varies",
+    };
     return [
       ...[...this.#rules].map(([slot, { as }]) => `${slot} (${why[as]})`),
       ...[...this.#logs].map((slot) => `${slot} (a log)`),
@@ -97,33 +120,44 @@ export class Masks {
     ];
   }
 
-  /** Learns from each serial order's repetitions, and from a while with no request. Returns the slots that still differ. */
-  learn(orders: Sample[][], idle: Sample): string[] {
+  /**
+   * Learns from the repetitions of both serial orders, then of each request alone, and from a while with no request.
+   * Returns the slots that still differ.
+   */
+  learn<T extends Sample>(
+    orders: T[][],
+    idle: Sample,
+    readsFirst: (alone: T) => (place: string) => boolean = () => () => false,
+  ): string[] {
     this.#steadyWords = new Set(orders.flatMap((samples) => common(samples.map(wordsIn))));
     for (const change of this.#masked(idle)) this.background.add(slotOf(change));
+    for (const sample of orders.slice(WHOLE_ORDERS).flat()) this.learnData(sample, readsFirst(sample));
     for (const sample of orders.flat()) this.#learnCounted(sample);
 
-    const varying = new Map<string, { values: [Leaf, Period][]; keep: Set<Leaf> }>();
+    const varying = new Map<string, { values: Seen[]; keep: Set<Leaf> }>();
     const seen = orders.map((samples) => samples.map((sample) => this.#leaves(sample)));
     for (const slot of seen.flatMap(differingSlots)) varying.set(slot, { values: [], keep: new Set() });
     seen.forEach((repetitions, order) => {
       for (const [slot, { values, keep }] of varying) {
         const lists = repetitions.map((leaves) => leaves.get(slot) ?? []);
         lists.forEach((list, at) =>
-          values.push(...list.map((value): [Leaf, Period] => [value, orders[order]![at]!.period])),
+          values.push(...list.map((value): Seen => [value, orders[order]![at]!.period, order >= WHOLE_ORDERS])),
         );
-        for (const value of common(lists)) if (typeof value === "string" || isIdName(nameOf(slot))) keep.add(value);
+        for (const value of common(lists))
+          if (typeof value === "string" || isIdName(nameOf(slot)) || instantsOf(value).length > 0) keep.add(value);
       }
     });
     for (const [slot, { values, keep }] of varying) {
       const times = values.filter(([value]) => value !== null && value !== TIME);
       if (times.some(([value]) => instantsOf(value).length === 0))
         this.#rules.set(slot, { as: isIdName(nameOf(slot)) ? "id" : "varies", keep });
-      else this.#rules.set(slot, { as: times.every(([value, period]) => daysAhead(value, period)) ? "days" : "time" });
+      else if (times.every(([value, period]) => daysAhead(value, period))) this.#rules.set(slot, { as: "days" });
+      else if (addsUp(times.filter(([value]) => !keep.has(value)))) this.#rules.set(slot, { as: "minutes", keep });
+      else this.#rules.set(slot, { as: "time" });
     }
 
     for (const slot of orders.flatMap((samples) => differingSlots(samples.map((sample) => this.#leaves(sample))))) {
-      this.#rules.set(slot, { as: /days|time/.test(this.#rules.get(slot)?.as ?? "") ? "time" : "varies" });
+      this.#rules.set(slot, { as: /days|minutes|time/.test(this.#rules.get(slot)?.as ?? "") ? "time" : "varies" });
     }
     const unsteady = orders.flatMap((samples) => {
       const [first, ...others] = samples.map((sample) => this.#masked(sample).filter(({ isLog }) => !isLog));
@@ -217,7 +251,7 @@ export class Masks {
     if (op !== "removed" && !hasTables(kind) && isInteger(value) && isIdCounterName(keys.at(-1) ?? place))
       return undefined;
     const isEntry = op === "added" && (path.at(-1) === ITEM || slot.includes("*"));
-    if (isEntry && isLogName(slot, this.isRead(name))) {
+    if (isEntry && !this.#data.has(slot) && isLogName(slot, this.isRead(name))) {
       this.#logs.add(slot);
       return { op, place, field, tree: null, isLog: true };
     }
@@ -246,6 +280,7 @@ export class Masks {
         const count = usesOf(`${op} ${here} ${tree}`);
         return count === 1 ? ID : `<an id that ${count} share>`;
       }
+      if (rule.as === "minutes") return `<in ${minutesAhead(tree, period)} minutes>`;
       const days = rule.as === "days" && daysAhead(tree, period);
       return days ? `<in ${days} days>` : rule.as === "varies" ? VARIES : TIME;
     };
@@ -257,6 +292,15 @@ export class Masks {
     if (op === "changed" && instantsOf(old).length > 0 && (tree === TIME || isRenewed)) return undefined;
     return { op, place, field, ...(rows.length > 0 && !this.isAcrossRestarts && { row: rows.join(", ") }), tree };
   }
+}
+
+/** Whether two requests move a time further than either does alone, as two extensions of a rental do. */
+function addsUp(times: Seen[]): boolean {
+  const alone = new Set(times.flatMap(([value, period, isAlone]) => (isAlone ? [minutesAhead(value, period)] : [])));
+  return (
+    times.every(([value, period]) => isRoundAhead(value, period)) &&
+    times.some(([value, period]) => !alone.has(minutesAhead(value, period)))
+  );
 }
 
 /** What every list has. */

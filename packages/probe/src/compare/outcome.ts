@@ -16,6 +16,8 @@ export interface SerialOutcome extends Outcome {
 /** The value of the observation named `comparison`. */
 export interface Comparison {
   masked: string[];
+  /** The logs that a request looks in before it decides to add to them. */
+  guards?: string[];
   /** Why the serial outcomes are no measure for a run, if they are not. */
   doubt?: { reason: "left-out" | "unsteady"; message: string };
 }

@@ -37,6 +37,8 @@ function judged({
   serialStatuses = () => [200, 200],
   ignore = [],
   idle = before,
+  readsFirst = false,
+  guards,
 }) {
   const period = { from: Date.now(), to: Date.now() + 1000 };
   const sample = (data) => ({ changes: changesBetween(storesOf(before), storesOf({ ...before, ...data })), period });
@@ -44,7 +46,7 @@ function judged({
   const orders = ["ab", "ba", "a", "b"];
   const samples = orders.map((order) => [10, 1010].map((from) => sample(serial([...order], counter(from)))));
   const masks = new Masks(ignore, () => true);
-  expect(masks.learn(samples, sample(idle))).toEqual([]);
+  expect(masks.learn(samples, sample(idle), () => () => readsFirst)).toEqual([]);
   const statusesOf = (order) =>
     order.length === 2 ? serialStatuses(order) : [..."ab"].map((each) => (each === order ? 200 : null));
   const values = [
@@ -52,7 +54,7 @@ function judged({
       "serial",
       { order, statuses: statusesOf(order), changes: masks.factsOf(samples[at][1]) },
     ]),
-    ["comparison", { masked: masks.description }],
+    ["comparison", { masked: masks.description, guards }],
     ["outcome", { statuses, changes: masks.factsOf(sample(together(counter(11)))) }],
   ];
   return serializable.judge(
@@ -172,6 +174,28 @@ test.each([
   ).toBe(verdict);
 });
 
+test("a table with a log's name is data if a request only reads it and adds to it, and in doubt if it guards more", () => {
+  const rows = (count, next) => ({ activities: Array.from({ length: count }, () => ({ id: next(), what: "run" })) });
+  const twice = (more) => ({
+    before: account(1),
+    readsFirst: true,
+    serial: (_, next) => ({ ...more, ...rows(1, next) }),
+    together: (next) => ({ ...more, ...rows(2, next) }),
+  });
+  expect(judged(twice()).detail).toMatchObject({ harm: "duplicated", places: ["activities"] });
+  expect(judged(twice(account(5))).verdict).toBe("PASS");
+  expect(judged({ ...twice(account(5)), guards: ["activities"] })).toMatchObject({
+    verdict: "INCONCLUSIVE",
+    message: expect.stringContaining("--ignore activities"),
+  });
+});
+
+test("a quota's own 429 excuses no wrong data", () => {
+  const quota = { ...pay, serial: () => account(90), statuses: [200, 429], together: () => account(80) };
+  expect(judged({ ...quota, serialStatuses: () => [200, 429] }).verdict).toBe("FAIL");
+  expect(judged(quota).verdict).toBe("INCONCLUSIVE");
+});
+
 test("rows that a job writes with no request are no finding", () => {
   const ticks = { ticks: [{ id: 1, job: "sweep" }] };
   const together = () => ({ ...account(80), ...ticks });
@@ -179,10 +203,9 @@ test("rows that a job writes with no request are no finding", () => {
   expect(judged({ ...pay, together, idle: ticks }).verdict).toBe("PASS");
 });
 
-test("a renewal that is lost shows, although its time varies", () => {
-  const plan = (months) => ({
-    plan: [{ id: 1, until: Date.now() + months * 30 * DAY + Math.floor(Math.random() * 1e5) }],
-  });
+test.each([30 * DAY, DAY / 48])("a renewal of %i ms that is lost shows, although its time varies", (term) => {
+  let late = 0;
+  const plan = (terms) => ({ plan: [{ id: 1, until: Date.now() + terms * term + (late += 1000) }] });
   const renew = { before: { plan: [{ id: 1, until: null }] }, serial: (done) => plan(done.length) };
   expect([2, 1].map((months) => judged({ ...renew, together: () => plan(months) }).verdict)).toEqual(["PASS", "FAIL"]);
 });

@@ -39,6 +39,17 @@ export const serializable: Claim = {
     const match = serials.find(
       ({ value }) => statusesFit(outcome, value) && differences(outcome, value, serials).length === 0,
     );
+    const entries = ({ changes }: Outcome, log: string): number => changes.filter(({ place }) => place === log).length;
+    const doubled = comparison.value.guards?.find((log) =>
+      serials.every(({ value }) => entries(outcome, log) > entries(value, log)),
+    );
+    if (match && doubled) {
+      return doubt(
+        "no-evidence",
+        `\`${doubled}\` has more new entries than either serial order leaves. It is named as a log, but a request reads it before adding to it. If that is harmless, say --ignore ${doubled}.`,
+        [match.id, observed.id],
+      );
+    }
     if (match && serials.some(({ value }) => value.changes.some(isTelling))) {
       return {
         verdict: "PASS",
@@ -53,9 +64,10 @@ export const serializable: Claim = {
         observed.id,
       ]);
     // Nothing was done and both callers know it, or a rate limit has counted the earlier runs.
+    const isLimited = ({ value }: Observation<Outcome>): boolean => value.statuses.includes(TOO_MANY_REQUESTS);
     if (
       (outcome.statuses.every(isRefusal) && outcome.changes.every(({ isLog }) => isLog)) ||
-      outcome.statuses.includes(TOO_MANY_REQUESTS)
+      (isLimited(observed) && !serials.some(isLimited))
     ) {
       return {
         ...doubt("no-evidence", `The requests were answered with ${outcome.statuses.join(" and ")}.`, [observed.id]),

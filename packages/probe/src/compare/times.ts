@@ -31,6 +31,16 @@ export interface Period {
 export const isPresent = (value: Tree, { from, to }: Period): boolean =>
   instantsOf(value).some((instant) => instant >= from - MINUTE && instant <= to + 2000);
 
+/** A run ends well within half of this, so a time that a request has worked out rounds to the same number in every run. */
+const MINUTES = 5;
+
+export const minutesAhead = (value: Tree, { to }: Period): number =>
+  Math.round(((instantsOf(value)[0] ?? NaN) - to) / MINUTE / MINUTES) * MINUTES;
+
+/** Whether it is so near a round number of minutes ahead that a slower run would not round it to another. */
+export const isRoundAhead = (value: Tree, period: Period): boolean =>
+  Math.abs(instantsOf(value)[0]! - period.to - minutesAhead(value, period) * MINUTE) < MINUTE / 2;
+
 /** How many days ahead it is, if that is a whole number, as it is for a plan that a request has renewed. */
 export function daysAhead(value: Tree, { to }: Period): number | undefined {
   const ahead = (instantsOf(value)[0] ?? NaN) - to;

@@ -33,7 +33,7 @@ function telling(value: unknown): unknown {
   if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
   return Object.fromEntries(
     Object.entries(value).filter(
-      ([, each]) => each !== null && !/^<(?:id|time|varies|in \d+ days)>$/.test(String(each)),
+      ([, each]) => each !== null && !/^<(?:id|time|varies|in \d+ (?:days|minutes))>$/.test(String(each)),
     ),
   );
 }

@@ -28,6 +28,11 @@ export function credentialsOfChanges(changes: readonly Change[]): string[] {
 
 export function credentialsOfExchanges(file: RequestFile, sent: readonly Sent[]): string[] {
   const exchanges = sent.map(({ message, response }) => [{ ...message, body: message.body.join("") }, response]);
-  const whole = credentialsIn([contentsOf(file), exchanges]);
+  return credentialsOfHttp([contentsOf(file), exchanges]);
+}
+
+/** Those of requests or responses, and the parts of them that a store may be given. */
+export function credentialsOfHttp(value: unknown): string[] {
+  const whole = credentialsIn(value);
   return [...whole, ...whole.flatMap((each) => unescape(each).match(PART) ?? [])];
 }

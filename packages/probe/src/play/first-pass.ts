@@ -3,8 +3,9 @@ import { Secrets } from "#evidence";
 import type { StoreAccess } from "#service";
 import { Masks } from "../compare/masks.js";
 import { textOf } from "../requests/responses.js";
+import { readsFirst, readsIn } from "./access.js";
 import { credentialsOfExchanges } from "./credentials.js";
-import { type Player, type State, upTo } from "./player.js";
+import { isCached, type Player, type State, upTo } from "./player.js";
 
 /** What became of one request. It holds no credential. */
 export interface Played {
@@ -25,11 +26,6 @@ export interface Played {
 
 const LONGEST_RESPONSE = 500;
 
-export const readsIn =
-  (access: readonly StoreAccess[]) =>
-  (place: string): boolean =>
-    access.some(({ resource, writes }) => !writes && resource.endsWith(place));
-
 export async function playFirstPass(player: Player, ignore: readonly string[]): Promise<Played[]> {
   const { file } = player;
   const states: State[] = [];
@@ -49,13 +45,13 @@ export async function playFirstPass(player: Player, ignore: readonly string[]): 
     }
     const { message, response } = sent.find((each) => each.position === position)!;
     const { status } = response;
-    const writes = masks.hasData(player.sampleOf(before.contents, contents));
-    let isRemembered = false;
-    if (writes) {
-      await player.enter(before);
-      const again = await player.send(message);
-      isRemembered = again.value.status !== status || !masks.hasData(await player.changesSince(before));
-    }
+    const sample = player.sampleOf(before.contents, contents);
+    masks.learnData(sample, readsFirst(access));
+    const writes = masks.hasData(sample);
+    const again = writes ? await player.repeat(position) : undefined;
+    const isRemembered =
+      again !== undefined &&
+      (again.warm.status !== status || !masks.hasData(again.warm.sample) || isCached([again], masks));
     const trouble =
       status === 0 || status >= 400
         ? (secrets.conceal(textOf(response)) as string).slice(0, LONGEST_RESPONSE)

@@ -1,6 +1,7 @@
 /** Which pairs of requests could conflict. */
 import { isLogName } from "../compare/names.js";
 import { needsOf, type Request } from "../requests/request.js";
+import { readsFirst } from "./access.js";
 import type { Played } from "./first-pass.js";
 
 export type Pair = [first: number, second: number];
@@ -20,7 +21,7 @@ function usesOf({ access, writes: changesData }: Played): Uses {
   for (const { store, resource, writes } of access) {
     // Whoever lists a folder meets whoever makes a file in it.
     const folder = writes && resource.startsWith("fs:") ? [resource.replace(/\/?[^/:]*$/, "")] : [];
-    if (writes && isLogName(resource, true)) continue;
+    if (writes && isLogName(resource, true) && !readsFirst(access)(resource)) continue;
     for (const [at, each] of [resource, ...folder].entries()) {
       const use = uses.get(`${store} ${each}`) ?? { reads: false, writes: false };
       if (writes && changesData) use.writes = true;

@@ -3,8 +3,9 @@ import type { HttpResponse } from "#evidence";
 import type { Checkpoint, PlainService, StoreAccess } from "#service";
 import { changesBetween } from "../compare/changes.js";
 import { type Contents, contentsOf } from "../compare/contents.js";
-import type { Sample } from "../compare/masks.js";
+import type { Masks, Sample } from "../compare/masks.js";
 import type { Reference, RequestFile } from "../requests/request.js";
+import { usesOfPlace } from "./access.js";
 import { type Message, messageFor, send, type Sent } from "./message.js";
 
 /** The service after some of the file's requests. */
@@ -20,10 +21,17 @@ export interface State {
   next: Map<number, State>;
 }
 
+/** What a request did once. */
+export interface Effect {
+  status: number;
+  access: StoreAccess[];
+  sample: Sample;
+}
+
 /** What outlasts one preparation. Its states are void once the service has restarted. */
 export interface Memory {
-  /** By position: the status that each request got when the file was first played in order. */
-  readonly usual: Map<number, number>;
+  /** By position: what each request did when the file was first played in order. */
+  readonly usual: Map<number, Effect>;
   starts?: number;
   startedAt?: number;
   root?: State;
@@ -64,7 +72,12 @@ export class Player {
       if (!state.next.has(position)) {
         const next = await this.#step(state, position);
         const status = next.missing ? undefined : next.sent.at(-1)!.response.status;
-        if (status !== undefined && at === position && !memory.usual.has(position)) memory.usual.set(position, status);
+        if (status !== undefined && at === position && !memory.usual.has(position))
+          memory.usual.set(position, {
+            status,
+            access: next.access,
+            sample: this.sampleOf(state.contents, next.contents),
+          });
         if (status !== undefined && !isNew && (await this.#isRemembered(position, status))) {
           await service.restart();
           return this.after(positions);
@@ -99,9 +112,19 @@ export class Player {
     return { changes: changesBetween(before, after), period: { from: this.startedAt, to: Date.now() } };
   }
 
+  /** What a request did the first time, and what it does when it is sent again on the same stores. */
+  async repeat(position: number): Promise<{ cold: Effect; warm: Effect } | undefined> {
+    const before = await this.after(upTo(position));
+    const [cold, message] = [this.memory.usual.get(position), messageFor(this.file.requests[position]!, before.sent)];
+    if (!cold || "missing" in message) return undefined;
+    await this.enter(before);
+    const { value, access } = await this.send(message);
+    return { cold, warm: { status: value.status, access, sample: await this.changesSince(before) } };
+  }
+
   /** Whether an unusual status comes of the service's memory, such as a rate limit, and not of a request left out. */
   async #isRemembered(position: number, status: number): Promise<boolean> {
-    const usual = this.memory.usual.get(position);
+    const usual = this.memory.usual.get(position)?.status;
     if (usual === undefined || status === usual) return false;
     const before = upTo(position).reduce<State | undefined>((state, each) => state?.next.get(each), this.memory.root);
     const message = before && messageFor(this.file.requests[position]!, before.sent);
@@ -128,6 +151,15 @@ export class Player {
       next: new Map(),
     });
   }
+}
+
+/** Whether a cache now answers for data that these requests change. A race that needs it cold could no longer happen. */
+export function isCached(repeats: readonly { cold: Effect; warm: Effect }[], masks: Masks): boolean {
+  const facts = repeats.flatMap(({ cold, warm }) => [cold, warm]).flatMap(({ sample }) => masks.factsOf(sample));
+  const places = [...new Set(facts.flatMap(({ place, isLog }) => (isLog ? [] : [place])))];
+  const reads = ({ access }: Effect): number =>
+    places.flatMap((place) => usesOfPlace(access, place)).filter(({ writes }) => !writes).length;
+  return repeats.some(({ cold, warm }) => warm.status === cold.status && reads(warm) < reads(cold));
 }
 
 /** The positions before this one. */

@@ -5,16 +5,17 @@ import type { Contents } from "../compare/contents.js";
 import { Masks, type Sample } from "../compare/masks.js";
 import type { Comparison, Outcome, SerialOutcome } from "../compare/outcome.js";
 import { cookiesSetBy } from "../requests/responses.js";
+import { isGuard, readsFirst, readsIn } from "./access.js";
 import { credentialsOfChanges, credentialsOfExchanges } from "./credentials.js";
-import { readsIn } from "./first-pass.js";
 import { type Message, messageFor } from "./message.js";
 import type { Pair } from "./pairs.js";
-import { type Player, type State, upTo } from "./player.js";
+import { isCached, type Player, type State, upTo } from "./player.js";
 
 /** What a pair's runs are compared with. */
 interface Measure {
   masks: Masks;
   masked: string[];
+  guards: string[];
   serials: SerialOutcome[];
   doubt?: Comparison["doubt"];
 }
@@ -26,7 +27,7 @@ export type Prepared =
 
 /** Which of the two are sent, and in which order. */
 type Order = (0 | 1)[];
-type Played = Sample & Pick<Outcome, "statuses">;
+type Played = Sample & Pick<Outcome, "statuses"> & { /** For each request that was sent. */ access: StoreAccess[][] };
 
 /** When the service is restarted while it is measured. Each round is enough for a rate limit. */
 type Restarts = "never" | "each round" | "each order";
@@ -59,7 +60,7 @@ export class PairPreparer {
       this.#afterRestarts = measure;
       await player.service.restart();
     }
-    if (this.#restarts === "each order") player.service.restartEachRun();
+    player.service.restartEachRun(this.#restarts === "each order");
 
     const { state, messages } = await this.#start(player);
     const made = changesBetween((await player.after([])).contents, state.contents);
@@ -118,7 +119,6 @@ export class PairPreparer {
   async #measure(player: Player): Promise<Measure | undefined> {
     const restarts = this.#restarts;
     const isLast = restarts === "each order";
-    const access: StoreAccess[] = [];
     const round = async (): Promise<Played[]> => {
       const isOdd = rounds.length % 2 === 1;
       const all: Played[] = [];
@@ -126,7 +126,7 @@ export class PairPreparer {
       // Backwards, memory does something else to each order, and so shows.
       for (const at of isOdd ? [...ORDERS.keys()].reverse() : ORDERS.keys()) {
         if (isLast) await player.service.restart();
-        all[at] = await this.#play(player, ORDERS[at]!, access, isOdd);
+        all[at] = await this.#play(player, ORDERS[at]!, isOdd);
       }
       return all;
     };
@@ -139,12 +139,17 @@ export class PairPreparer {
       await player.service.wait(REPETITION_MS);
       const idle = await player.changesSince(state);
       rounds.push(await round());
-      const isLimited = rounds.flat().some(({ statuses }) => statuses.includes(TOO_MANY_REQUESTS));
-      if (isLimited && !isLast) return void (this.#restarts = restarts === "never" ? "each round" : "each order");
       const orders = ORDERS.map((_, at) => rounds.slice(-2).map((each) => each[at]!));
-      const masks = new Masks(this.ignore, readsIn(access), restarts !== "never");
-      const unsteady = masks.learn(orders, idle);
-      if (orders.some(([a, b]) => a!.statuses.join() !== b!.statuses.join())) unsteady.unshift("the statuses");
+      const isWavering = orders.some(([a, b]) => a!.statuses.join() !== b!.statuses.join());
+      // A quota that is kept in a store refuses only the later of two requests, and does so every time.
+      const isLimited = rounds
+        .flat()
+        .some(({ statuses }) => statuses.includes(TOO_MANY_REQUESTS) && (isWavering || statuses.includes(null)));
+      if (isLimited && !isLast) return void (this.#restarts = restarts === "never" ? "each round" : "each order");
+      const requests = rounds.flat().flatMap(({ access }) => access);
+      const masks = new Masks(this.ignore, readsIn(requests.flat()), restarts !== "never");
+      const unsteady = masks.learn(orders, idle, ({ access }) => readsFirst(access[0]!));
+      if (isWavering) unsteady.unshift("the statuses");
       const isSteady =
         unsteady.length === 0 && (isLast || !(masks.hidesCounts || (await this.#isRemembered(player, masks, orders))));
       if (!isSteady && restarts === "never" && rounds.length < 3) continue;
@@ -162,28 +167,31 @@ export class PairPreparer {
         };
       });
       const message = `Two equal serial runs differ in ${unsteady.join(", ")}, so there is nothing to compare with. --ignore leaves out a table.`;
+      const logs = serials.flatMap(({ changes }) => changes.filter(({ isLog }) => isLog));
       return {
         masks,
         masked: masks.description,
+        guards: [...new Set(logs.map(({ place }) => place))].filter((place) => isGuard(requests, place)),
         serials,
         doubt: isSteady ? undefined : { reason: "unsteady", message },
       };
     }
   }
 
-  async #play(player: Player, order: Order, access: StoreAccess[], skipsSequences: boolean): Promise<Played> {
+  async #play(player: Player, order: Order, skipsSequences: boolean): Promise<Played> {
     const { state, messages } = await this.#start(player);
     if (skipsSequences) await player.service.skipSequences();
     const statuses: Outcome["statuses"] = [null, null];
+    const access: StoreAccess[][] = [];
     for (const which of order) {
       const sent = await player.send(messages[which]!, which);
       statuses[which] = sent.value.status;
-      access.push(...sent.access);
+      access.push(sent.access);
     }
-    return { statuses, ...(await player.changesSince(state)) };
+    return { statuses, access, ...(await player.changesSince(state)) };
   }
 
-  /** Whether the second request, sent after the first, no longer does what it did the first time that it was. */
+  /** Whether one of the two no longer does what it did the first time that it was sent. */
   async #isRemembered(player: Player, masks: Masks, orders: Played[][]): Promise<boolean> {
     const [, second] = this.pair;
     const [before, after] = [
@@ -192,6 +200,12 @@ export class PairPreparer {
     ];
     const alone = orders.at(-1)!.at(-1)!;
     const wrote = masks.hasData(player.sampleOf(before.contents, after.contents));
-    return after.sent.at(-1)!.response.status !== alone.statuses[1] || (wrote && !masks.hasData(alone));
+    if (after.sent.at(-1)!.response.status !== alone.statuses[1] || (wrote && !masks.hasData(alone))) return true;
+    const repeats = [];
+    for (const position of new Set(this.pair)) repeats.push(await player.repeat(position));
+    return isCached(
+      repeats.filter((each) => each !== undefined),
+      masks,
+    );
   }
 }

@@ -124,7 +124,8 @@ class Section {
     const body: Text[] = [];
     for (; this.#next; this.#at++) {
       this.#refuseSecondRequest(this.#next);
-      if (!this.#script(">") && !SAVED_RESPONSE.test(this.#next.text)) body.push(this.#next);
+      const { text } = this.#next;
+      if (!this.#script(">") && !SAVED_RESPONSE.test(text) && !COMMENT.test(text)) body.push(this.#next);
     }
     while (body.length > 0 && this.#aside(body.at(-1)!)) body.pop();
     while (body.length > 0 && isBlank(body[0]!)) body.shift();

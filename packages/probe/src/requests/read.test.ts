@@ -131,6 +131,11 @@ DELETE {{where}}/{{id}}
   );
 });
 
+test("a line that is commented out is no part of a body", async () => {
+  const [{ body }] = await played(read('POST /\n\n# why\n{\n  // "old": 1,\n  "url": "//a#b"\n}'));
+  expect(JSON.parse(body)).toEqual({ url: "//a#b" });
+});
+
 test("a body comes from a file, with its variables if it asks, and GraphQL becomes JSON", async () => {
   const text = `@n = 1
 POST /a

@@ -24,6 +24,8 @@ export interface RunContext {
   /** The scope of code that belongs to no task, such as a module's own loop. There is none while a resource is made. */
   readonly moduleScope: Scope | undefined;
   readonly cleanUps: (() => unknown)[];
+  /** One for each control, and for each kind of I/O that has faults. */
+  readonly budgets: readonly FaultBudget[];
   /** A call or I/O has begun since this was last cleared. */
   didIo: boolean;
   /** What answers global `fetch`, if a driver has taken it over. */
