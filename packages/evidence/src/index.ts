@@ -2,6 +2,7 @@ export { BadInput, checkOptionNames, isBadInput, messageOf, needProcessGroups, o
 export { evidenceDigest, firstDifference, sha256 } from "./digest.js";
 export * from "./events.js";
 export * from "./http.js";
+export { parentsOf } from "./parents.js";
 export { claimedDigest, FORMAT_VERSION, looksLikeReceipt } from "./receipt/frames.js";
 export * from "./receipt/lineage.js";
 export * from "./receipt/read.js";

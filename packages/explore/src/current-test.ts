@@ -1,8 +1,10 @@
 /** Asks the test runner which test is running. None has a public way that works without importing it. */
 import { executionAsyncResource } from "node:async_hooks";
+import type { RunnerTestCase } from "vitest";
 import { userFrame } from "#runner";
+import type { Expectations, ExpectState } from "./expectations.js";
 import type { TestPlace } from "./test-receipt.js";
-import { titlesOf, workerState } from "./vitest/worker-state.js";
+import { expectStateOf, titlesOf, workerState } from "./vitest/worker-state.js";
 
 export interface CurrentTest extends Pick<TestPlace, "runner" | "titles"> {
   /** An absolute path. */
@@ -13,6 +15,8 @@ export interface CurrentTest extends Pick<TestPlace, "runner" | "titles"> {
   elapsed: number;
   /** The same object for each call of `explore` in one try of one test. */
   attempt: object;
+  /** None for a concurrent test, which shares them with others. */
+  expectations?: Expectations | undefined;
 }
 
 interface JestBlock {
@@ -22,7 +26,15 @@ interface JestBlock {
 
 interface JestState {
   testTimeout: number;
-  currentlyRunningTest?: JestBlock & { timeout?: number; startedAt?: number };
+  currentlyRunningTest?: JestBlock & { timeout?: number; startedAt?: number; concurrent?: boolean };
+}
+
+interface JestMatchers {
+  state: ExpectState & {
+    testPath: string;
+    suppressedErrors: unknown[];
+    currentConcurrentTestName?(): string | undefined;
+  };
 }
 
 interface NodeTest {
@@ -34,6 +46,24 @@ interface NodeTest {
 /** Taken now, since a test may mock it. */
 const wallClock = Date.now;
 
+function vitestExpectations(test: RunnerTestCase): Expectations {
+  const result = test.result!;
+  const [state, known] = [result.state, result.errors?.length ?? 0];
+  return {
+    state: () => expectStateOf(test),
+    takeNoted() {
+      const [noted] = result.errors?.splice(known) ?? [];
+      if (noted) result.state = state;
+      return noted && Object.assign(new Error(), noted);
+    },
+  };
+}
+
+function jestExpectations({ state }: JestMatchers): Expectations {
+  const known = state.suppressedErrors.length;
+  return { state: () => state, takeNoted: () => state.suppressedErrors.splice(known)[0] };
+}
+
 function inVitest(): CurrentTest | undefined {
   const test = workerState()?.current;
   if (test?.type !== "test") return undefined;
@@ -42,7 +72,16 @@ function inVitest(): CurrentTest | undefined {
   // With concurrent tests vitest knows only the one that started last.
   const titles = test.concurrent ? [] : titlesOf(test);
   const attempt = titles.length > 0 && !result?.retryCount && !result?.repeatCount ? test : {};
-  return { runner: "vitest", file: file.filepath, titles, timeout: timeout || Infinity, elapsed, attempt };
+  const expectations = test.concurrent || !result ? undefined : vitestExpectations(test);
+  return {
+    runner: "vitest",
+    file: file.filepath,
+    titles,
+    timeout: timeout || Infinity,
+    elapsed,
+    attempt,
+    expectations,
+  };
 }
 
 function inJest(realm: typeof globalThis): CurrentTest | undefined {
@@ -51,17 +90,20 @@ function inJest(realm: typeof globalThis): CurrentTest | undefined {
     return key && Reflect.get(realm, key);
   };
   const state = valueOf("JEST_STATE_SYMBOL") as JestState | undefined;
-  const matchers = valueOf("$$jest-matchers-object") as { state: { testPath: string } } | undefined;
+  const matchers = valueOf("$$jest-matchers-object") as JestMatchers | undefined;
   if (!state || !matchers) return undefined;
   const test = state.currentlyRunningTest;
+  // Of concurrent tests, this is the one that started last.
+  const alone = test?.concurrent ? undefined : test;
   const titles = (block?: JestBlock): string[] => (block?.parent ? [...titles(block.parent), block.name] : []);
   return {
     runner: "jest",
     file: matchers.state.testPath,
-    titles: titles(test),
+    titles: alone ? titles(alone) : [matchers.state.currentConcurrentTestName?.() ?? []].flat(),
     timeout: test?.timeout || state.testTimeout,
     elapsed: wallClock() - (test?.startedAt ?? wallClock()),
-    attempt: test ?? {},
+    attempt: alone ?? {},
+    expectations: alone && jestExpectations(matchers),
   };
 }
 

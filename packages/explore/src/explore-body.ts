@@ -9,6 +9,7 @@ import { type Budget, openChannel, REPLAY } from "./channel.js";
 import { callSite, type CurrentTest, currentTest } from "./current-test.js";
 import { awaitDebugger, isDebugged } from "./debugger.js";
 import type { ExploreOptions } from "./explore.js";
+import { withOwnBooks } from "./expectations.js";
 import { withSession } from "./in-process.js";
 import { lendClock } from "./lend-clock.js";
 import { seedFrom } from "./seed.js";
@@ -128,9 +129,10 @@ export async function exploreBody(
   };
   const timeout = Math.min(RUN_TIMEOUT_MS, left * SHARES.all);
   const isReplayed = replayed?.name === subject.name;
+  const books = withOwnBooks(test.expectations, body);
   const { outcome, thrown } = await withSession(
     surroundings,
-    (host) => new TestSession(host, { name: subject.name, body, timeout, delay: options.delay }),
+    (host) => new TestSession(host, { name: subject.name, body: books.body, timeout, delay: options.delay }),
     async (session) => {
       installGlobals();
       shareTimersWithVitest();
@@ -138,7 +140,7 @@ export async function exploreBody(
       const made = await (isReplayed ? replay(session, replayed) : search(session)).finally(giveBack);
       return { outcome: made, thrown: session.thrown.get(made.account.runs[0]!) };
     },
-  );
+  ).finally(books.close);
 
   const reports = isReplayed && channel !== undefined;
   if (outcome.account.verdict === "PASS" && !reports) return;

@@ -1,4 +1,4 @@
-import { readdirSync, symlinkSync } from "node:fs";
+import { readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { inquest, launch, project, ROOT } from "../../../testing/project.js";
@@ -62,3 +62,47 @@ test.for([
     ).toMatchObject([{ name: `${file} > racy`, verdict: "FAIL", diverged: false }]);
   },
 );
+
+test.for([
+  [
+    "vitest",
+    "a.test.js",
+    ["node_modules/vitest/vitest.mjs", "run", "--reporter=json", "--testTimeout=120000"],
+    'import fs from "node:fs/promises"; import { explore } from "inquest"; import { expect, test } from "vitest";',
+  ],
+  [
+    "jest",
+    "a.test.cjs",
+    ["node_modules/jest/bin/jest.js", "--json", "--ci=false", "--testTimeout=120000"],
+    'const fs = require("node:fs/promises"), { explore } = require("inquest");',
+  ],
+])("in %s, each run has its own count of assertions and its own snapshots", async ([, file, args, head]) => {
+  const cwd = project({
+    [file]: `${head}
+      const winner = () => { const both = ["a", "b"].map((name) => fs.stat(".").then(() => name)); return Promise.race(both).finally(() => Promise.all(both)); };
+      const searched = (body) => () => explore(body, { runs: 20, shrink: false });
+      test("counted", searched(async () => { expect.assertions(1); expect(await winner()).toBeTruthy(); }));
+      test("steady", searched(async () => expect(typeof (await winner())).toMatchSnapshot()));
+      test("unasserted", searched(async () => { expect.hasAssertions(); if ((await winner()) === "a") expect(1).toBe(1); }));
+      test("unsteady", searched(async () => expect(await winner()).toMatchSnapshot()));
+      for (const name of ["a", "a|b"])
+        test.concurrent(name, searched(async () => expect(await winner()).toMatch(new RegExp(name))));`,
+  });
+  symlinkSync(join(ROOT, "node_modules/jest"), join(cwd, "node_modules/jest"));
+  const { stdout } = await launch(process.execPath, [...args, file], { cwd, env: { UPDATE_SNAPSHOT: "true" } });
+  const statuses = JSON.parse(stdout).testResults[0].assertionResults.map(({ title, status }) => [title, status]);
+  expect(Object.fromEntries(statuses)).toEqual({
+    counted: "passed",
+    steady: "passed",
+    unasserted: "failed",
+    unsteady: "failed",
+    a: "failed",
+    "a|b": "passed",
+  });
+  expect(readFileSync(join(cwd, `__snapshots__/${file}.snap`), "utf8").match(/^exports.*/gm)).toEqual([
+    'exports[`steady 1`] = `"string"`;',
+    'exports[`unsteady 1`] = `"a"`;',
+  ]);
+  const concurrent = readdirSync(join(cwd, "receipts/runs")).find((name) => !name.includes("-un"));
+  expect((await inquest(["replay", `receipts/runs/${concurrent}`], { cwd })).code).toBe(1);
+});

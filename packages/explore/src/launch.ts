@@ -14,6 +14,8 @@ const LAST_WORDS = 2000;
 /** Node prints these as the inspector opens. */
 const DEBUGGER_LINES = /^(?:Debugger listening|For help, see|Debugger attached).*\n/gm;
 const STACK_LINES = /^\s+at .*\n/gm;
+/** Round an uncaught error, Node prints the line that threw it and its own version. */
+const CRASH_FRAME = /^\S+:\d+\n.*\n\s*\^+\n|^Node\.js v[\d.]+$/gm;
 const REPORTER = fileURLToPath(new URL("./vitest/reporter.js", import.meta.url));
 
 export interface Launch {
@@ -87,7 +89,7 @@ export async function launch(project: Project, how: Launch, job: Job, hear: (lin
     });
     deadlines.clear();
     follow();
-    return stripVTControlCharacters(said).trim();
+    return stripVTControlCharacters(said).replace(CRASH_FRAME, "").trim();
   } finally {
     clearInterval(poll);
     endAll();

@@ -59,7 +59,8 @@ export async function tryReplay(
   const lastWords = await launch(project, how, job, (line) => {
     if (line.kind === "ended") trouble ??= line.message;
     if (line.kind === "left-out" && line.name === name) ended = line;
-    if (line.kind !== "result") return;
+    // Two tests that call `explore` may have one name. Both are replayed, and the other's PASS must not hide the FAIL.
+    if (line.kind !== "result" || (ended && "content" in ended && ended.content.verdict === "FAIL")) return;
     const { digest: _digest, ...content } = readReceipt(line.receipt);
     const sourceChanged = hasChanged(root, receipt.modules);
     ended = { content: { ...content, settings: { test: place } }, searchMs: line.searchMs, sourceChanged };

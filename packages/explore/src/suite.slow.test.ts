@@ -69,6 +69,10 @@ test("sound tests pass, and each that cannot be searched is left out with its re
       for (const nth of [1, 2])
         test("random name " + nth, async () => { mkdirSync("made-" + Math.random()); await both(); });
       test("dated name", async () => { mkdirSync("made-" + Date.now()); await both(); });
+      const spy = vi.fn();
+      test("mock", async () => { await both(); spy(); expect(spy).toHaveBeenCalledTimes(1); });
+      test("counted", async ({ expect }) => { expect.assertions(1); expect(await both()).toHaveLength(2); });
+      test("annotates", async ({ annotate }) => { await annotate("note"); await both(); });
       test("in turn", sell);
       test.skip("skipped", both);
       test("fake", async () => { vi.useFakeTimers(); await both(); vi.useRealTimers(); });
@@ -86,6 +90,9 @@ test("sound tests pass, and each that cannot be searched is left out with its re
       "random name 1": "PASS",
       "random name 2": "PASS",
       "dated name": "PASS",
+      mock: "PASS",
+      counted: "PASS",
+      annotates: "PASS",
       "in turn": "nothing-to-reorder",
       skipped: "skipped",
       fake: "fake-timers",
@@ -114,4 +121,29 @@ test("a sleep that stands for a write is found only with --delay, and with no te
     code: 1,
     fates: { sleeps: "FAIL" },
   });
+});
+
+test("a mock's calls in one run do not answer for the next", async () => {
+  const cwd = project({
+    "a.test.js": `${HEAD}
+      const sold = vi.fn();
+      test("sales", async () => {
+        await Promise.all([sell(), later(sell)]);
+        if ((await readFile(file, "utf8")) === "2") sold();
+        expect(sold).toHaveBeenCalled();
+      });`,
+  });
+  expect((await explore(cwd, "--runs", "50", "--no-shrink")).fates).toEqual({ sales: "FAIL" });
+});
+
+test("a flag that vitest cannot take is bad input, in one line", async () => {
+  const cwd = project({});
+  for (const [flag, words] of [
+    ["--maxWorkers=2", "use --jobs"],
+    ["--bogus", "Unknown option"],
+  ])
+    expect(await inquest(["explore", flag], { cwd })).toMatchObject({
+      code: 2,
+      stderr: expect.stringMatching(`^error: .*${words}.*\n$`),
+    });
 });

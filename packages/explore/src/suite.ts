@@ -27,6 +27,12 @@ export interface SuiteSearchOptions extends Pick<
 /** What a test gets if neither is given: whichever ends first. */
 const DEFAULT_BUDGET = { runs: 100, time: 3000 };
 
+/** vitest's flags that we set ourselves, and what to do without them. */
+const TAKEN_FLAGS: [RegExp, string][] = [
+  [/^--max-?workers(?:=|$)/i, "use --jobs"],
+  [/^--bail(?:=|$)/, "every test is searched, whatever the others do"],
+];
+
 /** What is known of one test. A later state replaces an earlier one. */
 type State =
   | { kind: "collected" }
@@ -180,6 +186,10 @@ export async function exploreSuite(
   options: SuiteSearchOptions,
 ): Promise<{ results: Result[]; leftOut: LeftOut[] }> {
   checkFolder(options.out);
+  for (const [flag, remedy] of TAKEN_FLAGS) {
+    const given = args.find((arg) => flag.test(arg));
+    if (given) throw new BadInput(`${given} cannot be passed on to vitest: ${remedy}`);
+  }
   const search = new SuiteSearch(project, args, options);
   const { tests } = search;
   await search.pass();

@@ -1,6 +1,7 @@
 /** Decides whether a test that has just run can be searched, and then searches or replays it. */
 import { BadInput, readReceipt } from "#evidence";
 import { workerNumberInRunner } from "#project";
+import type { Account } from "#runner";
 import type { Budget, Channel, Job } from "../channel.js";
 import { awaitDebugger, isDebugged } from "../debugger.js";
 import { withSession } from "../in-process.js";
@@ -12,6 +13,8 @@ export interface Candidate {
   subject: Subject;
   /** Runs it once, with its hooks. */
   run(): Promise<void>;
+  /** Makes every mock forget its calls. */
+  clearMocks(): void;
   /** Milliseconds that its plain run took. */
   duration: number;
   /** The tests of its file that ran before it. */
@@ -29,16 +32,19 @@ const PROGRESS_MS = 200;
 
 type Obstacle = Pick<LeftOut, "reason" | "message"> & { followsReruns?: boolean };
 
-/** Why the test cannot be searched, if it cannot. */
+/** Why the test cannot be searched, if it cannot. `first` is its first run under the scheduler. */
 async function obstacleTo(
   session: TestSession,
-  { run, red }: Candidate,
+  { run, red }: Pick<Candidate, "run" | "red">,
+  first: Account,
   { seed }: Budget,
 ): Promise<Obstacle | undefined> {
-  // The first run under the scheduler may differ from the later ones, so both must pass.
-  for (let made = 0; made < 2; made++) {
+  const isFixed = ({ verdict, counts }: Account): boolean => verdict === "PASS" && counts.choices === 0;
+  if (isFixed(first)) return red ?? { reason: "nothing-to-reorder" };
+  // One run may leave behind what fails the next, so two must pass. The first may have failed by a mock's old calls.
+  for (let passed = Number(first.verdict === "PASS"); passed < 2; passed++) {
     const { account } = await session.plain(seed);
-    if (account.verdict === "PASS" && account.counts.choices === 0) return red ?? { reason: "nothing-to-reorder" };
+    if (isFixed(account)) return red ?? { reason: "nothing-to-reorder" };
     if (account.verdict === "PASS") continue;
     if (red) return red;
     const passesAgain = await run().then(
@@ -51,8 +57,15 @@ async function obstacleTo(
 }
 
 export async function examine({ request, folder, tell }: Channel, candidate: Candidate): Promise<void> {
-  const { subject, run, duration, earlier, red } = candidate;
+  const { subject, duration, earlier, red } = candidate;
   const { name } = subject;
+  // The calls that a mock had in one run must not answer for the next. But later tests may look at those of a
+  // `beforeAll`, so they are kept until this one is known to need more runs.
+  let keepsCalls = request.job.kind === "search";
+  const run = (): Promise<void> => {
+    if (!keepsCalls) candidate.clearMocks();
+    return candidate.run();
+  };
   const timeout = Math.max(RUN_TIMEOUT.least, RUN_TIMEOUT.times * duration);
   const working = (runs: number): void =>
     tell({
@@ -69,7 +82,9 @@ export async function examine({ request, folder, tell }: Channel, candidate: Can
   }
 
   async function search(session: TestSession, budget: Budget): Promise<void> {
-    const obstacle = await obstacleTo(session, candidate, budget);
+    const { account: first } = await session.plain(budget.seed);
+    keepsCalls = false;
+    const obstacle = await obstacleTo(session, { run, red }, first, budget);
     if (obstacle) return tell({ kind: "left-out", name, ...obstacle });
     const found = await session.search(
       budget,

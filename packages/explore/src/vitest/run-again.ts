@@ -5,6 +5,8 @@
  */
 import type { RunnerTestCase, RunnerTestFile } from "vitest";
 import type { VitestRunner } from "vitest/suite";
+import { NO_ASSERTIONS } from "../expectations.js";
+import { expectStateOf } from "./worker-state.js";
 
 export interface RunnerModule {
   startTests(files: string[], runner: VitestRunner): Promise<unknown>;
@@ -45,6 +47,10 @@ export function runAgain(
         promises: undefined,
         annotations: [],
       });
+      // vitest resets only the global `expect`.
+      Object.assign(expectStateOf(test), NO_ASSERTIONS);
+      // The real one waits for the main process, unseen by the virtual clock, and so would time the test out.
+      Object.assign(test.context, { annotate: async (message: string) => ({ message, type: "notice" }) });
       const block = {
         type: "suite",
         id: `${test.id}_again`,

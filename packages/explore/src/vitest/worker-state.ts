@@ -1,6 +1,7 @@
 /** What a vitest worker knows of its test and its modules. Outside vitest there is nothing to know. */
 import { isAbsolute, relative, sep } from "node:path";
-import type { RunnerTask } from "vitest";
+import type { RunnerTask, RunnerTestCase } from "vitest";
+import type { ExpectState } from "../expectations.js";
 
 interface WorkerState {
   current?: RunnerTask;
@@ -21,6 +22,12 @@ export const pathWithin = (root: string, file: string): string => relative(root,
 
 /** A test's title, after those of the blocks around it. */
 export const titlesOf = ({ suite, name }: RunnerTask): string[] => [...(suite ? titlesOf(suite) : []), name];
+
+/** The state that vitest checks after a test: that of its context's own `expect`, once it has taken one. */
+export function expectStateOf({ context }: RunnerTestCase): ExpectState {
+  const expect = Reflect.get(context, "_local") ? context.expect : Reflect.get(globalThis, Symbol.for("expect-global"));
+  return expect.getState();
+}
 
 /** The project's files that vitest has loaded. */
 export function loadedModules(root: string): string[] {

@@ -193,6 +193,7 @@ class Joined {
     const candidate: Candidate = {
       subject: { root, name, file: pathWithin(root, test.file.filepath), place },
       run: runAgain(this.runnerModule, again, test),
+      clearMocks: () => void this.vitest.vi.clearAllMocks(),
       duration: result?.duration ?? 0,
       earlier,
       red,

@@ -99,7 +99,7 @@ test.each([
   ],
   ...[
     ["write skew", "ann"],
-    ["lost update", "bob"],
+    ["check then act", "bob"],
   ].map(([name, row]) => [
     name,
     ["a db.query", ON_CALL[1], { rows: [{ count: 2 }] }, "r doctors"],
@@ -116,6 +116,26 @@ test.each([
       "r bills",
     ]),
     ...["b", "a"].map((actor) => [`${actor} db.query`, ["INSERT INTO bills VALUES (3)"], 0, "w bills"]),
+  ],
+  ...[
+    ["redis.exists", "redis.set"],
+    ["redis.get", "redis.incr"],
+    ["fs.stat", "fs.rmdir"],
+  ].map(([read, write]) => [
+    "check then act",
+    ...["a", "b"].map((actor) => [`${actor} ${read}`, ["n"], 1, "r n"]),
+    ...["b", "a"].map((actor) => [`${actor} ${write}`, ["n"], 0, "w n"]),
+  ]),
+  [
+    "check then act",
+    ...["a", "b"].map((actor) => [`${actor} db.query`, ["SELECT n FROM t"], { rows: [{ n: 1 }] }, "r t"]),
+    ...["b", "a"].map((actor) => [`${actor} db.query`, ["UPDATE t SET n = n - 2"], 0, "w t"]),
+  ],
+  [
+    "check then act",
+    ["a fs.access", ["/f"], 1, "r /f"],
+    ["b fs.unlink", ["/f"], 0, "w /f"],
+    ["a fs.open", ["/f"], 0, "r /f"],
   ],
   [undefined, ["a set", ["n", 1], 0, "w n"], ["b set", ["n", 2], 0, "w n"]],
   [undefined, ["a get", ["m"], 1, "r m"], ["b set", ["n", 2], 0, "w n"]],
@@ -139,6 +159,41 @@ test("a file that was read, though its contents are not recorded, can lose an up
     Object.assign(call(tape, actor, `fs.${name}`, ["/card"], undefined, `${kind} /card`), { io: true }),
   );
   expect(patternOf(runOf(events), events[0], events[2]).name).toBe("lost update");
+});
+
+test("the passing run tells a lost update from a check, and a read in the midst of a write is torn", () => {
+  const runWith = (...steps) => {
+    const tape = new Tape();
+    return runOf(steps.map(([what, ...rest]) => Object.assign(call(tape, ...what.split(" "), ...rest), { io: true })));
+  };
+  const [get, set] = [
+    (actor) => [`${actor} get`, ["seat"], "free", "r s"],
+    (actor) => [`${actor} set`, [actor], 0, "w s"],
+  ];
+  const failing = runWith(get("a"), get("b"), set("b"), set("a"));
+  const nameIf = (...rest) => {
+    const run = runWith(get("b"), set("b"), get("a"), ...rest);
+    return patternOf(failing, failing.events[0], failing.events[2], { run, read: run.events[2] }).name;
+  };
+  expect([nameIf(), nameIf(set("a"))]).toEqual(["check then act", "lost update"]);
+
+  const torn = runWith(
+    ["b fs.writeFile", ["/f", "open"], 0, "w /f"],
+    ["a fs.readFile", ["/f", "read"], 0, "r /f"],
+    ["b fs.writeFile", ["/f", "write"], 0, "w /f"],
+  );
+  expect(patternOf(torn, torn.events[1], torn.events[2]).name).toBe("torn read");
+});
+
+test("where two branches of one task raced, the reader goes on to its own write", () => {
+  const tape = new Tape();
+  const access = [{ resource: "n", writes: false }];
+  const [read, other] = [1, 2].map(() => tape.effect(tape.begin("call", "test", "get", ["n"], { access })));
+  tape.end(other, 0);
+  const [write] = [1, 2].map(() => call(tape, "test", "set", ["n", 1], 0, "w n"));
+  tape.end(read, 0);
+  const own = call(tape, "test", "set", ["n", 1], 0, "w n");
+  expect(patternOf(runOf(tape.events), read, write)).toEqual({ name: "lost update", act: own });
 });
 
 test("a table is aligned, and counts the rows that it leaves out", () => {

@@ -58,7 +58,9 @@ export function causeOf({ runs }: { runs: readonly Run[] }, claim: ClaimResult):
   }
 
   const moments = momentsOf(race, swapped);
-  const pattern = moments.includes("reply") ? undefined : patternOf(run, ...race);
+  const pattern = moments.includes("reply")
+    ? undefined
+    : patternOf(run, ...race, { run: passingRun, read: swapped[0] });
   const isTakenApart = race.every(({ kind }) => kind === "action") && meanwhile(race) && !meanwhile(swapped);
   const [lead, change] = pattern
     ? [readThenWrite(race, pattern), "the write ahead of the read"]

@@ -11,11 +11,13 @@ test("a long path keeps its end, and a part of writeFile does not read as its te
     call("fs.rename", [`${FOLDER}/new/a`, "/tmp/b"]),
     call("fs.writeFile", [`${FOLDER}/log`, "open"]),
     call("fs.writeFile", ["log", "open"], { io: undefined }),
+    call("fs.stat", [`${FOLDER}/${"0".repeat(60)}abc`]),
   ];
   expect(calls.map((each) => labelOf(each, 60))).toEqual([
     'fs.rename("…/new/a", "/tmp/b")',
     'fs.writeFile("…/log"): open',
     'fs.writeFile("log", "open")',
+    `fs.stat("…${"0".repeat(22)}abc")`,
   ]);
 });
 
@@ -32,4 +34,10 @@ test("a system's error is told by its code, and a read that gives nothing is ok"
     outcomeOf(call("fs.stat", ["/log"], { outcome: "refused", error }), 60),
     outcomeOf(call("fs.access", ["/log"], { outcome: "ok", access }), 60),
   ]).toEqual(["→ refused (ENOENT)", "→ ok"]);
+});
+
+test("a request that nobody wrapped is told by its method, path, status and body", () => {
+  const output = { status: 201, headers: { date: "today" }, body: "made" };
+  const request = call("http.request", [{ method: "PUT", url: "/a", headers: {} }], { outcome: "ok", output });
+  expect(`${labelOf(request, 60)} ${outcomeOf(request, 60)}`).toBe('PUT /a → 201 "made"');
 });

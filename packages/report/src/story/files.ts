@@ -12,6 +12,12 @@ export function fileOperandsOf(event: Event): string[] | undefined {
   return Array.isArray(input) && input.every((each) => typeof each === "string") ? input : undefined;
 }
 
+/** `open`, both for `fs.open` and for that part of `fs.writeFile`. */
+export function systemCallOf(event: Event): string | undefined {
+  const operands = fileOperandsOf(event);
+  return operands && (WHOLE_FILE.has(event.name) ? operands[1] : event.name.slice("fs.".length));
+}
+
 /** `fs.rename("…/a", "…/b")`, or `fs.writeFile("…/log"): open`. */
 export function fileLabel(name: string, operands: string[], room: number): string {
   const isPart = WHOLE_FILE.has(name) && /^\w{1,20}$/.test(operands[1] ?? "");
@@ -24,7 +30,9 @@ function endOf(path: string, room: number): string {
   if (path.length <= room) return path;
   const fits = path.indexOf("/", path.length - room);
   const from = fits === -1 ? path.lastIndexOf("/") : fits;
-  return from > 0 ? `…${path.slice(from)}` : path;
+  // A long last name, such as a hash, keeps its end too.
+  const longest = Math.floor(1.25 * room);
+  return path.length - from > longest ? `…${path.slice(-longest)}` : from > 0 ? `…${path.slice(from)}` : path;
 }
 
 /** `ENOENT`. The message would only repeat the call and its path. */

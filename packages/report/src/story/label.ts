@@ -25,6 +25,12 @@ export function responseOf(event: Operation): HttpResponse | undefined {
   return requestOf(event) && typeof response?.status === "number" ? response : undefined;
 }
 
+/** The request of a client that nobody wrapped. */
+function socketRequestOf(event: Operation): Pick<HttpRequest, "method" | "url"> | undefined {
+  const [request] = event.name === "http.request" && Array.isArray(event.input) ? event.input : [];
+  return typeof request?.method === "string" && typeof request.url === "string" ? request : undefined;
+}
+
 /** The input that the built-in models take. `write(3)` is easier to scan than `{ f: "write", value: 3 }`. */
 function isModelInput(input: unknown): input is { f: string; key?: unknown; value?: unknown } {
   const { f } = (input ?? {}) as { f?: unknown };
@@ -46,7 +52,7 @@ export function labelOf(event: Event, room: number): string {
     const value = event.value === undefined ? "" : ` ${size || briefText(event.value, room)}`;
     return `fault: ${name}${value}${event.target ? ` on ${oneLine(clip(event.target, room))}` : ""}`;
   }
-  const request = requestOf(event);
+  const request = requestOf(event) ?? socketRequestOf(event);
   if (request) return oneLine(`${request.method} ${clip(request.url.replace(/^\w+:\/\/[^/]*(?=\/)/, ""), room)}`);
   const statement = statementOf(event);
   if (statement) return statementLabel(name, statement, STATEMENT_ROOM * room);
@@ -68,6 +74,8 @@ export function outcomeOf(event: Operation, room: number): string {
   if (event.outcome === "ok") {
     const response = responseOf(event);
     if (response) return `→ ${response.status}`;
+    const { status, body } = (socketRequestOf(event) && (event.output as Partial<HttpResponse> | null)) ?? {};
+    if (typeof status === "number") return `→ ${status}${body ? ` ${briefText(body, room)}` : ""}`;
     const rows = statementOf(event) && resultLabel(event.output, room);
     const isDone = event.output === undefined && (isOnFile || !onlyReads(event));
     return `→ ${rows ?? (isDone ? "ok" : briefText(event.output, room))}`;

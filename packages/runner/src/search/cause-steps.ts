@@ -1,5 +1,5 @@
 /** A run's steps, with the events that record them. */
-import type { Access, Action, Call, Choice, Event, Run } from "#evidence";
+import { type Access, type Action, type Call, type Choice, type Event, parentsOf, type Run } from "#evidence";
 import { isStep } from "../kernel/step.js";
 
 export interface RunStep {
@@ -27,6 +27,26 @@ const siteOf = ({ choice: { actor, point, name, fault }, call }: RunStep): strin
 const siteAndAccessOf = (step: RunStep): string =>
   [siteOf(step), ...(step.call?.access ?? []).map(({ resource }) => resource)].join("\0");
 
+/** Numbers the calls of some runs. Two have one number if the same chain of calls led to each. */
+function descentsIn(...runs: (readonly RunStep[])[]): Map<Event | undefined, number> {
+  const numbers = new Map<string, number>();
+  const descents = new Map<Event | undefined, number>();
+  for (const steps of runs) {
+    const siblings = new Map<string, number>();
+    for (const [call, parent] of parentsOf(callsOf(steps))) {
+      const place = [descents.get(parent), call.actor, call.name, call.source].join("\0");
+      siblings.set(place, (siblings.get(place) ?? 0) + 1);
+      const key = `${place}\0${siblings.get(place)}`;
+      if (!numbers.has(key)) numbers.set(key, numbers.size);
+      descents.set(call, numbers.get(key)!);
+    }
+  }
+  return descents;
+}
+
+const callsOf = (steps: readonly RunStep[]): (Action | Call)[] =>
+  [...new Set(steps.flatMap(({ call }) => call ?? []))].sort((a, b) => a.start - b.start);
+
 /**
  * For each step of one run, its position in another, if it has one. A name and a number are not enough: the nth query
  * may be a new one, or another branch's. Nor is what it touches, which may be a path in a new temporary folder.
@@ -34,7 +54,12 @@ const siteAndAccessOf = (step: RunStep): string =>
 export function counterpartsOf(steps: readonly RunStep[], others: readonly RunStep[]): (number | undefined)[] {
   const found = steps.map((): number | undefined => undefined);
   const free = new Set(others.keys());
-  for (const likenessOf of [siteAndAccessOf, siteOf]) {
+  const descents = descentsIn(steps, others);
+  const branched = new Set(branchingSteps(steps).map((at) => steps[at]!.choice.actor));
+  // Two branches of one task may run the same lines on the same things, so only their descent tells them apart.
+  const identityOf = (step: RunStep): string =>
+    branched.has(step.choice.actor) ? `${siteOf(step)}\0${descents.get(step.call)}` : siteAndAccessOf(step);
+  for (const likenessOf of [identityOf, siteAndAccessOf, siteOf]) {
     const alike = new Map<string, number[]>();
     for (const at of [...free].reverse()) {
       const likeness = likenessOf(others[at]!);
@@ -59,4 +84,18 @@ export function eventAt({ events }: Run, steps: readonly RunStep[], at: number):
 function placeOf({ choice, call }: RunStep): number | undefined {
   if (!call || choice.fault === "delay") return undefined;
   return choice.point === "call" ? call.effect : call.end;
+}
+
+/** The steps at which their task had another call under way. */
+export function branchingSteps(steps: readonly RunStep[]): number[] {
+  const calls = callsOf(steps);
+  const endOf = (call: (typeof calls)[number]): number => call.end ?? Infinity;
+  const longest = new Map<string, (typeof calls)[number]>();
+  const concurrent = new Set<unknown>();
+  for (const call of calls) {
+    const other = longest.get(call.actor);
+    if (other && endOf(other) > call.start) concurrent.add(other).add(call);
+    if (!other || endOf(call) > endOf(other)) longest.set(call.actor, call);
+  }
+  return [...steps.keys()].filter((at) => concurrent.has(steps[at]!.call));
 }

@@ -1,6 +1,6 @@
 /** Which two steps to swap, the likeliest first, and the schedule that swaps them. */
 import type { Choice } from "#evidence";
-import { accessOf, conflict, type RunStep, writes } from "./cause-steps.js";
+import { accessOf, branchingSteps, conflict, type RunStep, writes } from "./cause-steps.js";
 
 /** Two positions among a run's steps. The first is held back until the second has gone. */
 export type Swap = [first: number, second: number];
@@ -121,18 +121,4 @@ export function conflictsIn(steps: Steps): Swap[] {
   const rank = ([first, second]: Swap): number =>
     2 * Number(writes(steps[first]!)) + Number(!(lastWrites.get(actorAt(steps, first))! > second));
   return swaps.sort((a, b) => rank(a) - rank(b) || a[1] - a[0] - (b[1] - b[0]));
-}
-
-/** The steps at which their task had another call under way. */
-function branchingSteps(steps: Steps): number[] {
-  const calls = [...new Set(steps.flatMap(({ call }) => call ?? []))].sort((a, b) => a.start - b.start);
-  const endOf = (call: (typeof calls)[number]): number => call.end ?? Infinity;
-  const longest = new Map<string, (typeof calls)[number]>();
-  const concurrent = new Set<unknown>();
-  for (const call of calls) {
-    const other = longest.get(call.actor);
-    if (other && endOf(other) > call.start) concurrent.add(other).add(call);
-    if (!other || endOf(call) > endOf(other)) longest.set(call.actor, call);
-  }
-  return [...steps.keys()].filter((at) => concurrent.has(steps[at]!.call));
 }

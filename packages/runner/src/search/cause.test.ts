@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { parentsOf } from "#evidence";
 import { always, conclude, judgeRuns, causesOf, observations } from "#oracle";
 import { explainClaim } from "#report";
 import { inSession, overStore } from "./fixtures/searches.js";
@@ -7,8 +8,8 @@ import { replay } from "./replay.js";
 
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
-async function explained(made, shrink = true) {
-  const plan = { seed: 1, strategy: "mix", from: 0, to: 2000, shrink };
+async function explained(made, shrink = true, seed = 1) {
+  const plan = { seed, strategy: "mix", from: 0, to: 2000, shrink };
   const { account } = await inSession((session) => searchWhole(stagesIn(session, made), made, plan));
   const { verdict, cause } = account.claims[0];
   expect(verdict).toBe("FAIL");
@@ -63,6 +64,23 @@ test("two branches of one actor can race", async () => {
   const both = (context) => Promise.all([counter(2)(context), counter(2)(context)]);
   const { calls } = await explained(overStore({ both }, { holds: (data) => data.get("n") === 2 }));
   expect(calls).toEqual(["store.get n", "store.set n"]);
+});
+
+test("branches that run the same lines are told apart, and a read is never set against its own write", async () => {
+  async function late(context) {
+    for (let at = 0; at < 3; at++) await context.system.get("other");
+    await counter()(context);
+  }
+  const both = (context) => Promise.all([counter()(context), late(context)]);
+  for (const seed of [1, 2, 3]) {
+    const { race, runs } = await explained(overStore({ both }, { holds: (data) => data.get("n") === 2 }), true, seed);
+    expect(race.map(({ name }) => name)).toEqual(["store.get", "store.set"]);
+    expect(parentsOf(runs[0].events).get(race[1])).not.toBe(race[0]);
+  }
+
+  const twins = async ({ system }) => system.data.set("got", await Promise.all([1, 2].map((n) => system.set("n", n))));
+  const { race } = await explained(overStore({ twins }, { holds: (data) => data.get("n") === 2 }));
+  expect(race.map(({ input }) => input[1])).toEqual([2, 1]);
 });
 
 test("an actor that loses a race without a trace is named by its start", async () => {
