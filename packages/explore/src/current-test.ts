@@ -93,13 +93,14 @@ function inJest(realm: typeof globalThis): CurrentTest | undefined {
   const matchers = valueOf("$$jest-matchers-object") as JestMatchers | undefined;
   if (!state || !matchers) return undefined;
   const test = state.currentlyRunningTest;
-  // Of concurrent tests, this is the one that started last.
-  const alone = test?.concurrent ? undefined : test;
   const titles = (block?: JestBlock): string[] => (block?.parent ? [...titles(block.parent), block.name] : []);
+  // To a concurrent test, `test` may be any other.
+  const name = matchers.state.currentConcurrentTestName?.();
+  const alone = test?.concurrent || (name !== undefined && name !== titles(test).join(" ")) ? undefined : test;
   return {
     runner: "jest",
     file: matchers.state.testPath,
-    titles: alone ? titles(alone) : [matchers.state.currentConcurrentTestName?.() ?? []].flat(),
+    titles: alone ? titles(alone) : [name ?? []].flat(),
     timeout: test?.timeout || state.testTimeout,
     elapsed: wallClock() - (test?.startedAt ?? wallClock()),
     attempt: alone ?? {},

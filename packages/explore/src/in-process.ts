@@ -1,29 +1,22 @@
 /** A search inside a test runner's own process, where no worker can be given the scenario. */
 import { type Account, type Host, type Scenario, type SearchPlan, searchWhole, Session, stagesIn } from "#runner";
+import { awaitVitestsCalls } from "./vitest/worker-state.js";
 
 const POLL_MS = 25;
 /** A test runner talks to its worker over these, so they are open whatever the run does. */
 const RUNNERS_OWN = new Set(["PipeWrap", "MessagePort", "TTYWrap"]);
 
 /** The runner keeps the event loop from ever being empty, so this looks at what is in it, twice in a row. */
-function onIdle(callback: () => void, importsSettled?: () => Promise<void>): () => void {
+function onIdle(callback: () => void): () => void {
   let quietPolls = 0;
-  let isImporting = false;
   const poll = setInterval(() => {
-    if (isImporting) return;
     quietPolls = process.getActiveResourcesInfo().every((kind) => RUNNERS_OWN.has(kind)) ? quietPolls + 1 : 0;
-    if (quietPolls >= 2) return callback();
-    if (quietPolls === 0 || !importsSettled) return;
-    isImporting = true;
-    void importsSettled().then(() => (isImporting = false));
+    if (quietPolls >= 2) callback();
   }, POLL_MS).unref();
   return () => clearInterval(poll);
 }
 
-export interface Surroundings extends Pick<Host, "root" | "worker" | "importFresh" | "isDebugged" | "allow"> {
-  /** Resolves when no `import()` is under way. The runner serves those over its own channel, unseen. */
-  importsSettled?: (() => Promise<void>) | undefined;
-}
+export type Surroundings = Pick<Host, "root" | "worker" | "importFresh" | "isDebugged" | "allow">;
 
 /** On the process, since a test runner may load this module more than once. */
 const TURNS = Symbol.for("inquest.sessions");
@@ -37,13 +30,14 @@ export const sessionCount = (): number => turns.count;
 
 /** Does some work in a session. Sessions take turns, since each takes over the process's globals. */
 export function withSession<S extends Session, T>(
-  { importsSettled, ...host }: Surroundings,
+  host: Surroundings,
   open: (host: Host) => S,
   work: (session: S) => Promise<T>,
 ): Promise<T> {
   turns.count++;
+  awaitVitestsCalls();
   const result = turns.last.then(async () => {
-    const session = open({ ...host, onIdle: (callback) => onIdle(callback, importsSettled) });
+    const session = open({ ...host, onIdle });
     try {
       return await work(session);
     } finally {

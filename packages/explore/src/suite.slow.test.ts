@@ -73,6 +73,12 @@ test("sound tests pass, and each that cannot be searched is left out with its re
       test("mock", async () => { await both(); spy(); expect(spy).toHaveBeenCalledTimes(1); });
       test("counted", async ({ expect }) => { expect.assertions(1); expect(await both()).toHaveLength(2); });
       test("annotates", async ({ annotate }) => { await annotate("note"); await both(); });
+      test("mocks late", async () => {
+        vi.resetModules();
+        vi.doMock("./lazy.js", () => ({ one: 2 }));
+        expect((await Promise.all([import("./lazy.js"), both()]))[0].one).toBe(2);
+      });
+      test("skips itself", async ({ skip }) => { await both(); if (again()) skip(); });
       test("in turn", sell);
       test.skip("skipped", both);
       test("fake", async () => { vi.useFakeTimers(); await both(); vi.useRealTimers(); });
@@ -93,6 +99,8 @@ test("sound tests pass, and each that cannot be searched is left out with its re
       mock: "PASS",
       counted: "PASS",
       annotates: "PASS",
+      "mocks late": "PASS",
+      "skips itself": "skipped",
       "in turn": "nothing-to-reorder",
       skipped: "skipped",
       fake: "fake-timers",

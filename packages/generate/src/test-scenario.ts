@@ -44,7 +44,7 @@ export function testScenario(scenario: Scenario, options: TestScenarioOptions = 
     const found = await searchInProcess(
       scenario,
       { seed, strategy, from: 0, to: runs },
-      { root, worker, importFresh, shrink, checkRepeats: true, importsSettled: () => vi.dynamicImportSettled() },
+      { root, worker, importFresh, shrink, checkRepeats: true },
     );
     const footer = [`Seed ${seed}: set INQUEST_SEED to repeat this search.`];
     if (found.verdict !== "PASS") {

@@ -9,7 +9,7 @@ export { Connection } from "./sources/sockets/connection.js";
 export type { Transport } from "./sources/sockets/transport.js";
 export { RealWork } from "./sources/real-work.js";
 export { IO_FAULTS } from "./sources/faults.js";
-export type { RunContext, Scope } from "./sources/scope.js";
+export { type RunContext, type Scope, virtualScope } from "./sources/scope.js";
 export { type CallSpec, ScheduledCall, type Strike } from "./sources/scheduled-call.js";
 export { userFrame } from "./record/lines.js";
 export type { ActorContext, Actors, InspectContext, Scenario, ScenarioDefinition } from "./scenario.js";

@@ -15,6 +15,8 @@ export interface Candidate {
   run(): Promise<void>;
   /** Makes every mock forget its calls. */
   clearMocks(): void;
+  /** Whether it skipped itself in its last run. */
+  hasSkipped(): boolean;
   /** Milliseconds that its plain run took. */
   duration: number;
   /** The tests of its file that ran before it. */
@@ -86,6 +88,7 @@ export async function examine({ request, folder, tell }: Channel, candidate: Can
     keepsCalls = false;
     const obstacle = await obstacleTo(session, { run, red }, first, budget);
     if (obstacle) return tell({ kind: "left-out", name, ...obstacle });
+    if (candidate.hasSkipped()) return tell({ kind: "left-out", name, reason: "skipped" });
     const found = await session.search(
       budget,
       () => now() + REFINING_MS,

@@ -1,11 +1,14 @@
 /** What a vitest worker knows of its test and its modules. Outside vitest there is nothing to know. */
 import { isAbsolute, relative, sep } from "node:path";
 import type { RunnerTask, RunnerTestCase } from "vitest";
+import { RealWork, virtualScope } from "#runner";
 import type { ExpectState } from "../expectations.js";
 
 interface WorkerState {
   current?: RunnerTask;
   filepath?: string;
+  /** Its calls to the main process. */
+  rpc: object;
   environment: { name: string };
   config: { root: string; name?: string };
   /** From vitest 4. */
@@ -44,6 +47,30 @@ export function loadedModules(root: string): string[] {
 export function shareTimersWithVitest(): void {
   const key = Object.getOwnPropertySymbols(globalThis).find(({ description }) => description === "vitest:SAFE_TIMERS");
   if (key) Object.assign(Reflect.get(globalThis, key), timersOf(process.getBuiltinModule("node:timers")));
+}
+
+const IS_AWAITED = Symbol.for("inquest.awaited");
+
+/**
+ * To import or mock a module, a worker asks vitest's main process. The virtual clock must stand until the answer comes,
+ * or it would run on to the test's timeout.
+ */
+export function awaitVitestsCalls(): void {
+  const state = workerState();
+  if (!state || IS_AWAITED in state.rpc) return;
+  state.rpc = new Proxy(state.rpc, {
+    has: (rpc, name) => name === IS_AWAITED || name in rpc,
+    get(rpc, name) {
+      const call: unknown = Reflect.get(rpc, name);
+      if (typeof call !== "function") return call;
+      const awaited = (...args: unknown[]): unknown => {
+        const answer: unknown = call(...args);
+        const end = virtualScope()?.run.source(RealWork).begin(Infinity);
+        return end ? Promise.resolve(answer).finally(end) : answer;
+      };
+      return Object.assign(awaited, call);
+    },
+  });
 }
 
 export const TIMERS = [

@@ -194,6 +194,7 @@ class Joined {
       subject: { root, name, file: pathWithin(root, test.file.filepath), place },
       run: runAgain(this.runnerModule, again, test),
       clearMocks: () => void this.vitest.vi.clearAllMocks(),
+      hasSkipped: () => test.result?.state === "skip",
       duration: result?.duration ?? 0,
       earlier,
       red,

@@ -3,6 +3,7 @@ import { type Event, firstDifference, type Run } from "#evidence";
 import { oneLine, printable } from "../printable.js";
 import { sharedStart } from "../story/distinct.js";
 import { isOperation } from "../story/label.js";
+import { statementOf } from "../story/sql.js";
 import { type Step, stepsOf } from "../story/steps.js";
 import { fieldsOf } from "./fields.js";
 import type { Change, Difference, Excerpt } from "./page/model.js";
@@ -24,7 +25,9 @@ function momentsOf(run: Run): Moment[] {
     const { event, part, time } = step;
     const places = { id: 0, start: 0, effect: undefined, end: undefined, endTime: undefined };
     const references = { call: undefined, concerns: undefined, inside: undefined, access: undefined };
-    const known: Event = { ...event, ...places, ...references, time };
+    // The values of I/O that nobody wrapped are not compared, since they hold ids. A statement's own words hold none.
+    const words = { statement: statementOf(event)?.text.replace(/'[^']*'/g, "") };
+    const known: Event = { ...event, ...places, ...references, ...words, time };
     if (!isOperation(known)) return [{ step, known }];
     const asked: Event = { ...known, outcome: "unknown", output: undefined, error: undefined } as Event;
     const parts = { whole: [asked, known], lands: [asked, known], begins: [asked], ends: [known], replies: [] }[part];

@@ -126,11 +126,11 @@ table { width: 100%; border-collapse: collapse; font-size: 12px; }
 th, td { padding: 2px 10px 2px 0; text-align: left; vertical-align: top; }
 th { color: var(--soft); font-weight: 600; }
 tr + tr { border-top: 1px solid var(--line); }
-td { font-family: var(--mono); white-space: pre-wrap; overflow-wrap: anywhere; }
+td { min-width: 11ch; font-family: var(--mono); white-space: pre-wrap; overflow-wrap: anywhere; }
 .observed { color: var(--tone); background: var(--wash); font-weight: 600; }
 .claim th, .claim td { padding-left: 8px; }
 .difference table { table-layout: fixed; }
-.difference th:first-child { width: 15%; }
+.difference th:first-child { width: 7.5em; }
 mark { color: inherit; background: var(--amber-wash); box-shadow: 0 0 0 1px var(--amber); border-radius: 2px; }
 .chips { display: flex; align-items: center; gap: 6px; margin-top: 2px; }
 .key { flex: none; color: var(--soft); font-size: 12px; }
