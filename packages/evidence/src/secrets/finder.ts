@@ -3,6 +3,7 @@ import { types } from "node:util";
 import { bytesOf } from "../value/built-ins.js";
 import { inflated } from "./compressed.js";
 import { HINT, isPlainWord, saysCredential } from "./names.js";
+import { isSql, namedValuesIn } from "./sql.js";
 
 /** A shorter text, such as the cookie `a=1`, would match too much that is innocent. */
 export const MIN_LENGTH = 8;
@@ -17,7 +18,7 @@ export interface Findings {
   text(text: string): void;
 }
 
-const ANY_HINT = new RegExp(`${HINT}|basic |://`, "i");
+const ANY_HINT = new RegExp(`${HINT}|basic |identified by|://`, "i");
 const HINTS = new RegExp(HINT, "gi");
 const URL_PASSWORD = /(:\/\/([^\s/?#:@"'\\]{0,256}):)([^\s/?#"\\]{1,1024})@/g;
 const SCHEME = /\b(Bearer|Basic) ([\w.~+/-]{8,}=*)/gi;
@@ -27,6 +28,8 @@ const LONGEST_NAME = 100;
 /** What may follow a name in a text, each with the value as its last group. */
 const QUOTED = /(?:\\*["'])?\]?[ \t]{0,8}(?:=>|[:=])\s{0,16}\[?(\\*["'])((?:\\.|[^\\\n]){0,16384}?)\1/y;
 const ASSIGNED = /(?:\]|%5D)?=(?!=)([^\s&;"'`\\<>]+)/iy;
+/** In a URL that is itself a parameter, such as `?next=%2Fin%3Ftoken%3D…`. */
+const ENCODED = /%3D((?:(?!%26)[^\s&;"'`\\<>])+)/iy;
 const AFTER_FLAG = /(?: +|",\s*)["']?([^\s"'`\\-][^\s"'`\\]*)/y;
 const FORM_PART = /"\r\n(?:[^\r\n]{1,200}\r\n){0,3}\r\n([^\r\n]+)/y;
 const ELEMENT = />([^\s<]+)<\//y;
@@ -97,8 +100,13 @@ export class Finder {
         const isFlag = before.startsWith("-");
         if (isFlag ? !item.startsWith("-") : at % 2 === 1 && !isPlainWord(item)) this.#credential(before, item);
       }
+      if (typeof before === "string" && Array.isArray(item) && ANY_HINT.test(before)) this.#statement(before, item);
       this.#value(item);
     }
+  }
+
+  #statement(text: string, parameters: unknown[]): void {
+    if (isSql(text)) for (const [name, value] of namedValuesIn(text, parameters)) this.#named(name, value);
   }
 
   #bytes(bytes: Buffer): void {
@@ -136,6 +144,7 @@ export class Finder {
     if (!ANY_HINT.test(text)) return;
     if (text.includes("@")) this.#urls(text);
     this.#schemes(text);
+    if (text.includes("'")) this.#statement(text, []);
     HINTS.lastIndex = 0;
     for (let hint = HINTS.exec(text); hint; hint = HINTS.exec(text)) {
       let [start, end] = [hint.index, HINTS.lastIndex];
@@ -183,6 +192,7 @@ export class Finder {
     let written: string | undefined;
     if ((written = read(QUOTED)) !== undefined) this.#credential(name, unescaped(written), written);
     else if ((written = read(ASSIGNED))) this.#credential(name, percentDecoded(written), written);
+    else if ((written = read(ENCODED))) this.#credential(name, percentDecoded(percentDecoded(written)), written);
     else if ((written = read(FORM_PART) ?? read(ELEMENT))) this.#credential(name, written);
     else if (name.startsWith("-") && (written = read(AFTER_FLAG))) this.#credential(name, written);
     else if (/(?:authorization|cookie)$/i.test(name) && (written = read(HEADER_LINE))) {

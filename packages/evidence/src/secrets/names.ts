@@ -8,10 +8,10 @@ const KEY =
   "(?:api|app|access|account|admin|auth|client|encryption|license|master|private|secret|service|session|signing|" +
   "stream|subscription)_?keys?";
 const OTHER =
-  "secrets?|token|credentials?|authorization|(?:^|_|master)auth|cookies?|bearer|jwt|[cx]srf|(?:amz|goog)_signature|" +
+  "secrets?|token|(?:access|api|auth|refresh)_?tokens|credentials?|authorization|(?:^|_|master)auth|cookies?|bearer|jwt|[cx]srf|(?:amz|goog)_signature|" +
   "^(?:phpsessid|jsessionid)";
 /** `password_confirmation`, `SECRET_KEY_BASE` and `password2` hold what `password` would. */
-const ENDING = "(?:_(?:confirm|confirmation|again|hash|digest|value|string|base))?_?\\d*$";
+const ENDING = "(?:_(?:confirm|confirmation|again|hash|digest|value|string|base|hex|pem|plain|plaintext|raw))?_?\\d*$";
 const CREDENTIAL = new RegExp(`(?:${PASSWORD}|${KEY}|${OTHER})${ENDING}`);
 /** These mark a place in a list or a turn at a lock, and let nobody in. */
 const POSITION =
@@ -36,7 +36,7 @@ export function saysCredential(name: string): boolean {
   if (name.length > LONGEST_NAME) return false;
   const words = wordsOf(name);
   // The shell's `PWD` is a folder.
-  says = name === "pwd" || (CREDENTIAL.test(words) && !POSITION.test(words) && !/[/:]/.test(name));
+  says = name === "pwd" || name === "Pwd" || (CREDENTIAL.test(words) && !POSITION.test(words) && !/[/:]/.test(name));
   if (remembered.size >= MOST_REMEMBERED) remembered.clear();
   remembered.set(name, says);
   return says;

@@ -131,6 +131,15 @@ test.each([
   [`Basic ${btoa(`ann:${S}`)}`],
   [`db:\n  password: ${S}\n`],
   [`{ apiKey: '${S}' }`],
+  [{ privateKeyPem: S }],
+  [`Server=db;Pwd=${S};`],
+  [`/in?next=${encodeURIComponent(`/x?token=${S}&a=1`)}`],
+  [['INSERT INTO "users" ("name", "password") VALUES ($1, $2), (lower($3), $4)', ["a", "b", "c", S]]],
+  [["update `users` set `name` = ?, `api_key` = ? where id = ?", ["ann", S, 1]]],
+  [["SELECT 1 FROM users u WHERE u.token = $1", [S]]],
+  [`insert into users (name, password) values ('o''brien', '${S}')`],
+  [`CREATE ROLE shop PASSWORD '${S}'`],
+  [`CREATE USER shop IDENTIFIED BY '${S}'`],
   [`<Password>${S}</Password>`],
   [JSON.stringify({ body: JSON.stringify({ token: S }) })],
   [Buffer.from(JSON.stringify({ token: S }, null, 2))],
@@ -151,9 +160,16 @@ test.each([
   ["invalid token: signature mismatch. Basic arithmetic, and Bearer authentication."],
   ["const token = getToken(); use({ password: config.password }); API_TOKEN=$API_TOKEN"],
   ["update users set password = $1 where token = $2"],
+  [["INSERT INTO users (password, name) VALUES ($1, $2) RETURNING concat($3)", ["short", S, S]]],
   ["http://localhost:3000/users/ann@example.test"],
 ])("%j holds no secret", (value) => {
   expect(kept(value)).toEqual(value);
+});
+
+test("a field of a Redis hash is a name, and a field that is only read is no value", () => {
+  const inputOf = (name, input) => stored(acted({ kind: "call", name, input })).input;
+  expect(inputOf("redis.hset", ["user:1", "name", "ann", "password", S]).at(-1)).toBe("⟦secret 1⟧");
+  expect(inputOf("redis.hmget", ["user:1", "password", "address_2"]).at(-1)).toBe("address_2");
 });
 
 test("any credential is gone from each of the forms in which it is written", () => {

@@ -79,6 +79,7 @@ export class Secrets {
       finder.search(event.input);
       finder.search(event.output);
       finder.search(event.error);
+      if (SETS_FIELDS.has(event.name)) finder.search(fieldsOf(event.input));
       if (isHttp(event)) finder.search([decodedMessage(event.input), decodedMessage(event.output)]);
     } else finder.search(event.kind === "incident" ? [event.error, event.message] : event.value);
     if (event.ambient) finder.search(event.ambient);
@@ -189,6 +190,13 @@ export class Secrets {
     return placeholder;
   }
 }
+
+/** Redis's commands whose arguments after the first are names and values in turn. */
+const SETS_FIELDS = new Set(["redis.hset", "redis.hsetnx", "redis.hmset", "redis.config"]);
+
+const fieldsOf = (input: unknown): unknown =>
+  Array.isArray(input) &&
+  input.flatMap((value, at) => (at > 0 && at % 2 === 0 ? [{ name: input[at - 1], value }] : []));
 
 const isHttp = (event: Event): boolean => event.kind === "action" && event.via === "http";
 
