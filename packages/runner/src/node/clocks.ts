@@ -1,4 +1,5 @@
 /** Replaces everything that tells the time, and `Math.random`. */
+import { ServerResponse } from "node:http";
 import type { Epoch } from "#evidence";
 import type { Callable } from "../shapes.js";
 import { replace } from "./replace.js";
@@ -44,6 +45,7 @@ export function patchClocks(gate: ClockGate): void {
   patchDate();
   patchTimeline(gate);
   patchIntl(gate);
+  patchDateHeader(gate);
 
   const temporal = Reflect.get(globalThis, "Temporal") as TemporalApi | undefined;
   if (!temporal) return;
@@ -87,6 +89,27 @@ function patchTimeline(gate: ClockGate): void {
     const hasEnd = options["end"] !== undefined || options["duration"] !== undefined;
     return measure.apply(performance, now === undefined || hasEnd ? args : [name, { ...options, end: now }]);
   });
+}
+
+/** A client may reckon a response's age, or its own skew, from the `Date` that a server in this process sends. */
+function patchDateHeader(gate: ClockGate): void {
+  replace(
+    ServerResponse.prototype,
+    "_storeHeader",
+    (store) =>
+      function (this: ServerResponse & { _header: string }, ...args) {
+        const now = this.sendDate ? gate.read("date") : undefined;
+        if (now === undefined) return store.apply(this, args);
+        this.sendDate = false;
+        try {
+          store.apply(this, args);
+        } finally {
+          this.sendDate = true;
+        }
+        if (!/\r\ndate:/i.test(this._header))
+          this._header = `${this._header.slice(0, -2)}Date: ${new Date(now).toUTCString()}\r\n\r\n`;
+      },
+  );
 }
 
 function patchIntl(gate: ClockGate): void {

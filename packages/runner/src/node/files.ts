@@ -27,7 +27,7 @@ export interface SystemCall {
   writes: boolean;
   /** The descriptor that it works on, if any. */
   fd: number | undefined;
-  /** The flags of an `open`, or `RECURSIVE` for such a `mkdir`. */
+  /** The flags of an `open` or a `copyFile`, or `RECURSIVE` for such a `mkdir`. */
   flags: number;
 }
 
@@ -85,6 +85,7 @@ const NEWER_SIGNATURES: Record<string, Signature> = {
 };
 
 export const RECURSIVE = 1;
+const DONE_AT_ONCE = 1;
 
 const openFiles = new Map<number, OpenFile>();
 
@@ -94,7 +95,8 @@ const pathOf = (file: unknown): string =>
   typeof file === "number" ? (openFiles.get(file)?.path ?? `descriptor ${file}`) : resolve(String(file));
 
 function describe(key: string, [files, writes, syscall = key]: Signature, args: unknown[]): SystemCall {
-  const flags = syscall === "open" ? Number(args[1]) : syscall === "mkdir" && args[2] === true ? RECURSIVE : 0;
+  const given = syscall === "open" ? args[1] : syscall === "copyFile" ? args[2] : undefined;
+  const flags = given !== undefined ? Number(given) : syscall === "mkdir" && args[2] === true ? RECURSIVE : 0;
   return {
     syscall,
     paths: files.map((at) => pathOf(args[at])),
@@ -157,12 +159,23 @@ export function patchFiles(gate: FileGate): void {
     });
   }
 
+  const closing = new WeakSet<object>();
+  // A web stream that is cancelled closes its handle twice, and Node aborts if the held `close` comes second.
+  replace(
+    binding.FileHandle.prototype,
+    "shutdown",
+    (shutdown) =>
+      function (this: object, request) {
+        return closing.has(this) ? DONE_AT_ONCE : shutdown.call(this, request);
+      },
+  );
   replace(
     binding.FileHandle.prototype,
     "close",
     (close) =>
-      function (this: unknown) {
+      function (this: object) {
         const fd = fdOf(this);
+        closing.add(this);
         const [call, file] = [describe("close", SIGNATURES["close"]!, [fd]), openFiles.get(fd)];
         openFiles.delete(fd);
         return gate.watches() ? hand(call, file, [], () => close.call(this)) : close.call(this);

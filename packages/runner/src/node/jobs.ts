@@ -1,8 +1,8 @@
 /** Work that Node does off the main thread and that always ends: crypto, DNS, zlib, and work in memory. */
 import { AsyncResource } from "node:async_hooks";
 import type { Callable } from "../shapes.js";
-import { beforeCallback, outside } from "./context.js";
-import { replace } from "./replace.js";
+import { beforeCallback, currentContext, outside, within } from "./context.js";
+import { need, replace } from "./replace.js";
 
 /** Is given the function that tells the caller, once the work is done. */
 export type Finish = (deliver: () => void) => void;
@@ -97,25 +97,40 @@ export function patchJobs(gate: JobGate): void {
     );
   }
 
-  // V8 and Node do these on threads of their own, and tell no hook.
+  // V8 does these on threads of its own, and tells no hook.
   const wasm = Reflect.get(globalThis, "WebAssembly") as object | undefined;
-  const inMemory: [object, string[]][] = [[Blob.prototype, ["arrayBuffer", "text"]]];
-  if (wasm) inMemory.push([wasm, ["compile", "instantiate"]]);
-  for (const [owner, keys] of inMemory) {
-    for (const key of keys) {
-      replace(
-        owner,
-        key,
-        (original) =>
-          function (this: unknown, ...args) {
-            const work = original.apply(this, args) as Promise<unknown>;
-            const end = gate.wait();
-            return end ? work.finally(end) : work;
-          },
-      );
-    }
+  for (const key of wasm ? ["compile", "instantiate"] : []) {
+    replace(
+      wasm!,
+      key,
+      (original) =>
+        function (this: unknown, ...args) {
+          const work = original.apply(this, args) as Promise<unknown>;
+          const end = gate.wait();
+          return end ? work.finally(end) : work;
+        },
+    );
   }
+  patchBlobs(gate);
   patchAtomics(gate);
+}
+
+/** Every way of reading a blob pulls from one native reader, which is slow if the blob is a file's. */
+function patchBlobs(gate: JobGate): void {
+  const blob = new Blob([]);
+  const key = Object.getOwnPropertySymbols(blob).find(({ description }) => description === "kHandle");
+  const reader = key && (Reflect.get(blob, key) as { getReader?(): object }).getReader?.();
+  need(reader, "its blobs are read in an unknown way");
+  replace(
+    Object.getPrototypeOf(reader) as object,
+    "pull",
+    (pull) =>
+      function (this: unknown, callback) {
+        const [end, context] = [gate.wait(), currentContext()];
+        if (!end) return pull.call(this, callback);
+        return pull.call(this, (...args: unknown[]) => (end(), within(context, () => (callback as Callable)(...args))));
+      },
+  );
 }
 
 function patchAtomics(gate: JobGate): void {

@@ -19,6 +19,8 @@ export interface PeerGate {
   nudged(thread: object): void;
   /** Something has come. Says whether the gate will call `deliver`; if not, the caller does. */
   arrived(peer: object, what: Arrival, deliver: () => void): boolean;
+  /** Something will come of a port within a turn of the event loop. */
+  soon(): void;
   /** A message was taken with no event. */
   taken(peer: object): void;
   /** The running code is loading a module. Returns a function to call at the end, if it concerns the gate. */
@@ -165,7 +167,7 @@ function patchPorts(gate: PeerGate): void {
         // A port closes when it is handed over.
         holdCalls(gate, port, port, dispatch, (_data, type) => {
           if (typeof type !== "string" || type === "close") sentAway.add(port);
-          return type === "message" ? "message" : undefined;
+          return type === "message" ? "message" : type === "close" ? "exit" : undefined;
         });
       }
       return channel;
@@ -183,6 +185,7 @@ function patchPorts(gate: PeerGate): void {
     const partner = partners.get(port);
     if (partner) gate.asked(sentAway.has(partner) ? port : partner, "port", !sentAway.has(partner));
   });
+  for (const key of ["close", "start"]) before(MessagePort.prototype, key, (port) => partners.has(port) && gate.soon());
   replace<Callable>(threads, "receiveMessageOnPort", (receive) => (port) => {
     const received = receive(port);
     if (received) gate.taken(port as object);

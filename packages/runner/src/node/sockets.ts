@@ -29,6 +29,8 @@ export interface Tap {
   ended(): void;
   read(bytes: Buffer): void;
   readEnd(): void;
+  /** Whether it waits for the server's next heartbeat, which comes in real time whatever the run's clock says. */
+  awaitsHeartbeat(): boolean;
   /** Its user has destroyed it. It closes once `close` is called, so what was written can still be sent. */
   destroyed(close: () => void, isByPeer: boolean): void;
   /** TLS begins over it. Returns the tap of the plain text. */
@@ -41,10 +43,8 @@ export interface SocketGate {
   /** Something will come of a socket within a turn of the event loop. */
   soon(): void;
   tap(socket: Tapped): Tap;
-  /** What answers global `fetch` in Node's place, if anything does. */
-  fetcher(): typeof fetch | undefined;
-  /** Runs a call of Node's `fetch`, or a read of its response. */
-  fetching<T>(work: () => Promise<T>): Promise<T>;
+  /** Sets a timer that keeps the clock of the runs; `undefined` if the running code keeps Node's. */
+  idleTimer(callback: () => void, milliseconds: number): NodeJS.Timeout | undefined;
 }
 
 interface Handle {
@@ -56,7 +56,14 @@ interface Handle {
   unref(): void;
 }
 
-type Inner = Socket & { _handle: Handle | null; _parent: Inner | null; server?: Server; encrypted?: boolean };
+type Inner = Socket & {
+  _handle: Handle | null;
+  _parent: Inner | null;
+  server?: Server;
+  encrypted?: boolean;
+  _httpMessage?: object | null;
+  _onTimeout(): void;
+};
 type Write = (
   this: Socket,
   isList: boolean,
@@ -68,6 +75,8 @@ type Write = (
 const prototype = Socket.prototype as unknown as Record<"_writeGeneric", Write> &
   Record<"_final" | "_destroy" | "push", Callable>;
 const { _writeGeneric: write, _final: final, push } = prototype;
+
+const LONGEST_DELAY = 2 ** 31 - 1;
 
 const clients = new WeakMap<Socket, Client>();
 const exempt = new WeakSet<Socket>();
@@ -214,10 +223,11 @@ class Client implements Tapped {
 
 export function patchSockets(gate: SocketGate): void {
   need(symbolOf(new Socket(), "kBufferCb"), "its sockets read in an unknown way");
+  need(symbolOf(new Socket(), "timeout"), "its sockets time out in an unknown way");
   patchOpening(gate);
   patchTraffic(gate);
   watchServers(gate);
-  patchFetch(gate);
+  patchIdleTimeouts(gate);
 }
 
 function patchOpening(gate: SocketGate): void {
@@ -367,17 +377,30 @@ function watchServers(gate: SocketGate): void {
   });
 }
 
-function patchFetch(gate: SocketGate): void {
-  const watchBody = (response: Response): Response => {
-    // A response's body is still on its way when `fetch` resolves.
-    for (const key of ["arrayBuffer", "blob", "formData", "json", "text"] as const) {
-      const read = response[key].bind(response) as () => Promise<unknown>;
-      Object.defineProperty(response, key, { value: () => gate.fetching(read), writable: true, configurable: true });
-    }
-    return response;
-  };
-  replace<typeof fetch>(globalThis, "fetch", (original) => (...given) => {
-    const args = given as Parameters<typeof fetch>;
-    return gate.fetcher()?.(...args) ?? gate.fetching(() => original(...args)).then(watchBody);
-  });
+/** Node sets the timer of `socket.setTimeout` by a way of its own, and then only refreshes and clears it. */
+function patchIdleTimeouts(gate: SocketGate): void {
+  replace(
+    Socket.prototype,
+    "setTimeout",
+    (original) =>
+      function (this: Inner, ...args) {
+        const result = original.apply(this, args);
+        const [milliseconds] = args as [number];
+        if (this.destroyed || milliseconds === 0 || isBetweenRequests(this, milliseconds)) return result;
+        const context = currentContext();
+        const expire = (): void => {
+          if (clients.get(this)?.tap?.awaitsHeartbeat()) timer!.refresh();
+          else within(context, () => this._onTimeout());
+        };
+        const timer = gate.idleTimer(expire, Math.min(milliseconds, LONGEST_DELAY));
+        const key = symbolOf(this, "timeout")!;
+        if (timer) clearTimeout(Reflect.get(this, key));
+        if (timer) Reflect.set(this, key, timer.unref());
+        return result;
+      },
+  );
 }
+
+/** How long an HTTP server keeps a connection alive is left to Node, or a run would depend on how warm a pool is. */
+const isBetweenRequests = ({ server, _httpMessage }: Inner, milliseconds: number): boolean =>
+  !!server && "keepAliveTimeout" in server && !_httpMessage && milliseconds !== Reflect.get(server, "timeout");

@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { join } from "node:path";
+import { Readable } from "node:stream";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { calls } from "#oracle";
@@ -94,4 +95,44 @@ test("file work beats a long timeout always, and a timer of 1 ms sometimes", asy
     return (await endings(overFile({ actor }, { look: (_file, results) => results.actor }), { to: 20 })).values;
   };
   expect([await winners(5000), await winners(1)]).toEqual([["file"], ["file", "timer"]]);
+});
+
+test("a reader can see a file that copyFile has emptied and not yet filled", async () => {
+  const source = join(folder(), "source");
+  fs.writeFileSync(source, "1");
+  const actors = {
+    writer: ({ system }) => fs.promises.copyFile(source, system),
+    reader: ({ system }) => text(system),
+  };
+  const { values } = await endings(overFile(actors, { look: (_file, { reader }) => reader }), { to: 40 });
+  expect(values).toEqual(["", "0", "1"]);
+});
+
+test("a copy that must fail, or is of a file to itself, leaves its target alone", async () => {
+  const codeOf = (...args) => fs.promises.copyFile(...args).catch(({ code }) => code);
+  const one = async ({ system }) => [
+    await codeOf(`${system}-missing`, system),
+    await codeOf(import.meta.filename, system, fs.constants.COPYFILE_EXCL),
+    await codeOf(system, system),
+  ];
+  const { values } = await endings(overFile({ one }, { look: (file, results) => [...results.one, text(file)] }), {
+    to: 1,
+  });
+  expect(values).toEqual([["ENOENT", "EEXIST", null, "0"]]);
+});
+
+test.each([
+  ["a blob", async (file) => Readable.fromWeb((await fs.openAsBlob(file)).stream()).toArray()],
+  [
+    "a handle",
+    async (file) => {
+      const [handle, chunks] = [await fs.promises.open(file), []];
+      for await (const chunk of handle.readableWebStream()) chunks.push(Buffer.from(chunk));
+      return handle.close().then(() => chunks);
+    },
+  ],
+])("no timeout passes the web stream of %s", async (_title, read) => {
+  const one = async ({ system }) => String(await Promise.race([read(system), sleep(1000)]));
+  const { values } = await endings(overFile({ one }, { look: (_file, results) => results.one }), { to: 2 });
+  expect(values).toEqual(["0"]);
 });

@@ -6,6 +6,7 @@ import type { Access, Outcome } from "#evidence";
 import type { StepSource } from "../kernel/source.js";
 import type { Task } from "../kernel/task.js";
 import { fdOf, type FileCall, type FileGate } from "../node/files.js";
+import { FileCopy } from "./file-copy.js";
 import { ENTRY_CHANGES, FileTimes } from "./file-times.js";
 import { RealWork } from "./real-work.js";
 import { ScheduledCall, type Strike } from "./scheduled-call.js";
@@ -32,12 +33,14 @@ class Files implements StepSource {
   readonly times: FileTimes;
   /** What `readFile` and its like have opened and not closed. Their task may stop before they end. */
   readonly #open = new Map<number, { task: Task; opened: unknown }>();
+  readonly #copies: FileCopy[] = [];
 
   constructor(private readonly run: RunContext) {
     this.times = new FileTimes(run);
   }
 
   close(): void {
+    for (const copy of this.#copies) copy.close();
     for (const [fd, { task, opened }] of this.#open) {
       if (!task.dead && task.role !== "background") continue;
       if (typeof opened === "number") closeSync(fd);
@@ -55,7 +58,26 @@ class Files implements StepSource {
       ? (run.recorder.callerLine() ?? file?.note ?? run.source(UserLines).here() ?? scope.source)
       : undefined;
     if (file) file.note ??= source;
-    scheduleFileCall(source ? { ...scope, source } : scope, { ...call, perform: () => this.#perform(call, scope) });
+    const located = source ? { ...scope, source } : scope;
+    if (call.syscall === "copyFile") this.#copy(call, located);
+    else this.#schedule(call, located);
+  }
+
+  #schedule(call: FileCall, scope: Scope): void {
+    scheduleFileCall(scope, { ...call, perform: () => this.#perform(call, scope) });
+  }
+
+  #copy(call: FileCall, scope: Scope): void {
+    const copy = new FileCopy(call.paths[1]!, call.paths[0]!);
+    const fail = (error: unknown): void => (outside(() => copy.abandon()), call.fail(error));
+    const fill = async (): Promise<unknown> => (copy.isOpen ? copy.fill() : call.perform());
+    const succeed = (): void => this.#schedule({ ...call, perform: fill, fail }, scope);
+    const empty = async (): Promise<void> => {
+      outside(() => copy.empty(call.flags));
+      if (copy.isOpen) this.times.after(call, undefined);
+    };
+    this.#copies.push(copy);
+    scheduleFileCall(scope, { ...call, perform: empty, succeed, fail });
   }
 
   #pass(call: FileCall, scope: Scope): void {

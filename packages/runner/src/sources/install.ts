@@ -2,7 +2,9 @@
 import { syncBuiltinESMExports } from "node:module";
 import { type ClockGate, patchClocks } from "../node/clocks.js";
 import { currentContext, isOutside, onResource } from "../node/context.js";
+import { patchFetch } from "../node/fetch.js";
 import { patchFiles } from "../node/files.js";
+import { patchHandleStreams } from "../node/handle-streams.js";
 import { isKnownResource, patchJobs, watchJob } from "../node/jobs.js";
 import { patchPeers } from "../node/peers.js";
 import { need } from "../node/replace.js";
@@ -16,7 +18,7 @@ import { setModuleTimer } from "./module-timers.js";
 import { peerGate } from "./peers.js";
 import { RealWork } from "./real-work.js";
 import { activeRun, currentScope, virtualScope } from "./scope.js";
-import { socketGate } from "./sockets/in-process.js";
+import { fetchGate, socketGate } from "./sockets/in-process.js";
 import { jobGate } from "./thread-pool.js";
 import { TimerIds, VirtualCallback, VirtualImmediate, VirtualTimer } from "./timers.js";
 import { Unscheduled } from "./unscheduled.js";
@@ -69,8 +71,10 @@ export function installSources(): void {
   patchClocks(clockGate);
   patchFiles(fileGate);
   patchJobs(jobGate);
+  patchHandleStreams(jobGate);
   patchPeers(peerGate);
   patchSockets(socketGate);
+  patchFetch(fetchGate);
   onResource(noteResource);
   syncBuiltinESMExports();
 }

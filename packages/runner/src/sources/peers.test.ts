@@ -107,3 +107,15 @@ test("a datagram that is awaited alone is only waited for", async () => {
   const { values, verdict } = await endings({ actors: { actor }, look: (_, { actor }) => actor }, { to: 2 });
   expect([values, verdict]).toEqual([["hello"], "PASS"]);
 });
+
+test.each([[[]], [[1, 2]]])("a port closes after the messages %j, and before any timeout", async (messages) => {
+  async function one() {
+    const [{ port1, port2 }, heard] = [new MessageChannel(), []];
+    port1.on("message", (message) => heard.push(message));
+    for (const message of messages) port2.postMessage(message);
+    port2.close();
+    return Promise.race([once(port1, "close").then(() => [...heard]), sleep(1000)]);
+  }
+  const { values } = await endings({ actors: { one }, look: (_system, results) => results.one }, { to: 4 });
+  expect(values).toEqual([messages]);
+});

@@ -36,6 +36,7 @@ export const peerGate: PeerGate = {
     scope?.run.source(Peers).inboxOf(thread, "worker", scope).nudge();
   },
   arrived: (peer, what, deliver) => inboxes.get(peer)?.arrive(what, deliver) ?? false,
+  soon: () => virtualScope()?.run.source(RealWork).soon(),
   taken: (peer) => inboxes.get(peer)?.answered(),
   loading: () => virtualScope()?.run.source(RealWork).begin(Infinity),
   unscheduled(what) {

@@ -2,7 +2,7 @@
 import type { AsyncResource } from "node:async_hooks";
 import { Step, type Work } from "../kernel/step.js";
 import type { Callable } from "../shapes.js";
-import { capture, isAtomic, isScheduled, type RunContext, type Scope } from "./scope.js";
+import { capture, isAtomic, isScheduled, type RunContext, type Scope, virtualScope } from "./scope.js";
 
 const LONGEST_DELAY = 2 ** 31 - 1;
 /** Far above the ids that Node gives its own timers. */
@@ -30,13 +30,13 @@ class AtomicWaits {
 
 /** It has the methods that Node's `Timeout` and `Immediate` share. */
 export abstract class VirtualCallback implements Work {
-  readonly #context: AsyncResource;
+  #context: AsyncResource;
   readonly #callback: Callable;
   #step: Step | undefined;
   #hasRef = true;
 
   constructor(
-    readonly scope: Scope,
+    public scope: Scope,
     callback: Callable,
   ) {
     // Code may log or copy a timer, and must not find the whole run in it.
@@ -73,6 +73,15 @@ export abstract class VirtualCallback implements Work {
 
   [Symbol.dispose](): void {
     this.withdraw();
+  }
+
+  /** A module may keep a timer from one run, and refresh it in the next. */
+  protected joinPresentRun(): void {
+    const scope = virtualScope();
+    if (!scope) return;
+    this.withdraw();
+    this.scope = scope;
+    this.#context = capture(scope);
   }
 
   protected withdraw(): void {
@@ -128,6 +137,7 @@ export class VirtualTimer extends VirtualCallback {
   }
 
   refresh(): this {
+    if (this.scope.run.phase === "ended") this.joinPresentRun();
     if (!this.#closed) this.scope.run.kernel.offer(this.#timerStep());
     return this;
   }

@@ -113,3 +113,15 @@ test("Math.random is a function of the seed", async () => {
   expect(await draw(1)).toBe(await draw(1));
   expect(await draw(1)).not.toBe(await draw(2));
 });
+
+test("a timer that a module kept from an earlier run fires when it is refreshed", async () => {
+  let [timer, wake] = [];
+  const batched = () =>
+    new Promise((resolve) => {
+      wake = resolve;
+      timer = timer?.refresh() ?? setTimeout(() => wake("flushed"), 10);
+    });
+  const actors = { one: async ({ observe }) => observe("seen", await Promise.race([batched(), pause(HOUR)])) };
+  const { verdict } = await explore({ actors, claims: seen((value) => value === "flushed") }, { runs: 3 });
+  expect(verdict).toBe("PASS");
+});

@@ -1,6 +1,8 @@
 /** Makes a `Connection` of each socket that this process opens. */
 import { currentContext } from "../../node/context.js";
+import type { AsCaller, FetchGate } from "../../node/fetch.js";
 import type { SocketGate, Tap, Tapped } from "../../node/sockets.js";
+import { setModuleTimer } from "../module-timers.js";
 import { RealWork } from "../real-work.js";
 import { activeRun, onBehalfOf, ownerOf, scopeOf, virtualScope, within } from "../scope.js";
 import { Connection } from "./connection.js";
@@ -63,6 +65,7 @@ function tapOf(socket: Tapped, earlier?: Connection): Tap {
     ended: () => connection.clientEnded(writer().scope),
     read: (bytes) => connection.fromServer(bytes),
     readEnd: () => connection.serverEnded(),
+    awaitsHeartbeat: () => connection.owed[0]?.request.awaits === "event" && !connection.owed[0].request.call,
     destroyed(closeNow, isByPeer) {
       if (isByPeer) connection.closed();
       close = closeNow;
@@ -85,6 +88,11 @@ export const socketGate: SocketGate = {
   },
   soon: () => (writer().scope?.run ?? activeRun())?.source(RealWork).soon(),
   tap: tapOf,
+  // A socket may outlive its run, as a module does.
+  idleTimer: (callback, milliseconds) => virtualScope() && setModuleTimer(callback, milliseconds, false),
+};
+
+export const fetchGate: FetchGate = {
   // What an ended run left behind stays with that run's answer, which by then refuses.
   fetcher: () => activeFetch ?? scopeOf()?.run.fetch,
   // Inside a run, undici's shared timer would be virtual, and would die with that run.
@@ -93,7 +101,17 @@ export const socketGate: SocketGate = {
     if (!scope) return work();
     const { run } = scope;
     const source = run.recorder.locates ? (run.recorder.callerLine() ?? scope.source) : undefined;
-    const end = run.source(Sockets).beginRealCall();
-    return within(onBehalfOf({ ...scope, source }, true), work).finally(end);
+    const sockets = run.source(Sockets);
+    let end: (() => void) | undefined = sockets.beginRealCall();
+    let isOver = false;
+    const stop = (): void => void (end?.(), (end = undefined));
+    const asCaller: AsCaller = (own) => {
+      stop();
+      return within(scope, own).finally(() => void (isOver || (end ??= sockets.beginRealCall())));
+    };
+    return within(onBehalfOf({ ...scope, source }, true), () => work(asCaller)).finally(() => {
+      isOver = true;
+      stop();
+    });
   },
 };

@@ -7,6 +7,7 @@ import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import tls from "node:tls";
+import { gzipSync } from "node:zlib";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { WebSocket, WebSocketServer } from "ws";
 import { always, calls, observations, sometimes } from "#oracle";
@@ -124,6 +125,56 @@ test("a server in this process sleeps on the virtual clock, inside a race of its
     return byFetch(await listening(world, server));
   };
   expect((await race(setup, (ask) => ask("add"))).verdicts.kept).toMatch(/^FAIL/);
+});
+
+const HOUR = 3_600_000;
+const inTime = (work) => Promise.race([work, sleep(2 * HOUR, "late")]);
+const gzipped = (_request, response) => response.setHeader("content-encoding", "gzip").end(gzipSync("whole"));
+
+async function* slowly() {
+  yield Buffer.from("who");
+  yield await sleep(HOUR, Buffer.from("le"));
+}
+
+test.each([
+  [
+    "a client's timeout",
+    (_request, response) => setTimeout(() => response.end(), HOUR),
+    (url) =>
+      new Promise((done) =>
+        get(url, { timeout: 60_000 }, () => done("answered"))
+          .on("error", done)
+          .on("timeout", () => done("timeout")),
+      ),
+    "timeout",
+  ],
+  [
+    "a server's timeout",
+    (_request, response) => response.setTimeout(HOUR, () => response.end("timeout")),
+    async (url) => (await fetch(url)).text(),
+    "timeout",
+  ],
+  [
+    "the Date header",
+    (_request, response) => setTimeout(() => response.end(), HOUR),
+    async (url) => Math.abs(Date.parse((await fetch(url)).headers.get("date")) - Date.now()) < 1000,
+    true,
+  ],
+  ["a response's stream", gzipped, async (url) => text((await fetch(url)).body), "whole"],
+  ["a response's clone", gzipped, async (url) => (await fetch(url)).clone().text(), "whole"],
+  [
+    "a streamed upload",
+    async (request, response) => response.end(await text(request)),
+    async (url) => (await fetch(url, { method: "POST", body: slowly(), duplex: "half" })).text(),
+    "whole",
+  ],
+])("%s keeps the run's clock", async (_title, serve, ask, wanted) => {
+  const definition = {
+    setup: async (world) => `http://${HOST}:${await listening(world, createServer(serve))}`,
+    actors: { one: async ({ system, observe }) => observe("got", await inTime(ask(system))) },
+    claims: { right: always(observations("got"), ({ value }) => value === wanted) },
+  };
+  expect((await explore(definition, { runs: 3 })).verdict).toBe("PASS");
 });
 
 test("a request is still sent after its caller has given up and closed the socket", async () => {
