@@ -6,7 +6,14 @@ import { addRun, mergeTally, newTally } from "./tally.js";
 
 const accounts = observations("account");
 const runWith = (...values) => run(values.map((value) => seen("account", value)));
-const plain = runWith({ kind: "debit", cents: -5, owner: { name: "ann" }, items: [{ price: 1 }], tags: new Set() });
+const plain = runWith({
+  kind: "debit",
+  cents: -5,
+  owner: { name: "ann" },
+  items: [{ price: 1 }],
+  tags: new Set(),
+  byName: new Map([["ann", { cents: 1 }]]),
+});
 const MISSING = "INCONCLUSIVE missing-field";
 const isOverdrawn = (account) => account.balance < 0;
 
@@ -23,6 +30,10 @@ test.each([
   (o) => /^x/.test(o.value.state),
   (o) => `${o.value.state}` === "x",
   (o) => isOverdrawn(o.value),
+  (o) => o.value.cents.amount < 0,
+  ({ value: { kind } }) => kind.size > 9,
+  (o) => o.value.byName.get("ann").balance < 0,
+  (o) => [...o.value.byName.values()].some(isOverdrawn),
 ])("never(%s) is no PASS", (check) => {
   expect(verdictOf(never(accounts, check), plain)).toBe(MISSING);
 });
@@ -46,6 +57,9 @@ test.each([
   (o) => o.value.error?.code > 500,
   (o) => o.value.state === "lost",
   (o) => o.value.items[3] > 1,
+  (o) => o.value.kind.length > 9 || o.value.kind.startsWith("x"),
+  (o) => o.value.kind !== "debit" && o.value.kind.code > 9,
+  (o) => o.value.byName.get("ann").cents < 0,
   (o) => structuredClone(o.value).cents > 0,
   (o) => JSON.stringify(o.value) === "",
 ])("never(%s) is a PASS", (check) => {

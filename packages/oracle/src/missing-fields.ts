@@ -4,7 +4,7 @@
  * whose answers decide nothing.
  */
 import type { Event } from "#evidence";
-import { allowsAbsence, wordsOf } from "./test-source.js";
+import { allowsAbsence, holdersOf, wordsOf } from "./test-source.js";
 
 /** Paths such as `value.balance`. List positions are left out, and a key that the test's source does not name is `*`. */
 export interface FieldUse {
@@ -33,7 +33,7 @@ interface Miss {
 const READS_TRIED = 4;
 
 const isPosition = (holder: object, key: string): boolean =>
-  (Array.isArray(holder) || ArrayBuffer.isView(holder)) && !Number.isNaN(Number(key));
+  (Array.isArray(holder) || ArrayBuffer.isView(holder) || holder instanceof String) && !Number.isNaN(Number(key));
 
 /** One call of a test, which notes what is read. */
 class WatchedCall {
@@ -45,7 +45,7 @@ class WatchedCall {
 
   /** The miss of the number `standIn` gets an object in the place of `undefined`. */
   constructor(
-    test: Test,
+    private readonly test: Test,
     subject: Subject,
     private readonly words: ReadonlySet<string>,
     private readonly found: Set<string>,
@@ -64,6 +64,9 @@ class WatchedCall {
     if (!proxy) {
       proxy = new Proxy(object, { get: (holder, key) => this.#read(holder, key, path, keys) });
       this.#proxies.set(object, proxy);
+      // No proxy sees what a map hands out, so its values are watched in place.
+      if (object instanceof Map)
+        for (const [key, item] of object) if (Object(item) === item) object.set(key, this.#watch(item, path, keys));
     }
     return proxy;
   }
@@ -80,7 +83,9 @@ class WatchedCall {
       else if (this.misses.push({ path, keys }) - 1 === this.standIn)
         return { [Symbol.toPrimitive]: (): void => void (this.wasConverted = true) };
     }
-    return typeof value === "object" && value !== null ? this.#watch(value, path, keys) : value;
+    if (value === null || value === undefined) return value;
+    // A number has no `balance` either, and only its wrapper can be watched.
+    return typeof value === "object" || holdersOf(this.test).has(key) ? this.#watch(Object(value), path, keys) : value;
   }
 }
 
@@ -88,7 +93,8 @@ function hasField(value: unknown, keys: readonly string[], at = 0): boolean {
   if (at === keys.length) return true;
   if (typeof value !== "object" || value === null) return false;
   if (keys[at]! in value) return hasField(Reflect.get(value, keys[at]!), keys, at + 1);
-  return Array.isArray(value) && value.some((item) => typeof item === "object" && hasField(item, keys, at));
+  const items: unknown = value instanceof Map ? [...value.values()] : value;
+  return Array.isArray(items) && items.some((item) => typeof item === "object" && hasField(item, keys, at));
 }
 
 /** What a test made of the fields of its subjects. A field that any of the `matched` events has is not missing. */

@@ -20,6 +20,21 @@ export function wordsOf(test: Test): ReadonlySet<string> {
   return words.get(test) ?? words.set(test, new Set(String(test).match(/[\p{ID_Continue}$]+/gu))).get(test)!;
 }
 
+const holders = new WeakMap<Test, ReadonlySet<string>>();
+
+/** The names that a test uses only to read fields of, as `value` in `({ value }) => value.balance < 0`. */
+export function holdersOf(test: Test): ReadonlySet<string> {
+  if (!holders.has(test)) {
+    const [reads, others] = [new Set<string>(), new Set<string>()];
+    for (const [, name, next] of String(test).matchAll(/([\p{ID_Continue}$]+)\s*(\??\.|[,}])?/gu)) {
+      if (next === undefined) others.add(name!);
+      else if (next.endsWith(".")) reads.add(name!);
+    }
+    holders.set(test, new Set([...reads].filter((name) => !others.has(name))));
+  }
+  return holders.get(test)!;
+}
+
 /** Whether a test asks if a field is there, or gives it a default. The parser loads only once that is in question. */
 export function allowsAbsence(test: Test, field: string): boolean {
   if (!wordsOf(test).has(field)) return false;

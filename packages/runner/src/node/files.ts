@@ -81,6 +81,9 @@ const SIGNATURES: Record<string, Signature> = {
 /** Not every Node has these. */
 const NEWER_SIGNATURES: Record<string, Signature> = {
   writeFileUtf8: [[0], true, "write"],
+  rmSync: [[0], true, "unlink"],
+  cpSyncCopyDir: [[1], true, "mkdir"],
+  cpSyncOverrideFile: [[1], true, "write"],
   readdirRecursive: [[0], false, "readdir"],
 };
 

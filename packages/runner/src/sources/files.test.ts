@@ -46,6 +46,16 @@ test("a reader can see a file that writeFile has emptied and not yet filled", as
   expect(values).toEqual(["", "0", "1"]);
 });
 
+test.each([
+  ["writes", (file) => fs.writeFileSync(file, "1")],
+  ["removes", (file) => fs.rmSync(file)],
+])("inspect looks again after a leftover timer that %s a file synchronously", async (_title, change) => {
+  const actors = { one: ({ system }) => void setTimeout(change, 100, system) };
+  const look = (file) => fs.existsSync(file) && text(file);
+  const { verdict } = await endings(overFile(actors, { look, holds: (value) => value === "0" }), { to: 1 });
+  expect(verdict).toBe("INCONCLUSIVE");
+});
+
 test("synchronous calls are no steps", async () => {
   const actor = ({ system }) => fs.writeFileSync(system, String(Number(text(system)) + 1));
   const { values, runs } = await endings(overFile({ a: actor, b: actor }), { to: 10 });

@@ -5,7 +5,7 @@ import { dirname } from "node:path";
 import type { Access, Outcome } from "#evidence";
 import type { StepSource } from "../kernel/source.js";
 import type { Task } from "../kernel/task.js";
-import { fdOf, type FileCall, type FileGate } from "../node/files.js";
+import { fdOf, type FileCall, type FileGate, type SystemCall } from "../node/files.js";
 import { FileCopy } from "./file-copy.js";
 import { ENTRY_CHANGES, FileTimes } from "./file-times.js";
 import { RealWork } from "./real-work.js";
@@ -23,10 +23,16 @@ const FAULTS = {
   other: ["reject", "lose-reply", "delay", "crash", "EIO"],
 };
 
+const isLogging = ({ fd, writes }: SystemCall): boolean => fd !== undefined && fd <= STANDARD_ERROR && writes;
+
 export const fileGate: FileGate = {
   watches: () => virtualScope() !== undefined,
   begin: (call) => virtualScope()!.run.source(Files).begin(call, virtualScope()!),
-  didSync: (call, result) => virtualScope()!.run.source(Files).times.after(call, result),
+  didSync(call, result) {
+    const { run } = virtualScope()!;
+    run.didIo ||= call.writes && !isLogging(call);
+    run.source(Files).times.after(call, result);
+  },
 };
 
 class Files implements StepSource {
@@ -50,10 +56,9 @@ class Files implements StepSource {
 
   begin(call: FileCall, scope: Scope): void {
     const { run } = this;
-    const { file, fd, writes } = call;
+    const { file } = call;
     if (isDead(scope)) return;
-    const isLogging = fd !== undefined && fd <= STANDARD_ERROR && writes;
-    if (isLogging || file?.openedBy?.isImport || !isScheduled(scope)) return this.#pass(call, scope);
+    if (isLogging(call) || file?.openedBy?.isImport || !isScheduled(scope)) return this.#pass(call, scope);
     const source = run.recorder.locates
       ? (run.recorder.callerLine() ?? file?.note ?? run.source(UserLines).here() ?? scope.source)
       : undefined;
