@@ -1,7 +1,9 @@
 import fs from "node:fs";
-import { join } from "node:path";
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
 import { Readable } from "node:stream";
 import { promisify } from "node:util";
+import { runInThisContext } from "node:vm";
 import { expect, test } from "vitest";
 import { calls } from "#oracle";
 import { inSession, refined } from "../search/fixtures/searches.js";
@@ -145,4 +147,15 @@ test.each([
   const one = async ({ system }) => String(await Promise.race([read(system), sleep(1000)]));
   const { values } = await endings(overFile({ one }, { look: (_file, results) => results.one }), { to: 2 });
   expect(values).toEqual(["0"]);
+});
+
+test("each of a package's calls has the user's line, though only the first has it on its stack", async () => {
+  const file = join(folder(), "app.cjs");
+  const twice = "async (stat) => { await stat('.'); await stat('.'); }";
+  const inPackage = runInThisContext(twice, { filename: join(dirname(file), "node_modules/twice.js") });
+  fs.writeFileSync(file, "module.exports = (twice, stat) => twice(stat);");
+  const actor = () => createRequire(file)(file)(inPackage, promisify(fs.stat));
+  const { confirmed } = await refined(ending(overFile({ actor }, { look: () => 0, holds: () => false })));
+  const lines = confirmed.run.events.filter(calls("fs.stat").matches).map(({ source }) => source);
+  expect(lines).toEqual(Array(2).fill(expect.stringMatching(/app\.cjs:1$/)));
 });

@@ -43,6 +43,8 @@ class Files implements StepSource {
 
   constructor(private readonly run: RunContext) {
     this.times = new FileTimes(run);
+    // By a package's second call, the user's frame may be on no stack but those that were kept since its first.
+    if (run.recorder.locates) run.source(UserLines);
   }
 
   close(): void {
