@@ -99,13 +99,15 @@ export class Folder implements Store<Entries> {
         continue;
       }
       if (type === "folder" && !stats) fs.mkdirSync(full);
-      if (type === "file" && !(stats && this.#copyOf(path, stats) === kept)) {
+      const isRewritten = type === "file" && !(stats && this.#copyOf(path, stats) === kept);
+      if (isRewritten) {
         // In place, for a service that keeps the file open, unless another name shares it or it is read-only.
         if (stats && (stats.nlink > 1 || !(stats.mode & OWNER_WRITES))) fs.unlinkSync(full);
         fs.copyFileSync(kept, full);
         this.#known.set(path, { kept, stamp: undefined });
       }
-      if (stats?.mode !== mode) fs.chmodSync(full, mode);
+      // A copy brings its own mode.
+      if (isRewritten || stats?.mode !== mode) fs.chmodSync(full, mode);
     }
     return true;
   }
