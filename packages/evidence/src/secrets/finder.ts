@@ -2,7 +2,7 @@
 import { types } from "node:util";
 import { bytesOf } from "../value/built-ins.js";
 import { inflated } from "./compressed.js";
-import { HINT, isPlainWord, saysCredential } from "./names.js";
+import { HINT, isPlainWord, saysCredential, saysCredentials } from "./names.js";
 import { isSql, namedValuesIn } from "./sql.js";
 
 /** A shorter text, such as the cookie `a=1`, would match too much that is innocent. */
@@ -118,7 +118,12 @@ export class Finder {
   }
 
   #named(name: unknown, value: unknown): void {
-    if (typeof name !== "string" || !this.#says(name)) return;
+    if (typeof name !== "string") return;
+    if (isRecord(value) && saysCredentials(name) && !this.findings.isRevealed(name)) {
+      for (const each of Object.values(value))
+        if (typeof each === "string" && !isPlainWord(each)) this.#credential("", each);
+    }
+    if (!this.#says(name)) return;
     for (const each of Array.isArray(value) ? value : [value]) {
       if (typeof each === "string") this.#credential(name, each);
       else if (each instanceof Uint8Array && each.length >= MIN_LENGTH) this.findings.secret(each);
@@ -212,6 +217,11 @@ export function credentialsIn(value: unknown): string[] {
   new Finder({ secret, isRevealed: () => false, urlPassword() {}, text() {} }).search(value);
   return [...found];
 }
+
+const isRecord = (value: unknown): value is object =>
+  typeof value === "object" &&
+  value !== null &&
+  (Object.getPrototypeOf(value) ?? Object.prototype) === Object.prototype;
 
 const fromBase64 = (text: string): string => Buffer.from(text, "base64").toString();
 

@@ -42,6 +42,10 @@ export function saysCredential(name: string): boolean {
   return says;
 }
 
+/** Whether an object of this name is a table of credentials, as in `{ apiKeys: { prod } }`. One's `credentials` hold a user too. */
+export const saysCredentials = (name: string): boolean =>
+  name.endsWith("s") && (name === "tokens" || (saysCredential(name) && !/(?:credential|pas)s$/i.test(name)));
+
 /** Whether a text reads as a word or a name in code, such as `expiresAt`, and not as something made up. */
 export const isPlainWord = (text: string): boolean =>
   text.length <= 24 && /^[A-Za-z][a-z]{1,13}(?:(?:[A-Z]|[_-][A-Za-z])[a-z]{1,13})*$/.test(text);
