@@ -92,7 +92,7 @@ class Mysql implements Conversation {
   isInTransaction = (): boolean => this.#isInTransaction;
 
   ask({ kind }: Question): Buffer | undefined {
-    if (kind === "time out" || (kind === "blockers" && !this.#mayAsk)) return undefined;
+    if (kind !== "roll back" && !(kind === "blockers" && this.#mayAsk)) return undefined;
     const text = kind === "blockers" ? WAITS : "ROLLBACK";
     this.#owed.unshift({ kind: "question" });
     const noAttributes = this.#can & CAN.queryAttributes ? [0, 1] : [];

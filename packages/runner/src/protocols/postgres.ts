@@ -90,7 +90,7 @@ class Postgres implements Conversation {
   isInTransaction = (): boolean => this.#status === "T" || this.#status === "E";
 
   ask(question: Question): Buffer | undefined {
-    if (question.kind === "time out") return undefined;
+    if (question.kind === "time out" || question.kind === "age") return undefined;
     if (question.kind === "roll back") return this.#ask(["ROLLBACK"]);
     const { sessions } = question;
     const isIdle = this.#status === "I";

@@ -51,7 +51,9 @@ export type Question =
   /** Ends this connection's transaction, as the death of its client would. */
   | { kind: "roll back" }
   /** Ends another session's blocking read, as its timeout would. */
-  | { kind: "time out"; session: number };
+  | { kind: "time out"; session: number }
+  /** Takes so many milliseconds off the life of each of these keys, if it has an end. */
+  | { kind: "age"; ages: readonly [key: string, milliseconds: number][] };
 
 export type ServerMessage =
   /** The whole answer to the oldest request that awaits one. If it `prompts`, the client goes on by itself. */
@@ -71,6 +73,8 @@ export interface Conversation {
   /** The server's number for this connection. */
   session?(): number | undefined;
   isInTransaction?(): boolean;
+  /** Whether its next transaction depends on no write to some keys, as after `WATCH`. */
+  watches?(): boolean;
   /**
    * Makes a request of our own, to be sent at once, while the server owes this connection nothing. Any push that is due
    * comes before its answer. There is none if the protocol has no such request, or if the client could tell.

@@ -26,6 +26,11 @@ const MESSAGE = /^[ps]?message$/;
 /** A script that is turned down with one of these never began. */
 const NEVER_RAN =
   /^(?:NOSCRIPT|NOAUTH|LOADING|BUSY|MOVED|ASK|CROSSSLOT|ERR Error compiling|ERR wrong number of arguments for ')/;
+/** `PEXPIRE` deletes a key that is given no time. */
+const AGEING = `for at, key in ipairs(KEYS) do
+  local left = redis.call("pttl", key)
+  if left >= 0 then redis.call("pexpire", key, string.format("%d", left - ARGV[at])) end
+end`;
 
 function lengthOf(text: string): number {
   if (!/^(?:\d+|-1)$/.test(text)) throw new Error(`${text} is no length`);
@@ -79,6 +84,19 @@ function* command(): Reading<Buffer[]> {
   return words;
 }
 
+function commandFor(question: Question): string[] | undefined {
+  if (question.kind === "time out") return ["CLIENT", "UNBLOCK", String(question.session)];
+  if (question.kind !== "age") return undefined;
+  const { ages } = question;
+  return [
+    "EVAL",
+    AGEING,
+    String(ages.length),
+    ...ages.map(([key]) => key),
+    ...ages.map(([, age]) => String(Math.ceil(age))),
+  ];
+}
+
 class Redis implements Conversation {
   readonly client = this.#requests();
   readonly server = this.#replies();
@@ -95,8 +113,11 @@ class Redis implements Conversation {
   #isResp3 = false;
   #monitors = false;
   #tracks = false;
+  #watches = false;
 
   listens = (): boolean => this.#monitors || this.#tracks || this.#isSubscribed();
+
+  watches = (): boolean => this.#watches;
 
   session = (): number | undefined => this.#id;
 
@@ -104,10 +125,10 @@ class Redis implements Conversation {
   ask(question: Question): Buffer | undefined {
     const isLimited = !this.#isResp3 && this.#isSubscribed();
     if (this.#serverIsQueueing || this.#monitors || (question.kind !== "blockers" && isLimited)) return undefined;
-    const usual = isLimited || this.#id !== undefined ? ["PING"] : ["CLIENT", "ID"];
-    const words = question.kind === "time out" ? ["CLIENT", "UNBLOCK", String(question.session)] : usual;
+    const words = commandFor(question) ?? (isLimited || this.#id !== undefined ? ["PING"] : ["CLIENT", "ID"]);
     this.#owed.unshift({ args: words.map((word) => Buffer.from(word)) });
-    return Buffer.from(`*${words.length}\r\n${words.map((word) => `$${word.length}\r\n${word}\r\n`).join("")}`);
+    const parts = words.map((word) => `$${Buffer.byteLength(word)}\r\n${word}\r\n`);
+    return Buffer.from(`*${words.length}\r\n${parts.join("")}`);
   }
 
   #isSubscribed(): boolean {
@@ -195,6 +216,7 @@ class Redis implements Conversation {
   #follow(name: string, [first]: Buffer[], reply: Value): void {
     if (name === "hello") this.#isResp3 = reply instanceof Map;
     if (["multi", "exec", "discard", "reset"].includes(name)) this.#serverIsQueueing = name === "multi";
+    if (["watch", "unwatch", "exec", "discard", "reset"].includes(name)) this.#watches = name === "watch";
     if (name === "monitor") this.#monitors = true;
     if (name === "client" && /^tracking$/i.test(String(first))) this.#tracks = true;
     if (name !== "reset") return;

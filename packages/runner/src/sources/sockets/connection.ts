@@ -15,6 +15,7 @@ import {
 import { activeRun, capture, isScheduled, onBehalfOf, outside, type Scope, within } from "../scope.js";
 import { RealWork } from "../real-work.js";
 import { Direction, type Item } from "./direction.js";
+import { KeyAges } from "./key-ages.js";
 import { decoded, type Holder, isLate, RecordedCall, WireStep } from "./recorded-call.js";
 import { join, leave, type Server, type WatchedConnection } from "./server.js";
 import { Sockets } from "./source.js";
@@ -235,6 +236,7 @@ export class Connection implements Holder, WatchedConnection {
     if (scope && request.timeout !== undefined && this.decoder.conversation?.session?.() === undefined) {
       this.ask({ kind: "blockers", sessions: [] });
     }
+    if (this.protocol === "redis" && scope?.run === activeRun()) scope?.run.source(KeyAges).before(request, this);
     this.activeAt = this.server.activeAt = listeningTime();
     if (recorded) this.#open.set(recorded, true);
     recorded?.sent(request.awaits === "reply" && this.protocol !== "http");

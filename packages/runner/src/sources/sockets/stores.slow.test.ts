@@ -297,6 +297,35 @@ describe("Redis", () => {
     expect(verdictsOf(await explore({ setup, actors, claims: is(got) }, { runs: 5 }))).toBe("PASS PASS");
   });
 
+  test("a key expires on the run's clock, however its life was set and whichever connection looks", async () => {
+    async function a({ observe }) {
+      await first.set("é", 1, "PX", 50_000);
+      await first.eval("redis.call('setex', KEYS[1], 50, 1)", 1, "scripted");
+      await first.multi().incr("hits").expire("hits", 50).exec();
+      await first.set("kept", 1);
+      await first.set("renewed", 1, "EX", 50);
+      await sleep(30_000);
+      await first.expire("renewed", 50);
+      const early = [await second.incr("hits"), await second.get("é"), (await second.ttl("scripted")) <= 20];
+      await sleep(20_000);
+      const [[, hits]] = await first.multi().incr("hits").exec();
+      observe("v", String([early, hits, (await second.keys("*")).sort()]));
+    }
+    const found = await explore({ setup, actors: { a }, claims: is("2,1,true,1,hits,kept,renewed") }, { runs: 5 });
+    expect(verdictsOf(found)).toBe("PASS PASS");
+  });
+
+  test("time that passes aborts no transaction that watches a key with a life", async () => {
+    async function a({ observe }) {
+      await first.set("k", 1, "EX", 50);
+      await first.watch("k");
+      await sleep(1000);
+      await second.get("k");
+      observe("v", (await first.multi().incr("k").exec())?.[0][1]);
+    }
+    expect(verdictsOf(await explore({ setup, actors: { a }, claims: is(2) }, { runs: 3 }))).toBe("PASS PASS");
+  });
+
   test("a message that is published before its subscription is lost, and one after it is not", async () => {
     const publishing = (delay) => ({
       async setup(world) {
