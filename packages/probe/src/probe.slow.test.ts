@@ -67,6 +67,7 @@ test("a race that needs a cold cache is found, a pair passes by itself, and a ne
 test("a file whose log-in is wrong proves nothing", async () => {
   const { json, stderr } = await probed("wrong-password");
   expect([json.verdict, stderr]).toEqual(["INCONCLUSIVE", expect.stringContaining("logIn got 401")]);
+  expect(JSON.stringify(json.results.find(({ name }) => name === "first pass").claims)).not.toContain("not-reached");
 });
 
 test("the demo finds the finding that the README shows", async () => {

@@ -95,6 +95,11 @@ function serviceFor<T>(
   };
 }
 
+/** The actors will send nothing, and the claim says what is amiss. It is not that the service went around its stores. */
+function expectNoRequests({ driver }: World): void {
+  for (const control of driver.run.budgets) control.reached = true;
+}
+
 function pairScenario(file: RequestFile, options: ProbeOptions, [first = 0, second = 0]: number[]): Scenario {
   const names = [first, second].map((position) => file.requests[position]!.name);
   const preparer = new PairPreparer([first, second], options.ignore ?? []);
@@ -117,6 +122,7 @@ function pairScenario(file: RequestFile, options: ProbeOptions, [first = 0, seco
     async setup(world) {
       const running = await start(world);
       const { prepared } = running;
+      if ("leftOut" in prepared || prepared.doubt) expectNoRequests(world);
       if ("leftOut" in prepared) {
         world.observe("comparison", {
           masked: [],
@@ -171,8 +177,7 @@ export function firstPassScenario(
     timeout: TIMEOUT_MS,
     async setup(world) {
       const running = await start(world);
-      // The requests have been played by now, and `exercised` says whether they reached the stores.
-      for (const control of world.driver.run.budgets) control.reached = true;
+      expectNoRequests(world);
       return running;
     },
     actors: {

@@ -12,7 +12,7 @@ export type Tree = Leaf | Tree[] | Map<string, Tree>;
 export interface Place {
   kind: Table["kind"];
   name: string;
-  /** A table's primary key, and its columns that a sequence numbers. */
+  /** A table's primary key, and its columns that a sequence numbers. A Redis key that is a sequence has one. */
   keys: string[];
   sequences: string[];
   tree: Tree;
@@ -55,7 +55,8 @@ export function contentsOf(tables: Table[], unwritten: Contents = new Map()): Co
     const namesOf = (flag: "key" | "sequence"): string[] =>
       columns.filter((each) => each[flag]).map(({ name }) => name);
     if (hasTables(kind)) add(table, treeOf(rows), namesOf("key"), namesOf("sequence"));
-    else if (kind === "redis") for (const { key, value } of rows) add(String(key), treeOf(value));
+    else if (kind === "redis")
+      for (const { key, value, sequence } of rows) add(String(key), treeOf(value), [], sequence ? ["value"] : []);
     else {
       for (const { path, content } of rows) {
         // A first line of JSON would else be read as the whole file.

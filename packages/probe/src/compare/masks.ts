@@ -208,11 +208,10 @@ export class Masks {
   /** A key or a file's name, with `*` for each part that varies or is the id of the record under it. */
   #name(name: string, record?: Tree): string {
     const id = record instanceof Map && isInteger(record.get("id")) ? String(record.get("id")) : undefined;
-    const isSteady = (word: string): boolean => word !== id && (word === "" || (this.#steadyWords?.has(word) ?? true));
-    return name
-      .split(SEPARATOR)
-      .map((part, at) => (at % 2 === 1 || isSteady(part) ? part : "*"))
-      .join("");
+    const parts = name.split(SEPARATOR);
+    const isSteady = (at: number): boolean =>
+      parts[at] !== id && (parts[at] === "" || (this.#steadyWords?.has(wordAt(parts, at)) ?? true));
+    return parts.map((part, at) => (at % 2 === 1 || isSteady(at) ? part : "*")).join("");
   }
 
   #masked({ changes, period }: Sample): Masked[] {
@@ -248,8 +247,8 @@ export class Masks {
     const field = keys.reduce(stepTo, "");
     const slot = slotOf({ place, field });
     if (isLeftOut(keys) || this.background.has(slot)) return undefined;
-    if (op !== "removed" && !hasTables(kind) && isInteger(value) && isIdCounterName(keys.at(-1) ?? place))
-      return undefined;
+    const isCounter = (): boolean => sequences.length > 0 || isIdCounterName(keys.at(-1) ?? place);
+    if (op !== "removed" && !hasTables(kind) && isInteger(value) && isCounter()) return undefined;
     const isEntry = op === "added" && (path.at(-1) === ITEM || slot.includes("*"));
     if (isEntry && !this.#data.has(slot) && isLogName(slot, this.isRead(name))) {
       this.#logs.add(slot);
@@ -309,9 +308,13 @@ function common<T>([first = [], ...others]: Iterable<T>[]): T[] {
   return [...first].filter((item) => sets.every((set) => set.has(item)));
 }
 
+/** A number counts with the word before it: the 1 of `post:1` may vary where that of `user:1` does not. */
+const wordAt = (parts: string[], at: number): string =>
+  isInteger(parts[at]) ? `${parts[at - 2] ?? ""}:${parts[at]}` : parts[at]!;
+
 function wordsIn({ changes }: Sample): Set<string> {
   const words = new Set<string>();
-  const add = (name: string): void => name.split(SEPARATOR).forEach((word) => words.add(word));
+  const add = (name: string): void => name.split(SEPARATOR).forEach((_, at, parts) => words.add(wordAt(parts, at)));
   const walk = (tree: Tree): void => {
     if (tree instanceof Map) for (const key of tree.keys()) add(key);
     if (typeof tree === "object" && tree !== null) for (const item of tree.values()) walk(item);

@@ -150,6 +150,15 @@ test("what derives from a sequence may come in any order, but two orders may not
   expect(judged({ serial, together: () => shop([..."ab"], [15, 12], [12, 12]) }).verdict).toBe("FAIL");
 });
 
+test("an id in a name is masked, although the same number stays in another name", () => {
+  const files = (ids) => ({ "users/11.txt": "ann", ...Object.fromEntries(ids.map((id) => [`posts/${id}.txt`, "hi"])) });
+  const serial = (done, next) => files(done.map(next));
+  expect([[11, 13], [11]].map((ids) => judged({ serial, together: () => files(ids) }).verdict)).toEqual([
+    "PASS",
+    "FAIL",
+  ]);
+});
+
 test("ids that the service counts itself may come in any order, but not twice", () => {
   const stores = (done, ids) => ({
     "db.json": { nextId: 9, orders: done.map((who, at) => ({ id: ids[at], who })), last: done.at(-1) },

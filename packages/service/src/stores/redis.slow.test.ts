@@ -33,6 +33,15 @@ test("a Redis returns to any checkpoint", async () => {
   );
 });
 
+test("a key that hands out ids is moved on, and one that counts data or holds an id is not", async () => {
+  const { store, client } = await open();
+  await client.multi().incr("jobs:id").incr("nextUserId").incr("paid").set("ann:id", 1).exec();
+  const [{ rows }] = await store.contents();
+  expect(rows.filter(({ sequence }) => sequence).map(({ key }) => key)).toEqual(["jobs:id", "nextUserId"]);
+  await store.skipSequences();
+  expect(await client.mget("jobs:id", "nextUserId", "paid", "ann:id")).toEqual(["1001", "1001", "1", "1"]);
+});
+
 test("a given database is copied, and stays as it was", async () => {
   const original = await open();
   await original.client.multi().select(2).hset("cart", "apples", 2).set("lock", "1", "EX", 100).exec();

@@ -29,6 +29,8 @@ interface Keys {
 const START_MS = 30_000;
 /** These change keys with no notification. */
 const WHOLESALE = /^cmdstat_(?:flushdb|flushall|swapdb):calls=\d+/gm;
+/** `INCR` on a key such as `jobs:id`, `ids:user` or `nextUserId` hands out ids. On any other it counts data. */
+const SEQUENCE = /^(?:ids?|seq|sequences?)[\W_]|(?:^|[\W_])(?:(?:next|last)?ids?|seq|sequence)(?:[\W_]counter)?$/i;
 const READERS: Record<string, (key: Buffer) => Argument[]> = {
   string: (key) => ["GET", key],
   list: (key) => ["LRANGE", key, "0", "-1"],
@@ -68,6 +70,8 @@ async function read(connection: Connection, key: Buffer): Promise<Entry | undefi
 const write = (connection: Connection, key: Buffer, entry: Entry | undefined): Promise<unknown> =>
   entry ? connection.send("RESTORE", key, `${entry.life}`, entry.dump, "REPLACE") : connection.send("DEL", key);
 
+const idOf = (database: number | string, key: Buffer): string => `${database}:${key.toString("latin1")}`;
+
 const textOf = (reply: unknown): unknown =>
   Array.isArray(reply) ? reply.map(textOf) : Buffer.isBuffer(reply) && isUtf8(reply) ? String(reply) : reply;
 
@@ -100,7 +104,9 @@ export async function openRedis(programs: Programs, variable: string, source?: U
     throw new BadInput(`copying ${variable} from ${source!.host}: ${messageOf(error)}`);
   }
   const store = new Redis(port, own, listener);
-  await listener.listen("__keyevent@*", (key, channel) => store.changed(Number.parseInt(`${channel}`.slice(11)), key));
+  await listener.listen("__keyevent@*", (key, channel) =>
+    store.changed(Number.parseInt(`${channel}`.slice(11)), key, `${channel}`.endsWith(":incrby")),
+  );
   return store;
 }
 
@@ -109,6 +115,7 @@ export class Redis implements Store<Keys> {
   #origin: Keys | undefined;
   #present: Keys = { entries: new Map(), expiring: [] };
   #changed = new Set<string>();
+  readonly #sequences = new Set<string>();
   #wholesale: string | undefined;
 
   constructor(
@@ -121,8 +128,10 @@ export class Redis implements Store<Keys> {
     return `redis://${LOOPBACK}:${port}`;
   }
 
-  changed(database: number, key: Buffer): void {
-    this.#changed.add(`${database}:${key.toString("latin1")}`);
+  changed(database: number, key: Buffer, isCounted = false): void {
+    const id = idOf(database, key);
+    this.#changed.add(id);
+    if (isCounted && SEQUENCE.test(`${key}`.replace(/([a-z])([A-Z])/g, "$1 $2"))) this.#sequences.add(id);
   }
 
   async keepOrigin(): Promise<void> {
@@ -156,8 +165,13 @@ export class Redis implements Store<Keys> {
     return true;
   }
 
+  async skipSequences(): Promise<void> {
+    await this.#each(this.#sequences, (key) => this.own.send("INCRBY", key, "1000"));
+  }
+
   async contents(): ReturnType<Store["contents"]> {
-    const rows: { key: string; type: string; value: unknown; expires: boolean }[] = [];
+    const rows: { key: string; type: string; value: unknown; expires: boolean; sequence?: true }[] = [];
+    await this.listener.send("PING");
     for (const [database, keys] of await this.#everyKey()) {
       await this.own.send("SELECT", database);
       const row = async (key: Buffer): Promise<void> => {
@@ -169,7 +183,13 @@ export class Redis implements Store<Keys> {
         const value = textOf(await this.own.send(...(READERS[type]?.(key) ?? ["DUMP", key])));
         const name = database === "0" ? `${key}` : `${database}/${key}`;
         const isMap = type === "hash" || type === "zset";
-        rows.push({ key: name, type, value: isMap ? byPairs(value as unknown[]) : value, expires: life >= 0 });
+        rows.push({
+          key: name,
+          type,
+          value: isMap ? byPairs(value as unknown[]) : value,
+          expires: life >= 0,
+          ...(this.#sequences.has(idOf(database, key)) && { sequence: true }),
+        });
       };
       await Promise.all(keys.map(row));
     }
