@@ -285,7 +285,10 @@ export class Masks {
     };
 
     const tree = mask(value, keys);
-    this.hidesCounts ||= typeof old === "number" && tree === VARIES && !isTimingName(nameOf(slot));
+    const isHidden = typeof old === "number" && tree === VARIES;
+    // A timing may as well come out as it was, and so be no change.
+    if (isHidden && isTimingName(nameOf(slot))) return undefined;
+    this.hidesCounts ||= isHidden;
     // Whether a time was set again within its second, or an expiry moved on, is a matter of chance.
     const isRenewed = typeof tree === "string" && tree === `<in ${daysAhead(old ?? null, period)} days>`;
     if (op === "changed" && instantsOf(old).length > 0 && (tree === TIME || isRenewed)) return undefined;

@@ -14,9 +14,12 @@ const MAYBE_LOG = / (?:events?|actions?|versions|changes|journal|edits|metrics) 
 export const isLogName = (name: string, isRead: boolean): boolean =>
   LOG.test(wordsOf(name)) || (!isRead && MAYBE_LOG.test(wordsOf(name)));
 
-/** How long something took, which a scheduler changes. Two serial runs may agree on it by chance. */
+/**
+ * How long something took, which a scheduler changes. Two serial runs may agree on it by chance. express-session works
+ * out `originalMaxAge` from two readings of the clock, so it is now and then a millisecond short.
+ */
 export const isTimingName = (name: string): boolean =>
-  / (?:elapsed|latency|took|ms|millis|response time|processing time) /.test(wordsOf(name));
+  / (?:elapsed|latency|took|ms|millis|response time|processing time|original max age) /.test(wordsOf(name));
 
 /** When someone was last there. A copy of it, as in a session, is null or a time by who came first. */
 export const isLastSeenName = (name: string): boolean =>

@@ -124,6 +124,12 @@ test.each([
   expect([judgement.verdict, judgement.detail?.harm]).toEqual([verdict, harm]);
 });
 
+test.each(["tookMs", "originalMaxAge"])("%s may change in a run where it did not in either order", (name) => {
+  const timed = (balance, timing) => account(balance, { [name]: timing });
+  const serial = (done) => timed(100 - 10 * done.length, 3600);
+  expect(judged({ before: timed(100, 3600), serial, together: () => timed(80, 3599) }).verdict).toBe("PASS");
+});
+
 test("a lost update is told by its row, and beside both orders", () => {
   const { message, detail } = judged({ ...pay, together: () => account(90) });
   expect(message).toBe(
