@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 import { isListening, LOOPBACK } from "#drivers";
 import { messageOf } from "#evidence";
 import { Activity, type Remote } from "./activity.js";
-import { type FileUse, type Report, type Round, SETTINGS, type Settings } from "./agent/messages.js";
+import { type FileUse, type Report, type Round, SETTINGS, type Settings, STARTING } from "./agent/messages.js";
 import { Client } from "./client.js";
 import type { Plan } from "./plan.js";
 import type { Environment, Program, Programs } from "./programs.js";
@@ -25,8 +25,10 @@ export interface Checkpoint {
 const PRELOAD = fileURLToPath(new URL("agent/preload.js", import.meta.url));
 /** Within the two minutes that `world.once` allows. */
 const START_MS = 90_000;
-/** A service may open a port for its metrics first. Once it has been idle for this long, it is taken to open no more. */
-const ELSEWHERE_MS = 4000;
+/** A port for metrics or one of a cluster's workers may come first. After this much idling, no more are expected. */
+const IDLE_START_MS = 4000;
+/** A worker that only runs jobs never listens, and may never idle. */
+const WORKERS_MS = 20_000;
 /** A service that is never quiet, or whose job waits for a lock, is left to itself after this long. */
 const SETTLE_MS = 3000;
 const PLAIN: Round = { lines: false, isLive: false };
@@ -239,19 +241,27 @@ export class Deployment {
   }
 
   #untilReady(replica: Program, port: number): Promise<void> {
-    const opened = (): string[] => readdirSync(this.#settings.listening).filter((name) => /^\d+$/.test(name));
-    const earlier = opened();
-    let [idled, lookedAt] = [0, performance.now()];
+    const marks = (): string[] => readdirSync(this.#settings.listening);
+    const earlier = marks();
+    let [waited, idled, lookedAt] = [0, 0, performance.now()];
     return replica.ready(async () => {
-      if (await isListening(port)) return this.#lack(port);
-      const others = opened().filter((name) => !earlier.includes(name));
+      const listens = await isListening(port);
+      const own = marks().filter((name) => !earlier.includes(name));
+      const ports = own.filter((name) => /^\d+$/.test(name));
+      const passed = performance.now() - lookedAt;
+      lookedAt += passed;
+      if (listens) waited += passed;
+      if (ports.length > 0 && this.#proxies.every(({ isIdle }) => isIdle) && !isAwake([replica.life.child.pid!]))
+        idled += passed;
+      if (listens) {
+        // Connections are kept, so all would stay with the first worker, and no race between workers could happen.
+        const isPartial = own.some((name) => name.startsWith(STARTING)) && idled < IDLE_START_MS && waited < WORKERS_MS;
+        return isPartial ? "some of its workers do not listen" : this.#lack(port);
+      }
       const lack = `does not listen on ${LOOPBACK} at the port in PORT`;
-      const [since, isIdle] = [lookedAt, this.#proxies.every((proxy) => proxy.isIdle)];
-      lookedAt = performance.now();
-      if (others.length === 0) return `it ${lack}`;
-      const trouble = `${lack}, but on ${others.map((name) => (+name === port ? "another address" : name)).join(", ")}`;
-      if (isIdle && !isAwake([replica.life.child.pid!])) idled += lookedAt - since;
-      if (idled < ELSEWHERE_MS || this.plan.ready !== undefined) return `it ${trouble}`;
+      if (ports.length === 0) return `it ${lack}`;
+      const trouble = `${lack}, but on ${ports.map((name) => (+name === port ? "another address" : name)).join(", ")}`;
+      if (idled < IDLE_START_MS || this.plan.ready !== undefined) return `it ${trouble}`;
       throw new Error(replica.explain(`${trouble}. If it opens PORT later, give "ready" a path to wait for`));
     }, START_MS);
   }

@@ -126,3 +126,6 @@ export function receive<Message>(socket: Socket, hear: (message: Message) => voi
     for (const line of lines) hear(JSON.parse(line) as Message);
   });
 }
+
+/** How the name starts of the file in `listening` for a cluster's worker that does not listen yet. */
+export const STARTING = "starting-";

@@ -1,12 +1,13 @@
 /** Counts the bytes of the connections that Inquest holds the other end of, and refuses those that are not allowed. */
+import cluster from "node:cluster";
 import { subscribe } from "node:diagnostics_channel";
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync, rmSync, writeFileSync } from "node:fs";
 import type { ServerResponse } from "node:http";
 import { Server, Socket } from "node:net";
 import { join } from "node:path";
 import { enter } from "#runner/node";
 import type { ProcessState } from "./process-state.js";
-import { linkOf, type LinkState, requestOf, type Settings } from "./messages.js";
+import { linkOf, type LinkState, requestOf, type Settings, STARTING } from "./messages.js";
 import { currentOwner, newOwner } from "./owners.js";
 
 interface Inner extends Socket {
@@ -51,6 +52,7 @@ export class Sockets {
   constructor(private readonly agent: ProcessState) {
     this.#guardConnect();
     this.#markListeners();
+    this.#markWorkers();
     this.#tagWrites();
     subscribe("net.server.socket", (message) => {
       const { socket } = message as { socket: Inner };
@@ -144,6 +146,14 @@ export class Sockets {
       });
       return listen.apply(this, args);
     };
+  }
+
+  #markWorkers(): void {
+    cluster.on("fork", (worker) => {
+      const mark = markOf(this.agent.settings, STARTING + worker.process.pid);
+      writeFileSync(mark, "");
+      for (const event of ["listening", "exit"]) worker.once(event, () => rmSync(mark, { force: true }));
+    });
   }
 
   #tagWrites(): void {
