@@ -66,7 +66,7 @@ export async function withScenario<T>(
 ): Promise<T> {
   const [, scenario] = scenariosIn(await loadFile(workplace, file, overlay ?? mutation), file).get(name) ?? [];
   if (!scenario) throw new BadInput(`${file} exports no scenario named "${name}"`);
-  tuneV8((overlay ?? mutation) ? "mutants" : "search");
+  if (overlay) tuneV8("mutants");
   await keepResourcesFor(workplace, file);
   try {
     return await use(scenario);
@@ -113,6 +113,8 @@ export const searchJob = job(
   (workplace, { scenario: ref, range, journal }: SearchArgument) =>
     withScenario(workplace, ref, async (scenario): Promise<Searched> => {
       if (journal) workplace.journalTo(journal.folder, journal.header);
+      // The first run may fail, and then nothing would be worth optimising.
+      if (range.to > 1) tuneV8("search");
       const before = cpuUsage();
       const found = await withModules(workplace, ref.file, runner.search(workplace.session, scenario, range));
       const { user, system } = cpuUsage(before);

@@ -44,8 +44,8 @@ const TAG = {
 /** Room for the receipt's own structure around a value that is nested to the limit. */
 const MAX_DEPTH = LIMITS.valueDepth + 32;
 const TOO_DEEP = `a value is nested more than ${LIMITS.valueDepth} deep`;
-// As CommonJS it is one file, and as ES modules six, which every command and worker would wait for.
-const { Unpackr } = createRequire(import.meta.url)("msgpackr") as typeof Msgpackr;
+// Every command and worker waits for it. This build is one small file, and has no addon, which would save only 5%.
+const { Unpackr } = createRequire(import.meta.url)("msgpackr/unpack-no-eval") as typeof Msgpackr;
 const packr = new Unpackr({ useRecords: false, int64AsType: "number", structuredClone: false });
 /** Up to this many objects, searching a list is quicker than making a map. */
 const FEW_OBJECTS = 16;

@@ -1,5 +1,5 @@
 /** Replaces everything that tells the time, and `Math.random`. */
-import { ServerResponse } from "node:http";
+import type { ServerResponse } from "node:http";
 import type { Epoch } from "#evidence";
 import type { Callable } from "../shapes.js";
 import { replace } from "./replace.js";
@@ -94,7 +94,7 @@ function patchTimeline(gate: ClockGate): void {
 /** A client may reckon a response's age, or its own skew, from the `Date` that a server in this process sends. */
 function patchDateHeader(gate: ClockGate): void {
   replace(
-    ServerResponse.prototype,
+    process.getBuiltinModule("http").ServerResponse.prototype,
     "_storeHeader",
     (store) =>
       function (this: ServerResponse & { _header: string }, ...args) {

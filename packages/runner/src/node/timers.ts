@@ -1,11 +1,12 @@
 /** Replaces every way of setting a timer or an immediate. */
-// Node's own modules take their timers from `node:timers` as they load, and must take the real ones.
-import "node:child_process";
-import "node:http";
 import timers from "node:timers";
 import promises from "node:timers/promises";
 import type { Callable } from "../shapes.js";
 import { replace } from "./replace.js";
+
+// Node's own modules take their timers from `node:timers` as they load, and must take the real ones. To import `http`
+// would also load all of undici.
+for (const name of ["child_process", "http"]) process.getBuiltinModule(name);
 
 export interface Cancellable {
   [Symbol.dispose](): void;
