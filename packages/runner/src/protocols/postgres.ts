@@ -25,6 +25,8 @@ const NEEDS_NO_ANSWER = [0, 12];
 const ANSWERS: Record<string, string> = { P: "1", B: "2", C: "3", D: "Tn", E: "CIs" };
 /** Statements that take no snapshot. A question after them would take the transaction's snapshot too early. */
 const BEFORE_SNAPSHOT = new Set(["BEGIN", "START", "SET", "SHOW", "SAVEPOINT"]);
+/** With no transaction open, `Sync` commits. `Flush` has the server send what it has so far. */
+const COMMIT = { size: 5, pause: Buffer.from("H\0\0\0\x04") };
 
 interface Prepared {
   text: string;
@@ -83,11 +85,14 @@ class Postgres implements Conversation {
   #wasExtended = false;
   /** The last request prepared a statement, and ran none. */
   #hasPrepared = false;
+  #hasRun = false;
 
   listens = (): boolean => this.#listens;
   session = (): number | undefined => this.#pid;
 
   isInTransaction = (): boolean => this.#status === "T" || this.#status === "E";
+
+  hasRun = (): boolean => this.#hasRun;
 
   ask(question: Question): Buffer | undefined {
     if (question.kind === "time out" || question.kind === "age") return undefined;
@@ -152,7 +157,10 @@ class Postgres implements Conversation {
       batch.isSynced = type !== "H";
       this.#wasExtended = type !== "Q";
       if (!batch.isSynced && batch.parts.length === 0) return { awaits: "nothing" };
-      return this.#owe(batch, this.#callOf(batch));
+      const request = this.#owe(batch, this.#callOf(batch));
+      const commits = type === "S" && !this.isInTransaction();
+      if (commits && batch.executed.some(({ prepared }) => prepared.statement.readsToWrite)) request.commit = COMMIT;
+      return request;
     }
   }
 
@@ -209,6 +217,7 @@ class Postgres implements Conversation {
       else {
         const frames = yield* this.#replyTo(owed, first);
         this.#owed.shift();
+        this.#hasRun = false;
         yield this.#replyOf(owed, frames);
         // After an error, the server skips all up to the next `Sync`.
         while (frames.at(-1)!.type === "E" && this.#owed[0]?.kind === "batch" && !this.#owed[0].isSynced) {
@@ -246,6 +255,7 @@ class Postgres implements Conversation {
       frames.push(next);
       if (type === "Z") this.#status = body.toString();
       if (ANSWERS[batch.parts[answered] ?? ""]?.includes(type)) answered++;
+      this.#hasRun = type === "E" || answered === batch.parts.length;
       // A copy goes on only when the client has heard of it, and a fatal error is the last word.
       const isFatal = type === "E" && /(?:^|\0)V(?:FATAL|PANIC)\0/.test(body.toString());
       if ("ZGW".includes(type) || isFatal) return frames;

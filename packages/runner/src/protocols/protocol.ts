@@ -36,6 +36,11 @@ export interface Request {
   awaits: "reply" | "event" | "nothing";
   /** The milliseconds after which the server stops waiting for the event. */
   timeout?: number | undefined;
+  /**
+   * Its last `size` bytes commit it, and a rival that runs before them may find what it found. With `pause` sent ahead
+   * of them, the server does the work and waits.
+   */
+  commit?: { size: number; pause: Buffer };
   /** The client goes on by itself, once TLS has begun. */
   startsTls?: boolean;
   /** It reads what the statement before it did, as `ROW_COUNT()` does, so no question of ours may come between them. */
@@ -73,6 +78,8 @@ export interface Conversation {
   /** The server's number for this connection. */
   session?(): number | undefined;
   isInTransaction?(): boolean;
+  /** Whether the server has done the work of the oldest request, and its reply lacks only the commit's part. */
+  hasRun?(): boolean;
   /** Whether its next transaction depends on no write to some keys, as after `WATCH`. */
   watches?(): boolean;
   /**

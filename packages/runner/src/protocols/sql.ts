@@ -15,6 +15,8 @@ export interface Statement {
   count: number;
   /** Whether it can commit a part of its work, and then fail. */
   mayCommitPart: boolean;
+  /** Whether it writes by what a query inside it has read, as `INSERT … WHERE NOT EXISTS (SELECT …)` does. */
+  readsToWrite: boolean;
   /** Its bare words, in capitals. */
   words: ReadonlySet<string>;
 }
@@ -42,6 +44,7 @@ const NO_TABLE = setOf("SET SELECT STDIN OF SKIP NOWAIT IN");
 const NOT_A_CLAUSE = setOf("FOR DO KEY ON DISTINCT");
 const FROM_IN_ARGUMENTS = setOf("EXTRACT SUBSTRING TRIM OVERLAY");
 const READS = setOf("SELECT WITH VALUES TABLE SHOW EXPLAIN DESCRIBE");
+const CHANGES = ["INSERT", "UPDATE", "DELETE"];
 const CONTROLS = setOf("BEGIN START COMMIT END ROLLBACK ABORT SAVEPOINT RELEASE SET");
 const SESSION_VERBS = setOf("SET SHOW USE RESET");
 /** `SHOW TABLES` and `SET GLOBAL` reach beyond the session. */
@@ -149,6 +152,8 @@ function readAnew(text: string, dialect: Dialect): Statement {
     isChatter: statements.every(isChatter),
     count: statements.length,
     mayCommitPart: words.has("CONCURRENTLY") || statements.some((tokens) => ["CALL", "DO"].includes(verbOf(tokens))),
+    readsToWrite:
+      words.has("MERGE") || (words.has("SELECT") && CHANGES.some((word) => words.has(word)) && verb !== "SELECT"),
     words,
   };
 }

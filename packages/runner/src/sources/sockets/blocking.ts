@@ -65,8 +65,9 @@ export class Blocking {
   #askAbout(session: number, server: Server, wait: Wait): void {
     const sessionOf = (each: WatchedConnection): number[] => [each.decoder.conversation?.session?.() ?? []].flat();
     const all = [...server.connections];
-    const sessions = all.filter(({ owed }) => owed.length > 0).flatMap(sessionOf);
-    const resting = new Set(all.filter(({ owed }) => owed.length === 0).flatMap(sessionOf));
+    const rests = ({ owed, awaitsCommit }: WatchedConnection): boolean => owed.length === 0 || awaitsCommit;
+    const sessions = all.filter((each) => !rests(each)).flatMap(sessionOf);
+    const resting = new Set(all.filter(rests).flatMap(sessionOf));
     const hear = (blockers: Blockers | null): void => {
       if (!blockers) return void (server.mayAsk = false);
       wait.answers++;
@@ -125,7 +126,7 @@ export class Blocking {
 /** Whether another connection is likely to hold a lock. One that is idle may still hold an advisory one. */
 function hasRival(connection: WatchedConnection): boolean {
   for (const each of connection.server.connections)
-    if (each !== connection && each.decoder.conversation?.isInTransaction?.()) return true;
+    if (each !== connection && (each.awaitsCommit || each.decoder.conversation?.isInTransaction?.())) return true;
   return false;
 }
 

@@ -76,6 +76,11 @@ export class Connection implements Holder, WatchedConnection {
     return this.#outgoing.queue.some(({ bytes }) => bytes);
   }
 
+  get awaitsCommit(): boolean {
+    const isHeld = this.#outgoing.queue[0]?.step?.point === "commit";
+    return isHeld && this.owed.length === 1 && this.decoder.conversation?.hasRun?.() === true;
+  }
+
   get isIdle(): boolean {
     const isEmpty = ({ queue, hasTail }: Direction): boolean => queue.length === 0 && !hasTail;
     const onlyWaits = this.owed.length === 0 || this.owed[0]!.request.awaits === "event";
@@ -225,7 +230,14 @@ export class Connection implements Holder, WatchedConnection {
     if (call && scope) scope.run.didIo = true;
     const step = recorded && new WireStep(recorded, "call");
     const exchange = { scope, isReal: writer.isReal, request, recorded };
-    this.#outgoing.queue.push({ bytes, scope, step, going: () => this.#sent(exchange) });
+    const going = (): void => this.#sent(exchange);
+    const { commit } = request;
+    if (!commit || !recorded || scope!.task.role !== "actor" || bytes.length <= commit.size)
+      return void this.#outgoing.queue.push({ bytes, scope, step, going });
+    this.#outgoing.queue.push(
+      { bytes: Buffer.concat([bytes.subarray(0, -commit.size), commit.pause]), scope, step, going },
+      { bytes: bytes.subarray(-commit.size), scope, step: new WireStep(recorded, "commit") },
+    );
   }
 
   #sent(exchange: Exchange): void {

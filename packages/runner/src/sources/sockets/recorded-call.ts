@@ -110,8 +110,8 @@ export class WireStep implements Work {
 
   constructor(
     private readonly recorded: RecordedCall,
-    private readonly point: "call" | "reply",
-    private readonly mayFail = true,
+    readonly point: "call" | "commit" | "reply",
+    private readonly mayFail = point !== "commit",
   ) {
     this.access = recorded.call.access;
     this.eventId = recorded.event.id;
@@ -123,9 +123,10 @@ export class WireStep implements Work {
     const { scope } = this.recorded;
     if (this.isReleased || this.isParked) return;
     if ((this.point === "reply" && isDead(scope)) || isLate(scope)) return this.dropped();
-    if (!this.#step) scope.run.kernel.offer((this.#step = this.#stepOf(this.recorded.name, this)));
+    const name = this.point === "commit" ? `${this.recorded.name}, its commit` : this.recorded.name;
+    if (!this.#step) scope.run.kernel.offer((this.#step = this.#stepOf(name, this)));
     const second = queue[1]?.step;
-    if (this.point === "call" || this.#together || this.#wasDelayed || this.isParked || !second || second.isParked)
+    if (this.point !== "reply" || this.#together || this.#wasDelayed || this.isParked || !second || second.isParked)
       return;
     const fire = (): void => {
       for (const { step } of queue) if (step && !isDead(step.recorded.scope)) step.release();
@@ -215,10 +216,17 @@ export class WireStep implements Work {
 
   #stepOf(name: string, work: Work): Step {
     const { scope, call, nth, askedIn } = this.recorded;
-    const step = new Step(scope.task, this.point, name, nth, work, call.access[0]?.resource);
+    const step = new Step(
+      scope.task,
+      this.point === "reply" ? "reply" : "call",
+      name,
+      nth,
+      work,
+      call.access[0]?.resource,
+    );
     step.isIo = true;
     if (this.point === "reply") Object.assign(step, { phase: "poll", askedIn, isArrival: true });
-    else step.canOverlap = mayRaceInside(call);
+    else step.canOverlap = this.point === "call" && mayRaceInside(call);
     return step;
   }
 }

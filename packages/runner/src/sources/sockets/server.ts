@@ -29,6 +29,8 @@ export interface WatchedConnection {
   readonly isAsking: boolean;
   /** Whether requests of the client's have yet to be sent. */
   readonly holdsRequests: boolean;
+  /** The server has run its request, and we hold the bytes that commit it. */
+  readonly awaitsCommit: boolean;
   /** Nothing is held, and the server owes nothing but events. */
   readonly isIdle: boolean;
   /** Which side has begun a message that we hold, and not finished it. */

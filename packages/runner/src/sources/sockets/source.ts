@@ -87,6 +87,7 @@ export class Sockets implements StepSource {
     if (connection.isAsking) return silence < PATIENCE_MS ? "working" : "waiting";
     const isOurs = writer.scope?.run === this.run || owed.some(({ scope }) => scope?.run === this.run);
     if (!isOurs && !(connection.listens && connection.protocol !== "tcp")) return "quiet";
+    if (connection.awaitsCommit) return "quiet";
     const isInFlight = transport.isInFlight?.();
     if (isInFlight && silence < PATIENCE_MS) return "working";
     // A server in this process has read all, and whatever it now waits for is a step or a timer of this run.

@@ -70,6 +70,20 @@ describe("PostgreSQL", () => {
     expect(causeIn(found)).toEqual([["SELECT n FROM cells "], ["UPDATE cells SET n = $1", ["1"]]]);
   });
 
+  test.each([
+    ["", "FAIL PASS"],
+    ["UNIQUE", "PASS PASS"],
+    ["UNIQUE DEFERRABLE INITIALLY DEFERRED", "PASS PASS"],
+  ])("a rival can come between a lone statement's check and its commit: with %j, %s", async (constraint, verdicts) => {
+    const setup = () => pool.query(`DROP TABLE IF EXISTS likes; CREATE TABLE likes (who text ${constraint})`);
+    const like = () =>
+      pool.query("INSERT INTO likes SELECT $1 WHERE NOT EXISTS (SELECT FROM likes)", ["ann"]).catch(ignore);
+    const count = async ({ observe }) => observe("v", (await pool.query("SELECT FROM likes")).rowCount);
+    const met = sometimes(calls("postgres.query"), ({ outcome }) => !constraint || outcome !== "ok");
+    const found = await race(like, { setup, inspect: count, claims: { ...is(1), met } }, 5);
+    expect([verdictsOf(found), found.repeats ?? true]).toEqual([`${verdicts} PASS`, true]);
+  });
+
   test("a lock's holder sleeps for an hour of virtual time while another waits for it", async () => {
     expect(verdictsOf(await race(adding("FOR UPDATE", () => sleep(3_600_000))))).toBe("PASS PASS");
   });
