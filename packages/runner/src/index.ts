@@ -4,7 +4,7 @@ export { Step, type Work } from "./kernel/step.js";
 export { scheduleFileCall } from "./sources/files.js";
 export { outside } from "./node/context.js";
 export { hasSharedUse, unshared, watchSharedUse } from "./node/shared-use.js";
-export { unwatched } from "./node/sockets.js";
+export { unwatched, withUnwatchedSockets } from "./node/sockets.js";
 export { Connection } from "./sources/sockets/connection.js";
 export type { Transport } from "./sources/sockets/transport.js";
 export { RealWork } from "./sources/real-work.js";

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
+import { readReceipt } from "inquest";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { inquest, scratch } from "../../../testing/project.js";
 import { launchOf, REDIS, search } from "./fixtures/counter.js";
@@ -44,4 +45,10 @@ test("a service that goes around its store is stopped, and has no verdict", asyn
     expect.stringContaining(`refused a connection to 127.0.0.1:${port}`),
   ]);
   expect(accepted).not.toHaveBeenCalled();
+});
+
+test("a run's record holds the service's commands, and none of what a reset listens to", async () => {
+  const { receipt } = await search({ quirks: "atomic", runs: 2, ...REDIS });
+  const calls = readReceipt(receipt).runs.flatMap(({ events }) => events.filter(({ io }) => io));
+  expect([...new Set(calls.map(({ name }) => name))]).toEqual(["redis.incr"]);
 });

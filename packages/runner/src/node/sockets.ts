@@ -4,7 +4,7 @@ import { subscribe } from "node:diagnostics_channel";
 import { errorMonitor, type EventEmitter } from "node:events";
 import { Server, Socket } from "node:net";
 import type { Callable } from "../shapes.js";
-import { capture, currentContext, enter, within } from "./context.js";
+import { capture, currentContext, enter, OUTSIDE, within } from "./context.js";
 import { before, need, replace } from "./replace.js";
 
 /** What a gate can do with a socket. */
@@ -94,6 +94,11 @@ export function unwatched<S extends Socket>(socket: S): S {
   exempt.add(socket);
   return socket;
 }
+
+const UNWATCHED = Object.freeze({ ...OUTSIDE });
+
+/** The same for every socket that `open` leads to, where a library makes them. It runs in real time. */
+export const withUnwatchedSockets = <T>(open: () => T): T => within(UNWATCHED, open);
 
 const isReadOrWriteError = (error: unknown): boolean => error instanceof Error && "syscall" in error;
 const plainOf = (socket: Socket): Inner => (socket as Inner)._parent ?? (socket as Inner);
@@ -266,6 +271,7 @@ function patchOpening(gate: SocketGate): void {
         const result = open(this, "connect", () => original.apply(this, args));
         const client = new Client(this, path || `${typeof host === "string" ? host : "localhost"}:${port}`, !!path);
         const context = currentContext();
+        if (context === UNWATCHED) exempt.add(this);
         clients.set(this, client);
         this.prependOnceListener("connect", () => {
           if (clients.get(this) === client && !exempt.has(this)) client.tap ??= within(context, () => gate.tap(client));

@@ -2,6 +2,7 @@
 import { isUtf8 } from "node:buffer";
 import { isListening, LOOPBACK } from "#drivers";
 import { BadInput, messageOf } from "#evidence";
+import { withUnwatchedSockets } from "#runner";
 import type { Programs } from "../programs.js";
 import { column, differingIds, type Store } from "./store.js";
 
@@ -44,7 +45,9 @@ async function connect(url: string): Promise<Connection> {
   const { createClient, RESP_TYPES } = await import("@redis/client");
   const client = createClient({ url, RESP: 2, socket: { reconnectStrategy: false } });
   // A command that is under way is rejected too, and that is where the error is seen.
-  await client.on("error", () => undefined).connect();
+  client.on("error", () => undefined);
+  // Else each notification would be a step of the run, which a fault could strike.
+  await withUnwatchedSockets(() => client.connect());
   const options = { typeMapping: { [RESP_TYPES.BLOB_STRING]: Buffer } };
   return {
     send: (...command) => client.sendCommand(command, options),
