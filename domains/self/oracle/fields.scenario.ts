@@ -1,7 +1,7 @@
 import type { Claim, Observation } from "inquest";
 import { type Case, table } from "../table.js";
 import { run, values, xs } from "./runs.js";
-import { allowsAbsence, always, claim, eventually, never, sometimes } from "./subject.js";
+import { allowsAbsence, always, claim, eventually, holdersOf, never, sometimes } from "./subject.js";
 
 /** The tests read fields that are not there, which is the point. */
 // oxlint-disable-next-line typescript/no-explicit-any
@@ -17,6 +17,8 @@ function fieldsOf(passing: Claim, ...all: unknown[]): string {
 const use = (test: Test, ...all: unknown[]): string => fieldsOf(never(xs(), test), ...all);
 const NO_X = "value; no value.x as value.x in 0";
 const FIELD = "x";
+const PLACE = 9;
+const mapOf = (...items: unknown[]): Map<number, unknown> => new Map(items.map((item, at) => [at + 1, item]));
 const isSetAndSound = (amount: number): boolean => amount !== undefined && !(amount < 0);
 const isSound: Test = (o) => !(o.value.x < 0);
 
@@ -39,6 +41,14 @@ export const fields = table("missing fields", {
       "of an item",
       "value,value.length; no value.x as value.x in 0",
       () => use((o) => o.value.length > 0 && o.value.some((item: Loose) => item.x < 0), [{}]),
+    ],
+    ["of a number", NO_X, () => use((o) => o.value.x < 0, 5)],
+    ["of a text", NO_X, () => use(({ value }) => value.x < 0, "five")],
+    ["of a map's item", NO_X, () => use((o) => o.value.get(1) === 5 && o.value.get(2).x < 0, mapOf(5, {}))],
+    [
+      "after undefined",
+      "value,value.a; no value.x as value.x in 0",
+      () => use((o) => o.value.a?.constructor === Object || o.value.x < 0, { a: undefined }),
     ],
     ["after a method", NO_X, () => use((o) => o.value.has(1) || o.value.x < 0, new Map())],
     ["after a symbol", NO_X, () => use((o) => o.value[Symbol.toStringTag] === "Map" && o.value.x < 0, new Map())],
@@ -71,6 +81,16 @@ export const fields = table("missing fields", {
     ["present", "value,value.x", () => use((o) => o.value.x < 0, { x: 1 })],
     ["not converted", "value", () => use((o) => o.value.x === 1, {})],
     ["a list's position", "value", () => use((o) => o.value[3] < 0, [], new Uint8Array(1))],
+    [
+      "a text's position",
+      "value,value.length",
+      () => use(({ value }) => value.length < 0 || value?.[PLACE] < "", "five"),
+    ],
+    [
+      "in another match's map",
+      "id,value,value.x",
+      () => use((o) => o.id === 0 && o.value.get(1).x < 0, mapOf({}), mapOf({ x: 1 })),
+    ],
     ["with a default", "value,value.a", () => use((o) => (o.value.a.x ?? 0) < 0, { a: {} })],
     ["asked about elsewhere", "value", () => use((o) => isSetAndSound(o.value.x), {})],
     ["in another match", "id,value,value.x", () => use((o) => o.id === 0 && o.value.x < 0, {}, { x: 1 })],
@@ -117,7 +137,18 @@ function sourceReads(): string {
   return `${["x", "x", "y", "z"].map((field) => allowsAbsence(test, field))} ${reads}`;
 }
 
+function holdersIn(source: string): string {
+  let reads = 0;
+  const test = withSource(() => (reads++, source));
+  holdersOf(test);
+  return `${[...holdersOf(test)]} ${reads}`;
+}
+
 export const sources = table("tests' sources", {
+  "a holder is a name that is used only to read fields of": [
+    ["read", "a,b 1", () => holdersIn("({ a, b, c }) => a.x < b?.x")],
+    ["used as itself too", "b 1", () => holdersIn("({ a, b }) => a.x < b.x + a")],
+  ],
   "a test allows a field's absence only if it asks about it": [
     ...bodiesIn(ASKING).map((body): Case => [body, "true", () => asks(`(o) => ${body}`)]),
     ...bodiesIn(NOT_ASKING).map((body): Case => [body, "false", () => asks(`(o) => ${body}`)]),
