@@ -34,7 +34,7 @@ export class Decoder {
     const bytes = this.protocol ? chunk : this.#recognise(side, chunk);
     const messages = bytes && this.#framers ? frame(bytes) : [];
     for (const { size } of messages) this.#unframed[side] -= size;
-    if (this.#framers?.[side].failure) this.#giveUp();
+    if (this.#framers?.[side].failure) this.giveUp();
     if (this.protocol !== "tcp" || this.#unframed[side] === 0) return messages;
     const size = this.#unframed[side];
     this.#unframed[side] = 0;
@@ -48,7 +48,7 @@ export class Decoder {
     const candidates = PROTOCOLS.filter(({ opener }) => opener === side && first.length === this.#unframed[side]);
     const protocol = candidates.find((each) => each.recognises(first));
     if (!protocol) {
-      if (!candidates.some((each) => each.recognises(first) === undefined)) this.#giveUp();
+      if (!candidates.some((each) => each.recognises(first) === undefined)) this.giveUp();
       return undefined;
     }
     this.protocol = protocol.name;
@@ -58,7 +58,8 @@ export class Decoder {
     return first;
   }
 
-  #giveUp(): void {
+  /** Takes the protocol to be unknown. The next call for a side gives its bytes so far as one message. */
+  giveUp(): void {
     this.protocol = "tcp";
     this.#framers = this.conversation = undefined;
   }

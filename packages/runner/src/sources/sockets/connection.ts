@@ -106,7 +106,7 @@ export class Connection implements Holder, WatchedConnection {
     for (const { message, size } of this.decoder.fromClient(bytes))
       this.#request(message, this.#outgoing.cut(size), writer);
     this.#checkFraming();
-    if (this.#outgoing.hasTail && !(scope && isScheduled(scope))) this.passUnfinished("client");
+    if (this.#outgoing.hasTail && !(scope && isScheduled(scope))) this.#passUnfinished("client");
     this.flush();
   }
 
@@ -118,14 +118,14 @@ export class Connection implements Holder, WatchedConnection {
     for (const { message, size } of this.decoder.fromServer(bytes)) this.#hear(message, this.#incoming.cut(size));
     this.#checkFraming();
     const isStep = this.owed[0] ? this.owed[0].recorded : this.#receiver(this.protocol);
-    if (this.#incoming.hasTail && !this.isAsking && !isStep) this.passUnfinished("server");
+    if (this.#incoming.hasTail && !this.isAsking && !isStep) this.#passUnfinished("server");
     this.flush();
   }
 
   clientEnded(scope?: Scope): void {
     if (scope) this.writer = { scope };
     const going = (): void => void ([this.isClosing, this.activeAt] = [true, listeningTime()]);
-    if (this.#outgoing.hasTail) this.passUnfinished("client");
+    if (this.#outgoing.hasTail) this.#passUnfinished("client");
     this.#outgoing.queue.push({ bytes: undefined, scope: this.writer.scope, going });
     this.flush();
   }
@@ -133,7 +133,7 @@ export class Connection implements Holder, WatchedConnection {
   serverEnded(): void {
     if (this.#isClosed) return;
     this.isClosing = false;
-    if (this.#incoming.hasTail) this.passUnfinished("server");
+    if (this.#incoming.hasTail) this.#passUnfinished("server");
     // Whoever waits for a reply hears of the end in its place.
     const { recorded, ...writer } = this.owed.splice(0)[0] ?? { ...this.writer, recorded: undefined };
     const step = recorded && isScheduled(recorded.scope) ? new WireStep(recorded, "reply", false) : undefined;
@@ -152,7 +152,7 @@ export class Connection implements Holder, WatchedConnection {
     this.#changed();
   }
 
-  passUnfinished(side: "client" | "server"): void {
+  #passUnfinished(side: "client" | "server"): void {
     if (side === "client")
       return void this.#outgoing.queue.push({ bytes: this.#outgoing.cutTail(), scope: this.writer.scope });
     const bytes = this.#incoming.cutTail();
@@ -164,6 +164,17 @@ export class Connection implements Holder, WatchedConnection {
       input: () => [{ bytes: bytes.length }],
     };
     this.#push(call, bytes, this.owed[0]?.recorded ? writer.scope : undefined, writer);
+  }
+
+  stopWaitingFor(side: "client" | "server"): void {
+    const { scope, source, isReal } = this.writer;
+    if (side === "client" && this.protocol === undefined) {
+      // A first write that is too short to tell by, such as `get\n`, is a request all the same.
+      this.decoder.giveUp();
+      return this.fromClient(Buffer.alloc(0), scope, source, isReal);
+    }
+    this.#passUnfinished(side);
+    this.flush();
   }
 
   ask(question: Question, hear: (blockers: Blockers | null) => void = () => undefined): boolean {

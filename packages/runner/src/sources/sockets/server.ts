@@ -37,7 +37,7 @@ export interface WatchedConnection {
   readonly unfinished: "client" | "server" | undefined;
   readonly isStreaming: boolean;
   /** Lets go of the start of a message whose rest is long in coming. The other side may be waiting for it. */
-  passUnfinished(side: "client" | "server"): void;
+  stopWaitingFor(side: "client" | "server"): void;
   /** Sends a request of our own, if the client cannot tell. `hear` gets null if it was refused. */
   ask(question: Question, hear?: (blockers: Blockers | null) => void): boolean;
   /** Lets go of the replies to its chatter. Says whether it held any. */

@@ -48,6 +48,13 @@ const askByLine = (open) => async (line) => {
   return Number(reply);
 };
 
+test("a first write that is too short to show its protocol is a step", async () => {
+  const setup = (world) => listening(world, createTcpServer(serveLines(counter())));
+  const actors = { a: ({ system }) => askByLine(() => connect(system, HOST))("get") };
+  const claims = { written: sometimes(calls("tcp.write"), ({ input }) => input[0].bytes === 4) };
+  expect((await explore({ setup, actors, claims }, { runs: 1 })).verdicts.written).toMatch(/^PASS/);
+});
+
 const httpCounter = (answer = counter()) => createServer(({ url }, response) => response.end(answer(url.slice(1))));
 const byFetch = (port) => async (line) => Number(await (await fetch(`http://${HOST}:${port}/${line}`)).text());
 

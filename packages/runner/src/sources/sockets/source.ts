@@ -99,8 +99,7 @@ export class Sockets implements StepSource {
     if (unfinished && !this.#blocking.isBlocked(connection)) {
       const pause = unfinished === "client" || connection.isStreaming ? PAUSE_MS : patience;
       if (silence < (isNear && unfinished === "server" ? 0 : pause)) return "working";
-      connection.passUnfinished(unfinished);
-      connection.flush();
+      connection.stopWaitingFor(unfinished);
       return "working";
     }
     if (owed[0]) {
