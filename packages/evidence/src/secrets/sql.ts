@@ -6,10 +6,12 @@ const STATEMENT = /^\s*(?:select|insert|replace|update|delete|with|merge|create|
 
 export const isSql = (text: string): boolean => STATEMENT.test(text);
 
+const unquoted = (name: string): string => name.replace(/^["`]|["`]$/g, "");
+
 /** Each literal and parameter that has a name, with that name. */
 export function* namedValuesIn(text: string, parameters: readonly unknown[]): Generator<[string, unknown]> {
   const tokens: string[] = text.match(TOKEN) ?? [];
-  const nameAt = (at: number): string => (tokens[at] ?? "").replace(/^["`]|["`]$/g, "");
+  const nameAt = (at: number): string => unquoted(tokens[at] ?? "");
   /** Those of the list before `VALUES`, and the place in the row that is being read. */
   let columns: string[] = [];
   let [column, depth, marks] = [0, 0, 0];
@@ -20,7 +22,7 @@ export function* namedValuesIn(text: string, parameters: readonly unknown[]): Ge
     else if (token === "," && depth === 1) column++;
     else if (/^values?$/i.test(token) && before === ")") {
       const list = tokens.slice(tokens.lastIndexOf("(", at) + 1, at - 1).filter((each) => each !== ",");
-      [columns, depth] = [list.map((each) => each.replace(/^["`]|["`]$/g, "")), 0];
+      [columns, depth] = [list.map(unquoted), 0];
     } else if (/^['$?]/.test(token)) {
       const value =
         token[0] === "'" ? token.slice(1, -1) : parameters[token === "?" ? marks++ : Number(token.slice(1)) - 1];

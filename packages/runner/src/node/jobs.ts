@@ -2,7 +2,7 @@
 import { AsyncResource } from "node:async_hooks";
 import type { Callable } from "../shapes.js";
 import { beforeCallback, currentContext, outside, within } from "./context.js";
-import { need, replace } from "./replace.js";
+import { need, replace, symbolOf } from "./replace.js";
 
 /** Is given the function that tells the caller, once the work is done. */
 export type Finish = (deliver: () => void) => void;
@@ -118,7 +118,7 @@ export function patchJobs(gate: JobGate): void {
 /** Every way of reading a blob pulls from one native reader, which is slow if the blob is a file's. */
 function patchBlobs(gate: JobGate): void {
   const blob = new Blob([]);
-  const key = Object.getOwnPropertySymbols(blob).find(({ description }) => description === "kHandle");
+  const key = symbolOf(blob, "kHandle");
   const reader = key && (Reflect.get(blob, key) as { getReader?(): object }).getReader?.();
   need(reader, "its blobs are read in an unknown way");
   replace(

@@ -5,7 +5,7 @@ import Module from "node:module";
 import type { Readable } from "node:stream";
 import threads, { BroadcastChannel, type MessageChannel, MessagePort, Worker } from "node:worker_threads";
 import type { Callable } from "../shapes.js";
-import { before, need, replace } from "./replace.js";
+import { before, need, replace, symbolOf } from "./replace.js";
 
 /** `output` is bytes from a child's pipe, `end` is the end of one, and `exit` is the peer's own. */
 export type Arrival = "output" | "end" | "message" | "exit";
@@ -121,7 +121,7 @@ function patchThreads(gate: PeerGate): void {
 
 /** Node removes a thread's listeners as it tells of the exit. That too must wait for the messages that are held. */
 function holdExits(gate: PeerGate): void {
-  const key = Object.getOwnPropertySymbols(Worker.prototype).find(({ description }) => description === "kOnExit");
+  const key = symbolOf(Worker.prototype, "kOnExit");
   need(key, "its threads end in an unknown way");
   const { emit, removeAllListeners } = Worker.prototype as EventEmitter;
   replace(

@@ -9,6 +9,10 @@ export function need(holds: unknown, what: string): void {
   );
 }
 
+/** One of the symbols that Node does not export, found on an object that has it. */
+export const symbolOf = (owner: object, name: string): symbol | undefined =>
+  Object.getOwnPropertySymbols(owner).find(({ description }) => description === name);
+
 /** Replaces a function with one that has its name and its other properties, and makes sure that this took. */
 export function replace<F = Callable>(owner: object, key: PropertyKey, make: (original: F) => Callable): void {
   const original: unknown = Reflect.get(owner, key);

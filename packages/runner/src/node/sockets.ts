@@ -5,7 +5,7 @@ import { errorMonitor, type EventEmitter } from "node:events";
 import { Server, Socket } from "node:net";
 import type { Callable } from "../shapes.js";
 import { capture, currentContext, enter, OUTSIDE, within } from "./context.js";
-import { before, need, replace } from "./replace.js";
+import { before, need, replace, symbolOf } from "./replace.js";
 
 /** What a gate can do with a socket. */
 export interface Tapped {
@@ -102,8 +102,6 @@ export const withUnwatchedSockets = <T>(open: () => T): T => within(UNWATCHED, o
 
 const isReadOrWriteError = (error: unknown): boolean => error instanceof Error && "syscall" in error;
 const plainOf = (socket: Socket): Inner => (socket as Inner)._parent ?? (socket as Inner);
-const symbolOf = (socket: Socket, name: string): symbol | undefined =>
-  Object.getOwnPropertySymbols(socket).find(({ description }) => description === name);
 
 class Client implements Tapped {
   tap: Tap | undefined;
