@@ -20,8 +20,8 @@ export class KeyAges {
     const { server } = connection;
     const { now } = this.run.kernel;
     const times = this.#times.get(server) ?? this.#times.set(server, new Map([[EVERY_KEY, now]])).get(server)!;
-    const named = new Set(call?.access.map(({ resource }) => resource) ?? [EVERY_KEY]);
     if (times.get(EVERY_KEY)! < now && !isWatched(server)) {
+      const named = new Set(call?.access.map(({ resource }) => resource) ?? [EVERY_KEY]);
       const stale = [...(named.has(EVERY_KEY) ? times.keys() : named)].filter((key) => (times.get(key) ?? now) < now);
       const ages = stale
         .filter((key) => key !== EVERY_KEY)

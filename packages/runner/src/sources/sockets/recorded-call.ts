@@ -123,8 +123,11 @@ export class WireStep implements Work {
     const { scope } = this.recorded;
     if (this.isReleased || this.isParked) return;
     if ((this.point === "reply" && isDead(scope)) || isLate(scope)) return this.dropped();
-    const name = this.point === "commit" ? `${this.recorded.name}, its commit` : this.recorded.name;
-    if (!this.#step) scope.run.kernel.offer((this.#step = this.#stepOf(name, this)));
+    if (!this.#step) {
+      const name = this.point === "commit" ? `${this.recorded.name}, its commit` : this.recorded.name;
+      this.#step = this.#stepOf(name, this);
+      scope.run.kernel.offer(this.#step);
+    }
     const second = queue[1]?.step;
     if (this.point !== "reply" || this.#together || this.#wasDelayed || this.isParked || !second || second.isParked)
       return;
